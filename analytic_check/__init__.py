@@ -1,0 +1,1 @@
+"""Certified answers on whether a neural network satisfies a constraint exactly."""

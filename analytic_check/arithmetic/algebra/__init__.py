@@ -1,0 +1,1 @@
+"""Exact algebra: normal forms, and proofs that they are zero."""

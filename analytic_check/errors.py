@@ -1,0 +1,18 @@
+"""The exceptions that cross layers."""
+
+
+class InputError(ValueError):
+    """The user's input is malformed, or past a limit. The message names the cause."""
+
+
+class NotProved(Exception):
+    """Evidence does not establish a claim. A prover tries something else; a replay says "invalid"."""
+
+
+class OutOfTime(Exception):
+    """The time limit has passed, or the user has interrupted."""
+
+
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise NotProved(reason)

@@ -1,0 +1,1 @@
+"""The rules that make every verdict. They check evidence, and never search for it."""

@@ -1,0 +1,29 @@
+"""Every size limit. They bound the work that a short input or a small certificate can demand."""
+
+from analytic_check.errors import InputError
+
+TEXT_LENGTH = 200_000
+NESTING = 200
+NUMBER_LENGTH = 4_000  # Python refuses to read integers of more than 4,300 digits
+DECIMAL_EXPONENT = 100_000
+NUMBER_BITS = 400_000
+POWER = 100_000
+ORDER = 2_000
+DIGITS = 3_000
+BITS = 1 << 16
+MULTIPLICITY = 300
+NODES = 200_000
+ELEMENTS = 60_000_000  # summed over the nodes of a graph
+PRODUCTS = 500_000_000  # multiplications in one evaluation of a graph
+SERIES_WORK = 4 * 10**11  # see arithmetic.series.cost
+ALGEBRA_STEPS = 4_000_000
+CELLS = 50_000_000
+WEIGHTS = 10_000_000
+FILE_BYTES = 400_000_000
+CLAIMS = 64
+
+
+def at_most(value: int, limit: int, what: str) -> None:
+    if value > limit:
+        shown = f"{value:,}" if value < 10**18 else "far larger"
+        raise InputError(f"{what} is limited to {limit:,}, and this one is {shown}")

@@ -1,0 +1,1 @@
+"""The exact computation graph, and the transformations that keep its meaning."""

@@ -1,0 +1,94 @@
+"""Exact derivatives, as graphs."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+
+import numpy as np
+
+from analytic_check import budget
+from analytic_check.network import build
+from analytic_check.network.build import PI, add, apply, mul, neg, power, sub
+from analytic_check.network.graph import Node, walk
+
+# The derivative of each primitive at t. `step` is 1 or 0 by the sign of t, and undefined at 0.
+SLOPES: dict[str, Callable[[Node], Node]] = {
+    "exp": lambda t: apply("exp", t),
+    "log": lambda t: power(t, -1),
+    "sin": lambda t: apply("cos", t),
+    "cos": lambda t: neg(apply("sin", t)),
+    "atan": lambda t: power(add(1, power(t, 2)), -1),
+    "erfc": lambda t: mul(mul(-2, power(PI, Fraction(-1, 2))), apply("exp", neg(power(t, 2)))),
+    "tanh": lambda t: sub(1, power(apply("tanh", t), 2)),
+    "sigmoid": lambda t: mul(apply("sigmoid", t), apply("sigmoid", neg(t))),
+    "softplus": lambda t: apply("sigmoid", t),
+    "relu": lambda t: apply("step", t),
+    "step": lambda t: mul(0, apply("step", t)),
+}
+
+
+def slope(node: Node) -> Node:
+    """The derivative of an `apply` or `power` node in its own argument."""
+    (t,) = node.args
+    if node.op == "apply":
+        return SLOPES[node.attr](t)
+    return mul(node.attr, power(t, node.attr - 1)) if node.attr else mul(0, t)
+
+
+def derivative(root: Node, tangents: Mapping[Node, Node]) -> Node:
+    """The derivative as the given nodes move along their tangents.
+
+    It is undefined at a kink and wherever the root is undefined. Everywhere else the root is differentiable.
+    """
+    moved: dict[Node, Node] = dict(tangents)
+    order = walk(root, stop=tangents)
+    for node in order:
+        budget.tick()
+        if node not in tangents and any(arg in moved for arg in node.args):
+            moved[node] = build.broadcast(_chain(node, [moved.get(arg) for arg in node.args]), node.size)
+    result = moved.get(root) or _zeros(root)
+    return add(result, mul(0, root)) if any(map(is_partial, order)) else result
+
+
+def partial(root: Node, inputs: int, index: int) -> Node:
+    return derivative(root, {build.inputs(inputs): build.const(np.eye(1, inputs, index))})
+
+
+def is_partial(node: Node) -> bool:
+    """Whether the operation is undefined for some real arguments."""
+    if node.op == "power":
+        return node.attr < 0 or node.attr.denominator > 1
+    return node.op == "apply" and node.attr in ("log", "step")
+
+
+def is_piecewise(node: Node) -> bool:
+    """Whether the operation switches formula with the sign of its first argument."""
+    return node.op == "where" or (node.op == "apply" and node.attr in ("relu", "step"))
+
+
+def _zeros(like: Node) -> Node:
+    return build.const(np.zeros(like.size))
+
+
+def _chain(node: Node, tangents: list[Node | None]) -> Node:
+    args = node.args
+    filled = [tangent or _zeros(arg) for tangent, arg in zip(tangents, args, strict=True) if node.op != "matmul"]
+    match node.op:
+        case "weight":
+            return filled[0]
+        case "gather":
+            return build.gather(filled, node.attr)
+        case "add":
+            return build.add_all(tangent for tangent in tangents if tangent)
+        case "mul" | "matmul":
+            pairs = [(tangents[0], args[1]), (args[0], tangents[1])]
+            return build.add_all(_product(node, a, b) for a, b in pairs if a and b)
+        case "apply" | "power":
+            return mul(slope(node), filled[0])
+        case "where":
+            inside = build.where(args[0], filled[1], filled[2])
+            return add(inside, mul(0, apply("step", args[0]))) if tangents[0] else inside
+    raise AssertionError(f"no derivative of {node.op}")
+
+
+def _product(node: Node, a: Node, b: Node) -> Node:
+    return mul(a, b) if node.op == "mul" else build.matmul(a, b, node.attr)

@@ -1,0 +1,155 @@
+"""The graph: immutable nodes, each a flat vector of reals. Two nodes are equal when they are written alike.
+
+| op       | args    | attr          | element i of the value                                            |
+|----------|---------|---------------|-------------------------------------------------------------------|
+| input    |         | n             | x[i]                                                              |
+| const    |         | Tensor        | the stored number                                                 |
+| pi       |         |               | pi                                                                |
+| weight   | [value] | (name, shape) | a learned tensor: its stored value, or a symbol if it has none    |
+| gather   | a...    | indices       | element indices[i] of the arguments laid end to end               |
+| add, mul | a, b    |               | a[i] + b[i], a[i] * b[i]; an argument of size 1 is repeated       |
+| matmul   | a, b    | (p, q, r)     | the p x r product of a (p x q) and b (q x r), all in row order    |
+| power    | a       | Fraction      | a[i]^q; needs a[i] != 0 if q < 0, and a[i] >= 0 if q is no integer |
+| apply    | a       | name          | a function of `PRIMITIVES` at a[i]                                |
+| where    | c, a, b |               | a[i] if c[i] > 0, and b[i] otherwise; the other may be undefined  |
+| call     | a       | k             | in a constraint: the network's k outputs at the input a           |
+| diff     | a       | j             | in a constraint: the derivative of a[i] in x[j]                   |
+
+An element is undefined where an element that it uses is, so 0 * log(-1) is undefined.
+"""
+
+import hashlib
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from analytic_check import limits
+from analytic_check.errors import InputError
+from analytic_check.network.tensor import Tensor
+
+PRIMITIVES = ("exp", "log", "sin", "cos", "atan", "erfc", "tanh", "sigmoid", "softplus", "relu", "step")
+
+
+class Node:
+    __slots__ = ("op", "args", "attr", "size", "digest", "_hash")
+
+    def __init__(self, op: str, args: tuple["Node", ...] = (), attr: Any = None) -> None:
+        self.op, self.args, self.attr = op, args, attr
+        self.size: int = _size(op, [arg.size for arg in args], attr)
+        limits.at_most(self.size, limits.ELEMENTS, "the size of a tensor")
+        parts = [op.encode(), b":", hashlib.sha256(_attr_bytes(attr)).digest(), *(arg.digest for arg in args)]
+        self.digest: bytes = hashlib.sha256(b"".join(parts)).digest()
+        self._hash = int.from_bytes(self.digest[:7], "little")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __repr__(self) -> str:
+        return f"<{self.attr if self.op == 'apply' else self.op} of size {self.size}>"
+
+    def with_args(self, args: Iterable["Node"]) -> "Node":
+        args = tuple(args)
+        return self if args == self.args else Node(self.op, args, self.attr)
+
+
+def _attr_bytes(attr: Any) -> bytes:
+    if isinstance(attr, Tensor):
+        return attr.digest
+    return attr.astype("<i8").tobytes() if isinstance(attr, np.ndarray) else ascii(attr).encode()
+
+
+def _size(op: str, sizes: list[int], attr: Any) -> int:
+    match op, sizes:
+        case ("input", []) | ("call", [_]) if attr > 0:
+            return attr
+        case "const", [] if attr.size:
+            return attr.size
+        case "pi", []:
+            return 1
+        case "weight", _ if min(attr[1], default=1) > 0 and sizes in ([], [math.prod(attr[1])]):
+            return math.prod(attr[1])
+        case "gather", [_, *_] if attr.ndim == 1 and attr.size and attr.min() >= 0 and attr.max() < sum(sizes):
+            return attr.size
+        case (("add" | "mul"), [_, _]) | ("where", [_, _, _]) if set(sizes) <= {1, max(sizes)}:
+            return max(sizes)
+        case "matmul", [a, b] if min(attr) > 0 and (a, b) == (attr[0] * attr[1], attr[1] * attr[2]):
+            return attr[0] * attr[2]
+        case "power", [a]:
+            limits.at_most(math.ceil(abs(attr)), limits.POWER, "an exponent")
+            return a
+        case "apply", [a] if attr in PRIMITIVES:
+            return a
+        case "diff", [a] if attr >= 0:
+            return a
+    raise InputError(f"malformed {op[:20]!r} operation on arguments of sizes {sizes[:5]}")
+
+
+def walk(*roots: Node, stop: Collection[Node] = ()) -> list[Node]:
+    """The distinct nodes under the roots, arguments first, without looking below those in `stop`."""
+    order: list[Node] = []
+    seen: set[Node] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        node, finished = stack.pop()
+        if finished:
+            order.append(node)
+        elif node not in seen:
+            seen.add(node)
+            stack.append((node, True))
+            if node not in stop:
+                stack.extend((arg, False) for arg in reversed(node.args))
+    return order
+
+
+def rewrite(root: Node, rule: Callable[[Node, tuple[Node, ...]], Node], stop: Collection[Node] = ()) -> Node:
+    """Rebuild from the leaves up. The rule gets each old node and its new arguments, which are () in `stop`."""
+    new: dict[Node, Node] = {}
+    for node in walk(root, stop=stop):
+        new[node] = rule(node, () if node in stop else tuple(new[arg] for arg in node.args))
+    return new[root]
+
+
+def substitute(root: Node, replacements: Mapping[Node, Node]) -> Node:
+    if any(old.size != new.size for old, new in replacements.items()):
+        raise InputError("a replacement has the wrong size")
+    return rewrite(root, lambda node, args: replacements.get(node) or node.with_args(args), stop=replacements)
+
+
+def dependents(order: Iterable[Node], is_source: Callable[[Node], bool]) -> set[Node]:
+    """The nodes of a walk that are sources, or are computed from one."""
+    found: set[Node] = set()
+    for node in order:
+        if is_source(node) or any(arg in found for arg in node.args):
+            found.add(node)
+    return found
+
+
+def weights_of(*roots: Node) -> dict[str, Node]:
+    found: dict[str, Node] = {}
+    for node in walk(*roots):
+        if node.op == "weight" and found.setdefault(node.attr[0], node) != node:
+            raise InputError(f"two different tensors are named {node.attr[0]!r}")
+    return found
+
+
+def products(order: Iterable[Node]) -> int:
+    """About how many multiplications one evaluation takes."""
+    return sum(math.prod(node.attr) if node.op == "matmul" else node.size for node in order)
+
+
+def check_size(*roots: Node) -> None:
+    order = walk(*roots)
+    limits.at_most(len(order), limits.NODES, "the number of operations in a graph")
+    limits.at_most(sum(node.size for node in order), limits.ELEMENTS, "the number of values in a graph")
+    limits.at_most(products(order), limits.PRODUCTS, "the number of multiplications in a graph")
+
+
+def rational(node: Node) -> Fraction | None:
+    """The node's value if it is one stored number."""
+    return node.attr.fractions[0] if node.op == "const" and node.size == 1 else None

@@ -1,0 +1,107 @@
+"""A network and the constraints on it: the subject of every claim."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from analytic_check import limits
+from analytic_check.errors import InputError
+from analytic_check.network import build, calculus
+from analytic_check.network.graph import Node, check_size, rewrite, substitute, walk, weights_of
+
+RELATIONS = ("=", ">=", "<=")
+
+
+@dataclass(frozen=True)
+class Model:
+    """A network as a reader found it."""
+
+    output: Node
+    inputs: int
+    fixed: frozenset[str] = frozenset()  # weight tensors that the user declares part of the architecture
+    labels: Mapping[Node, str] = field(default_factory=dict, compare=False)  # for messages, never for certificates
+
+    @property
+    def learned(self) -> list[str]:
+        return [name for name in weights_of(self.output) if name not in self.fixed]
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """Each element of `residual`, which is L - R, stands in `relation` to zero. y is `call(input)`."""
+
+    residual: Node
+    relation: str = "="
+
+
+@dataclass(frozen=True)
+class Problem:
+    network: Node
+    inputs: int
+    constraints: tuple[Constraint, ...]
+
+    def __post_init__(self) -> None:
+        if not self.constraints or any(c.relation not in RELATIONS for c in self.constraints):
+            raise InputError("a constraint with =, >= or <= is needed")
+        residuals = [constraint.residual for constraint in self.constraints]
+        check_size(self.network, *residuals)
+        for node in walk(self.network):
+            if node.op in ("call", "diff"):
+                raise InputError(f"{node.op!r} belongs in a constraint, not in a network")
+            if node.op == "weight" and any(part.op in ("input", "weight") for part in walk(*node.args)):
+                raise InputError(f"the value of {node.attr[0]!r} must be a constant")
+        if any(node.op == "weight" for node in walk(*residuals)):
+            raise InputError("a constraint cannot use the network's weights")
+        for node in walk(self.network, *residuals):
+            if (node.op == "input" and node.size != self.inputs) or (node.op == "diff" and node.attr >= self.inputs):
+                raise InputError(f"the network has {self.inputs} inputs")
+            if node.op == "call" and (node.args[0].size, node.size) != (self.inputs, self.network.size):
+                raise InputError(f"f takes {self.inputs} inputs and gives {self.network.size} outputs")
+        weights_of(self.network)
+
+    @classmethod
+    def of_function(cls, function: Node, inputs: int) -> "Problem":
+        """The question whether a function is zero."""
+        return cls(function, inputs, (Constraint(build.call(build.inputs(inputs), function.size)),))
+
+    @cached_property
+    def x(self) -> Node:
+        return build.inputs(self.inputs)
+
+    @cached_property
+    def weights(self) -> dict[str, Node]:
+        return weights_of(self.network)
+
+    @cached_property
+    def h(self) -> Node:
+        """All residuals end to end, with calls and derivatives written out."""
+        written = 0
+
+        def write_out(node: Node, args: tuple[Node, ...]) -> Node:
+            nonlocal written
+            if node.op not in ("call", "diff"):
+                return build.gather(args, node.attr) if node.op == "gather" else node.with_args(args)
+            result = self.at(*args) if node.op == "call" else calculus.partial(args[0], self.inputs, node.attr)
+            written += len(walk(result))
+            limits.at_most(written, limits.NODES, "the number of operations in the expanded constraint")
+            return result
+
+        h = rewrite(build.concat(constraint.residual for constraint in self.constraints), write_out)
+        check_size(h)
+        return h
+
+    @cached_property
+    def relations(self) -> tuple[str, ...]:
+        """The relation to zero that each element of h must have."""
+        return tuple(c.relation for c in self.constraints for _ in range(c.residual.size))
+
+    def at(self, argument: Node) -> Node:
+        """The network's outputs at another input."""
+        return substitute(self.network, {self.x: argument})
+
+    def with_weights(self, values: Mapping[str, Node]) -> "Problem":
+        """The same architecture and constraints, with other values stored in some tensors."""
+        if unknown := sorted(set(values) - set(self.weights)):
+            raise InputError(f"the network has no tensor named {unknown[0]!r}")
+        changed = {self.weights[name]: self.weights[name].with_args([value]) for name, value in values.items()}
+        return Problem(substitute(self.network, changed), self.inputs, self.constraints)

@@ -1,0 +1,56 @@
+"""Flat arrays of exact rationals."""
+
+import hashlib
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from analytic_check.errors import InputError
+
+
+class Tensor:
+    """Exact numbers. They are kept as float64 when all of them fit, since trained weights do."""
+
+    def __init__(self, values: np.ndarray | Iterable[Fraction | int]) -> None:
+        if isinstance(values, np.ndarray) and values.dtype in (np.float16, np.float32, np.float64):
+            # Adding zero turns -0.0 into 0.0, so that equal tensors have equal bytes.
+            self.nearest = values.astype(np.float64).ravel() + 0.0
+            if not np.isfinite(self.nearest).all():
+                raise InputError("a stored number is NaN or infinite")
+            self.is_float = True
+        else:
+            items = values.ravel().tolist() if isinstance(values, np.ndarray) else values
+            self.fractions = tuple(Fraction(item) for item in items)
+            self.nearest = np.array([_nearest_float(item) for item in self.fractions], dtype=np.float64)
+            self.is_float = all(near == item for near, item in zip(self.nearest.tolist(), self.fractions, strict=True))
+        self.nearest.flags.writeable = False
+        self.size = self.nearest.size
+        content = self.nearest.tobytes() if self.is_float else _spelled(self.fractions)
+        self.digest = hashlib.sha256(bytes([self.is_float]) + content).digest()
+
+    @cached_property
+    def fractions(self) -> tuple[Fraction, ...]:
+        return tuple(map(Fraction, self.nearest.tolist()))
+
+    def take(self, indices: np.ndarray) -> "Tensor":
+        return Tensor(self.nearest[indices] if self.is_float else [self.fractions[i] for i in indices])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tensor) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+
+def _nearest_float(value: Fraction) -> float:
+    try:
+        return float(value) + 0.0
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def _spelled(values: Iterable[Fraction]) -> bytes:
+    return ",".join(f"{value.numerator:x}/{value.denominator:x}" for value in values).encode()

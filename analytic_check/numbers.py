@@ -1,0 +1,147 @@
+"""Exact rationals as text: reading them within the limits, and writing them rounded in a chosen direction."""
+
+import math
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from analytic_check import limits
+from analytic_check.errors import InputError
+
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+/[0-9]+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE](?P<exponent>[+-]?[0-9]+))?)")
+
+
+def from_text(text: str) -> Fraction:
+    """The exact value of a decimal or of a ratio of integers."""
+    for part in text.split("/", 1):
+        limits.at_most(len(part), limits.NUMBER_LENGTH, "the length of a number")
+    match = _NUMBER.fullmatch(text)
+    if not match:
+        raise InputError(f"{text[:40]!r} is not a number")
+    limits.at_most(abs(int(match["exponent"] or 0)), limits.DECIMAL_EXPONENT, "the exponent of a number")
+    try:
+        return Fraction(text)
+    except ZeroDivisionError:
+        raise InputError(f"{text[:40]!r} divides by zero") from None
+
+
+def to_text(value: Fraction | int) -> str:
+    """The value exactly: a decimal where it has one, and otherwise a ratio."""
+    numerator, denominator = value.numerator, value.denominator
+    twos, fives = _multiplicity(denominator, 2), _multiplicity(denominator, 5)
+    if denominator == 2**twos * 5**fives:
+        places = max(twos, fives)
+        digits = numerator * 10**places // denominator
+        zeros = min(_multiplicity(digits, 2), _multiplicity(digits, 5)) if digits else 0
+        digits //= 10**zeros
+        if _fits(digits):
+            return _decimal(digits, zeros - places)
+    if not (_fits(numerator) and _fits(denominator)):
+        raise InputError(f"the length of a number is limited to {limits.NUMBER_LENGTH:,} digits")
+    return f"{numerator}/{denominator}"
+
+
+def has_text(value: Fraction) -> bool:
+    """Whether the value is short enough to be written and read back."""
+    if size_in_bits(value) < 2000:
+        return True
+    try:
+        return size_in_bits(value) <= limits.NUMBER_BITS and from_text(to_text(value)) == value
+    except InputError:
+        return False
+
+
+def size_in_bits(value: Fraction | int) -> int:
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def _fits(integer: int) -> bool:
+    return integer.bit_length() < (limits.NUMBER_LENGTH - 20) * 3.32
+
+
+def _multiplicity(integer: int, prime: int) -> int:
+    if integer % prime:
+        return 0
+    pairs = _multiplicity(integer, prime * prime)
+    return 2 * pairs + (integer // prime ** (2 * pairs) % prime == 0)
+
+
+def _decimal(digits: int, exponent: int) -> str:
+    sign, text = "-" * (digits < 0), str(abs(digits))
+    point = len(text) + exponent
+    if exponent >= 0 and (point <= 21 or exponent == 0):
+        return sign + text + "0" * exponent
+    if exponent < 0 and point > -5:
+        text = text.rjust(1 - exponent, "0")
+        return f"{sign}{text[:exponent]}.{text[exponent:]}"
+    return f"{sign}{text[0]}{'.' * (len(text) > 1)}{text[1:]}e{point - 1}"
+
+
+def last_place(value: Fraction, digits: int) -> Fraction:
+    """The unit in the last of so many significant digits of a non-zero value."""
+    size = abs(value)
+    exponent = math.floor((size.numerator.bit_length() - size.denominator.bit_length() - 1) * math.log10(2)) - 1
+    while Fraction(10) ** (exponent + 1) <= size:
+        exponent += 1
+    return Fraction(10) ** (exponent + 1 - digits)
+
+
+def round_down(value: Fraction, digits: int) -> Fraction:
+    if not value:
+        return value
+    unit = last_place(value, digits)
+    return math.floor(value / unit) * unit
+
+
+def round_up(value: Fraction, digits: int) -> Fraction:
+    return -round_down(-value, digits)
+
+
+def brief(value: Fraction, digits: int = 6) -> str:
+    """The value to a few digits, for people. Never use it for a bound."""
+    if not value or (size_in_bits(value) < 12 and abs(value) < 10**digits and 10**digits % value.denominator):
+        return to_text(value)
+    unit = last_place(value, digits)
+    return to_text(round(value / unit) * unit)
+
+
+class Interval(NamedTuple):
+    """A closed range of rationals."""
+
+    lo: Fraction
+    hi: Fraction
+
+    @property
+    def mid(self) -> Fraction:
+        return (self.lo + self.hi) / 2
+
+    @property
+    def width(self) -> Fraction:
+        return self.hi - self.lo
+
+    def holds(self, value: Fraction) -> bool:
+        return self.lo <= value <= self.hi
+
+    def covers(self, other: "Interval") -> bool:
+        return self.lo <= other.lo and other.hi <= self.hi
+
+    def halves(self) -> tuple["Interval", "Interval"]:
+        return Interval(self.lo, self.mid), Interval(self.mid, self.hi)
+
+    def padded(self, digits: int) -> "Interval":
+        """Rounded outwards and then widened by a unit, so that another arithmetic's enclosure fits inside too."""
+        size = max(-self.lo, self.hi)
+        if not size:
+            return self
+        unit = last_place(size, digits)
+        return Interval((math.floor(self.lo / unit) - 1) * unit, (math.ceil(self.hi / unit) + 1) * unit)
+
+    def to_json(self) -> dict[str, str]:
+        return {"lo": to_text(self.lo), "hi": to_text(self.hi)}
+
+    def to_pair(self) -> list[str]:
+        return [to_text(self.lo), to_text(self.hi)]
+
+
+Point = tuple[Fraction, ...]
+Box = tuple[Interval, ...]

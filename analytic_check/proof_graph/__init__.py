@@ -1,0 +1,1 @@
+"""Proof folders: steps, their dependencies, and statuses computed by replay."""

@@ -1,0 +1,1 @@
+"""Untrusted searches for the evidence that the kernel checks."""

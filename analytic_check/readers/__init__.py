@@ -1,0 +1,1 @@
+"""From text, sympy, ONNX and CSV to exact graphs and numbers."""

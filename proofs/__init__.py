@@ -1,0 +1,1 @@
+"""The proofs that ship with the package."""
