@@ -1,0 +1,119 @@
+"""Expressions and constraints from text. The text is parsed, never executed, and nothing is simplified."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from analytic_check import limits
+from analytic_check.errors import InputError
+from analytic_check.network import build
+from analytic_check.network.graph import Node, check_size
+from analytic_check.network.problem import RELATIONS, Constraint
+from analytic_check.readers import vocabulary
+from analytic_check.readers.parser import Parser
+from analytic_check.readers.tokens import Source, Token
+from analytic_check.readers.values import described, read_count
+
+
+def read_expression(text: str, parameters: Sequence[str] = (), inputs: int | None = None) -> tuple[Node, int]:
+    """The graph of an expression in x, and its number of inputs. Each parameter is a weight with no value."""
+    source = Source(text, "expression")
+    count = read_count(_inputs_used(source) if inputs is None else inputs, "the number of inputs", limits.NODES)
+    if "x" in parameters:
+        raise InputError("x is the input, so it cannot be a parameter too")
+    return _scalar(source, {"x": build.inputs(count), **parameter_nodes(parameters)}), count
+
+
+def read_formula(text: str, names: Mapping[str, Node]) -> Node:
+    """The graph of an expression in which the names stand for the given nodes."""
+    return _scalar(Source(text, "expression"), names)
+
+
+def free_names(text: str) -> list[str]:
+    """The names in an expression that are neither constants nor functions, in order of appearance."""
+    tokens = Source(text, "expression").tokens
+    known = {*vocabulary.CONSTANTS, *vocabulary.FUNCTIONS}
+    names = (
+        token.text
+        for token, after in zip(tokens, tokens[1:], strict=False)
+        if token.kind == "name" and after.text != "("
+    )
+    return [name for name in dict.fromkeys(names) if vocabulary.canonical(name) not in known]
+
+
+def parameter_nodes(parameters: Sequence[str]) -> dict[str, Node]:
+    for name in parameters:
+        if not (isinstance(name, str) and name.isidentifier()):
+            raise InputError(f"{described(name)} cannot be the name of a parameter")
+    if repeated := [name for name, count in Counter(parameters).items() if count > 1]:
+        raise InputError(f"the parameter {repeated[0]!r} is named twice")
+    return {name: build.weight(name, ()) for name in parameters}
+
+
+def _scalar(source: Source, names: Mapping[str, Node]) -> Node:
+    parser = Parser(source, names, vocabulary.FUNCTIONS)
+    node = parser.expression()
+    if parser.next.text in RELATIONS:
+        cause = f"an expression has no {parser.next.text!r}"
+        raise source.error(parser.next, cause, "For L = R write L - (R).")
+    if parser.next.kind != "end":
+        raise source.error(parser.next, "only one expression can be given")
+    if node.size != 1:
+        raise InputError(
+            f"the expression is a vector of {node.size} elements, and one number is needed;"
+            " with several inputs write x[0], x[1], ... or sum(x)"
+        )
+    check_size(node)
+    return node
+
+
+def _inputs_used(source: Source) -> int:
+    """The fewest inputs for which every x[i] and x[i:j] in the text exists."""
+    tokens, count = source.tokens, 1
+    for position, token in enumerate(tokens):
+        if token.text not in ("x", "X") or tokens[position + 1].text != "[":
+            continue
+        first, second, third = [*(item.text for item in tokens[position + 2 : position + 5]), "", ""][:3]
+        last, extra = (second, 0) if first == ":" else (third, 0) if second == ":" else (first, 1)
+        if last in ("-", "]", ":") and first != "]":
+            raise source.error(token, "the number of inputs is not known here", "Write each index out: x[0], x[1:3].")
+        if last.isascii() and last.isdigit() and len(last) <= 18:
+            count = max(count, int(last) + extra)
+    return count
+
+
+def read_constraints(text: str, inputs: int, outputs: int) -> tuple[Constraint, ...]:
+    """One constraint for each relation in the text, on a network of the given size. No relation means `= 0`."""
+    source = Source(text, "constraint")
+    x = build.inputs(inputs)
+    functions = {**vocabulary.FUNCTIONS, **vocabulary.constraint_functions(inputs, outputs)}
+    parser = Parser(source, {"x": x, "y": build.call(x, outputs)}, functions)
+    constraints: list[Constraint] = []
+    while parser.next.kind != "end":
+        constraints += _chain(parser)
+        parser.take()
+    check_size(*(constraint.residual for constraint in constraints))
+    return tuple(constraints)
+
+
+def _chain(parser: Parser) -> list[Constraint]:
+    left = parser.expression()
+    if parser.next.text not in RELATIONS:
+        return [Constraint(left)]
+    constraints = []
+    while parser.next.text in RELATIONS:
+        relation, first = parser.take(), parser.position
+        right = parser.expression()
+        if parser.next.text in RELATIONS:
+            _refuse_line_break(parser.source, parser.source.tokens[first : parser.position])
+        residual = parser.built(relation, vocabulary.elementwise, build.sub, left, right)
+        constraints.append(Constraint(residual, relation.text))
+        left = right
+    return constraints
+
+
+def _refuse_line_break(source: Source, middle: Sequence[Token]) -> None:
+    """`a >= 0` above `-b >= 0` would read as the chain `a >= 0 - b >= 0`."""
+    for before, token in zip(middle, middle[1:], strict=False):
+        if token.text in ("+", "-") and "\n" in source.text[before.end : token.start]:
+            fix = "Put a semicolon between two constraints, or write the chain on one line."
+            raise source.error(token, "this line may start a new constraint or continue the last one", fix)
