@@ -1,0 +1,80 @@
+"""What every result offers, and the time limit under which every search runs."""
+
+import html
+import json
+import math
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from analytic_check import budget, files
+from analytic_check.errors import InputError
+from analytic_check.kernel.certificate import certificate_json
+from analytic_check.kernel.claims import Claim, Json
+
+
+class Report(ABC):
+    """Prints as the command line shows it."""
+
+    @abstractmethod
+    def to_json(self) -> Json:
+        """The object that --json prints."""
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre>'
+
+
+class Result(Report):
+    def __init__(self, claims: Sequence[Claim | None]) -> None:
+        self._claims = tuple(claim for claim in claims if claim)
+
+    @property
+    @abstractmethod
+    def decided(self) -> bool:
+        """False if something that was asked for stayed undecided."""
+
+    @property
+    def certificate(self) -> Json | None:
+        """A fresh copy of the evidence, or None if nothing was decided."""
+        return json.loads(json.dumps(certificate_json(self._claims))) if self._claims else None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the certificate."""
+        if not self._claims:
+            raise InputError("nothing was decided, so there is no certificate to save")
+        files.write_whole(path, certificate_text(certificate_json(self._claims)))
+
+
+def certificate_text(certificate: Json) -> str:
+    """One node, cell or zero to a line, so that certificates read and diff well."""
+
+    def written(value: Any, depth: int) -> str:
+        flat = json.dumps(value)
+        if len(flat) <= 110 or depth > 5 or not isinstance(value, dict | list):
+            return flat
+        if isinstance(value, dict) and "op" not in value:
+            lines, ends = [f"{json.dumps(key)}: {written(item, depth + 1)}" for key, item in value.items()], "{}"
+        elif isinstance(value, list) and isinstance(value[0], dict | list):
+            lines, ends = [written(item, depth + 1) for item in value], "[]"
+        else:
+            return flat
+        indent = "\n" + " " * depth
+        return f"{ends[0]}{indent} {f',{indent} '.join(lines)}{indent}{ends[1]}"
+
+    return written(certificate, 0) + "\n"
+
+
+@contextmanager
+def time_limit(timeout: float | None) -> Iterator[None]:
+    if timeout is not None and (isinstance(timeout, bool | str) or math.isnan(timeout) or timeout <= 0):
+        raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
+    with budget.within(None if timeout is None else float(timeout)), budget.catching_interrupt():
+        yield

@@ -1,0 +1,158 @@
+"""Taylor coefficients on Arb's power series, with a dense layer as one product of matrices."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, arb_series, ctx
+
+from analytic_check import budget
+from analytic_check.arithmetic.interpreter import Shape, run
+from analytic_check.arithmetic.jets import ARGUMENT, SLOPE_GRAPHS
+from analytic_check.arithmetic.reals import Ball, arb_reals, sign
+from analytic_check.network.graph import Node
+from analytic_check.network.tensor import Tensor
+
+# None stands for "not shown analytic". NaN cannot, since Arb's series turn NaN * 0 into 0.
+Series = Any
+Vector = Tensor | list[Series]
+
+_reals = arb_reals()
+
+
+def expand(root: Node, at: Ball, length: int) -> list[list[Ball] | None]:
+    """The first coefficients of each element of a function of one input."""
+    # Arb cuts every series at a global length, and reads coefficients past the cut as exact zeros.
+    saved, ctx.cap = ctx.cap, length
+    try:
+        interpreter = _ArbSeries(length)
+        values = interpreter.listed(run(root, interpreter, {ARGUMENT: [arb_series([at, 1][:length], prec=length)]}))
+        return [None if value is None else interpreter.coefficients(value) for value in values]
+    finally:
+        ctx.cap = saved
+
+
+@lru_cache(maxsize=32)
+def _float_matrix(tensor: Tensor, rows: int, transposed: bool) -> Any:
+    values = tensor.nearest.reshape(-1, rows).T if transposed else tensor.nearest
+    return arb_mat(rows, tensor.size // rows, values.ravel().tolist())
+
+
+class _ArbSeries:
+    def __init__(self, length: int) -> None:
+        self.length = length
+
+    def series(self, coefficients: list[Ball]) -> Series:
+        return arb_series(coefficients, prec=self.length)
+
+    def coefficients(self, a: Series) -> list[Ball]:
+        assert a.prec >= self.length
+        found = a.coeffs()[: self.length]
+        return found + [arb(0)] * (self.length - len(found))
+
+    def listed(self, a: Vector) -> list[Series]:
+        if isinstance(a, Tensor):
+            return [self.series([_reals.exact(value)]) for value in (a.nearest.tolist() if a.is_float else a.fractions)]
+        return a
+
+    def const(self, tensor: Tensor) -> Vector:
+        return tensor
+
+    def pi(self) -> Vector:
+        return [self.series([arb.pi()])]
+
+    def gather(self, parts: Sequence[Vector], indices: np.ndarray) -> Vector:
+        if len(parts) == 1 and isinstance(parts[0], Tensor):
+            return parts[0].take(indices)
+        flat = [value for part in parts for value in self.listed(part)]
+        return [flat[i] for i in indices]
+
+    def _aligned(self, *vectors: Vector) -> Any:
+        lists = [self.listed(vector) for vector in vectors]
+        size = max(map(len, lists))
+        return zip(*(values * (size // len(values)) for values in lists), strict=True)
+
+    def add(self, a: Vector, b: Vector) -> Vector:
+        return [None if x is None or y is None else x + y for x, y in self._aligned(a, b)]
+
+    def mul(self, a: Vector, b: Vector) -> Vector:
+        return [None if x is None or y is None else x * y for x, y in self._aligned(a, b)]
+
+    def where(self, condition: Vector, a: Vector, b: Vector) -> Vector:
+        return [None if c is None else (None, x, y)[sign(c[0])] for c, x, y in self._aligned(condition, a, b)]
+
+    def matmul(self, a: Vector, b: Vector, shape: Shape) -> Vector:
+        p, q, r = shape
+        if isinstance(a, Tensor) and r == 1:
+            return self._dense(a, p, False, self.listed(b))
+        if isinstance(b, Tensor) and p == 1:
+            return self._dense(b, r, True, self.listed(a))
+        left, right = self.listed(a), self.listed(b)
+        return [self._dot(left[i * q : (i + 1) * q], right[j::r]) for i in range(p) for j in range(r)]
+
+    def _dot(self, row: list[Series], column: list[Series]) -> Series:
+        budget.tick()
+        if any(value is None for value in row + column):
+            return None
+        return sum((x * y for x, y in zip(row, column, strict=True)), self.series([]))
+
+    def _dense(self, weights: Tensor, rows: int, transposed: bool, vector: list[Series]) -> Vector:
+        if any(value is None for value in vector):
+            return [None] * rows
+        if weights.is_float:
+            matrix = _float_matrix(weights, rows, transposed)
+        else:
+            entries = [_reals.exact(value) for value in weights.fractions]
+            matrix = (
+                arb_mat(len(vector), rows, entries).transpose() if transposed else arb_mat(rows, len(vector), entries)
+            )
+        used = max(1, min(self.length, max(value.length() for value in vector)))
+        columns = arb_mat(len(vector), used, [c for value in vector for c in self.coefficients(value)[:used]])
+        flat = (matrix * columns).entries()
+        return [self.series(flat[i * used : (i + 1) * used]) for i in range(rows)]
+
+    def _each(self, a: Vector, value: Callable[[Ball], Ball], tail: Callable[[Series], Series]) -> Vector:
+        """Coefficient 0 comes from `value`, which is tighter and knows the domain. The others come from `tail`."""
+        results = []
+        for x in self.listed(a):
+            budget.tick()
+            y = None
+            if x is not None and (first := value(x[0])).is_finite():
+                y = self.series([first]) if x.length() <= 1 else tail(x)
+                if y is not None:
+                    y = self.series([first, *self.coefficients(y)[1:]])
+            results.append(y if y is not None and all(c.is_finite() for c in y.coeffs()) else None)
+        return results
+
+    def power(self, a: Vector, exponent: Fraction) -> Vector:
+        def tail(x: Series) -> Series:
+            if exponent.denominator > 1:
+                return (x.log() * _reals.exact(exponent)).exp()
+            base, result = (x if exponent >= 0 else x.inv()), self.series([1])
+            for bit in bin(abs(exponent.numerator))[2:]:
+                result = result * result * base if bit == "1" else result * result
+            return result
+
+        return self._each(a, lambda x: _reals.power(x, exponent, smooth=True), tail)
+
+    def apply(self, name: str, a: Vector) -> Vector:
+        def tail(x: Series) -> Series:
+            if name == "step":
+                return self.series([])
+            if name in ("exp", "log", "sin", "cos"):
+                return getattr(x, name)()
+            if name in ("sigmoid", "tanh"):
+                return _sigmoid_tail(x) if name == "sigmoid" else _sigmoid_tail(x * 2, 2)
+            (slope,) = self.listed(run(SLOPE_GRAPHS[name], self, {ARGUMENT: [x]}))
+            return None if slope is None else (slope * x.derivative()).integral()
+
+        return self._each(a, lambda x: _reals.apply(name, x, smooth=True), tail)
+
+
+def _sigmoid_tail(x: Series, scale: int = 1) -> Series:
+    # Past coefficient 0, sigmoid(x) is -sigmoid(-x). Take the side on which the exponential is small.
+    side = 1 if x[0].mid() > 0 else -1
+    denominator = (x * -side).exp() + 1
+    return denominator.inv() * (side * scale) if denominator[0] > 0 else None

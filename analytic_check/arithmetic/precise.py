@@ -1,0 +1,97 @@
+"""Enclosures at any precision: numpy arrays whose elements are Arb's balls, or mpmath's intervals."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from analytic_check import budget
+from analytic_check.arithmetic import reals
+from analytic_check.arithmetic.arrays import Array, Enclosures
+from analytic_check.arithmetic.reals import Ball, Reals
+from analytic_check.network.tensor import Tensor
+from analytic_check.numbers import Interval
+
+_LARGEST = Fraction(np.finfo(np.float64).max)
+
+
+def each(function: Callable[..., Any], *arrays: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return np.frompyfunc(function, len(arrays), 1)(*arrays)
+
+
+class Precise(Enclosures):
+    """Use it inside `reals.precision`, as `Arithmetic.at` does."""
+
+    def __init__(self, backend: Reals, smooth: bool) -> None:
+        self.reals, self.smooth = backend, smooth
+        self._constants: dict[Tensor, Array] = {}
+
+    def const(self, tensor: Tensor) -> Array:
+        if tensor not in self._constants:
+            values = tensor.nearest if tensor.is_float else np.array(tensor.fractions, dtype=object)
+            self._constants[tensor] = each(self.reals.exact, values[None])
+        return self._constants[tensor]
+
+    def floats(self, values: np.ndarray) -> Array:
+        return each(lambda value: self.reals.exact(value) if math.isfinite(value) else self.reals.nan, values)
+
+    def pi(self) -> Array:
+        return np.full((1, 1), self.reals.pi(), dtype=object)
+
+    def dot(self, a: Array, b: Array) -> Array:
+        if a.ndim == b.ndim == 2 and a.size * b.shape[1] > 200:
+            if self.reals.name == "arb":
+                from flint import arb_mat
+
+                product = arb_mat(*a.shape, a.ravel().tolist()) * arb_mat(*b.shape, b.ravel().tolist())
+                return np.array(product.entries(), dtype=object).reshape(len(a), -1)
+            return np.array([_timed_product(row, b) for row in a])
+        return a @ b
+
+    def power(self, a: Array, exponent: Fraction) -> Array:
+        return each(lambda x: self.reals.power(x, exponent, self.smooth), a)
+
+    def apply(self, name: str, a: Array) -> Array:
+        return each(lambda x: self.reals.apply(name, x, self.smooth), a)
+
+    def where(self, condition: Array, a: Array, b: Array) -> Array:
+        def choose(c: Ball, if_positive: Ball, otherwise: Ball) -> Ball:
+            if reals.sign(c):
+                return if_positive if c > 0 else otherwise
+            if self.smooth or not c.is_finite():
+                return self.reals.nan
+            return otherwise if c <= 0 else if_positive.union(otherwise)
+
+        return each(choose, condition, a, b)
+
+    def hull(self, a: Array, b: Array) -> Array:
+        return each(lambda x, y: x.union(y), a, b)
+
+    def finite(self, a: Array) -> np.ndarray:
+        return each(lambda x: x.is_finite(), a).astype(bool)
+
+    def signs(self, a: Array) -> np.ndarray:
+        return each(reals.sign, a).astype(np.int8)
+
+    def bounds(self, a: Array) -> tuple[np.ndarray, np.ndarray]:
+        pairs = [(_float_below(r.lo), -_float_below(-r.hi)) if r else (-math.inf, math.inf) for r in self.ends(a)]
+        both = np.array(pairs).reshape(*a.shape, 2)
+        return both[..., 0], both[..., 1]
+
+    def ends(self, a: Array) -> list[Interval | None]:
+        return [reals.ends(x) for x in a.ravel()]
+
+
+def _timed_product(row: Array, matrix: Array) -> Array:
+    budget.tick()
+    return row @ matrix
+
+
+def _float_below(value: Fraction) -> float:
+    if value < -_LARGEST:
+        return -math.inf
+    near = float(min(value, _LARGEST))
+    return near if near <= value else math.nextafter(near, -math.inf)

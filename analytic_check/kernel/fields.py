@@ -1,0 +1,128 @@
+"""Typed access to untrusted JSON, which remembers what was read so that nothing can go unchecked."""
+
+import base64
+import binascii
+from collections.abc import Collection
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from analytic_check import limits, numbers
+from analytic_check.errors import InputError, NotProved, require
+from analytic_check.network.tensor import Tensor
+from analytic_check.numbers import Box, Interval, Point
+
+_PACKED = {"float32": "<f4", "float64": "<f8"}
+
+
+class Field:
+    def __init__(self, value: Any, path: str) -> None:
+        self.value, self.path = value, path
+        self._children: dict[str | int, Field] = {}
+        self._read = False
+
+    def _as(self, kind: type, description: str) -> Any:
+        require(type(self.value) is kind, f"{self.path} must be {description}")
+        self._read = True
+        return self.value
+
+    def __getitem__(self, key: str) -> "Field":
+        require(key in self._as(dict, "an object"), f"{self.path} lacks {key!r}")
+        return self._children.setdefault(key, Field(self.value[key], f"{self.path}.{key}"))
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._as(dict, "an object")
+
+    def entries(self) -> dict[str, "Field"]:
+        return {key: self[key] for key in self._as(dict, "an object")}
+
+    def items(self, count: int | None = None) -> list["Field"]:
+        values = self._as(list, "a list")
+        require(count in (None, len(values)), f"{self.path} must have {count} entries, not {len(values)}")
+        return [self._children.setdefault(i, Field(value, f"{self.path}[{i}]")) for i, value in enumerate(values)]
+
+    def is_null(self) -> bool:
+        self._read |= self.value is None
+        return self.value is None
+
+    def flag(self) -> bool:
+        return self._as(bool, "true or false")
+
+    def text(self, choices: Collection[str] | None = None) -> str:
+        text = self._as(str, "text")
+        require(choices is None or text in choices, f"{self.path} cannot be {text[:40]!r}")
+        return text
+
+    def integer(self, least: int, most: int) -> int:
+        value = self._as(int, "an integer")
+        require(least <= value <= most, f"{self.path} is limited to the range from {least:,} to {most:,}")
+        return value
+
+    def integers(self, least: int, most: int) -> list[int]:
+        return [item.integer(least, most) for item in self.items()]
+
+    def bits(self) -> int:
+        return self.integer(2, limits.BITS)
+
+    def number(self) -> Fraction:
+        try:
+            return numbers.from_text(self._as(str, "a number in a string"))
+        except InputError as error:
+            raise NotProved(f"{self.path}: {error}") from None
+
+    def point(self, size: int | None = None) -> Point:
+        return tuple(item.number() for item in self.items(size))
+
+    def _ordered(self, lo: Fraction, hi: Fraction) -> Interval:
+        require(lo <= hi, f"{self.path} is reversed")
+        return Interval(lo, hi)
+
+    def enclosure(self) -> Interval:
+        return self._ordered(self["lo"].number(), self["hi"].number())
+
+    def range(self) -> Interval:
+        return self._ordered(*self.point(2))
+
+    def box(self, size: int) -> Box:
+        return tuple(item.range() for item in self.items(size))
+
+    def binary(self) -> bytes:
+        try:
+            return base64.b64decode(self.text(), validate=True)
+        except (binascii.Error, ValueError):
+            raise NotProved(f"{self.path} is not base64") from None
+
+    def tensor(self) -> Tensor:
+        if isinstance(self.value, list):
+            return Tensor(self.point())
+        name = "float32" if "float32" in self else "float64"
+        content = self[name].binary()
+        require(len(content) % np.dtype(_PACKED[name]).itemsize == 0, f"{self.path} is cut short")
+        return Tensor(np.frombuffer(content, dtype=_PACKED[name]))
+
+    def require_all_read(self) -> None:
+        require(self._read, f"{self.path} is not part of the format, or is not checked here")
+        if isinstance(self.value, dict | list):
+            for key in self.value if isinstance(self.value, dict) else range(len(self.value)):
+                (self._children.get(key) or Field(None, f"{self.path}.{str(key)[:40]}")).require_all_read()
+
+
+def point_json(point: Collection[Fraction]) -> list[str]:
+    return [numbers.to_text(value) for value in point]
+
+
+def box_json(box: Box) -> list[list[str]]:
+    return [side.to_pair() for side in box]
+
+
+def binary_json(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def tensor_json(tensor: Tensor) -> Any:
+    if not tensor.is_float or tensor.size <= 16:
+        return point_json(tensor.fractions)
+    with np.errstate(over="ignore"):
+        name = "float32" if np.array_equal(tensor.nearest.astype(np.float32), tensor.nearest) else "float64"
+    return {name: binary_json(tensor.nearest.astype(_PACKED[name]).tobytes())}

@@ -1,0 +1,92 @@
+"""Graphs and problems as JSON. A graph is a list of nodes, arguments first, whose last node is its value."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from analytic_check import limits, numbers
+from analytic_check.errors import require
+from analytic_check.kernel.fields import Field, tensor_json
+from analytic_check.network.graph import Node, check_size, walk
+from analytic_check.network.problem import RELATIONS, Constraint, Problem
+
+_MOST = limits.ELEMENTS
+
+# For each operation with an attribute: its key, how to write it, and how to read it.
+_ATTRIBUTES: dict[str, tuple[str, Any, Any]] = {
+    "input": ("size", int, lambda field: field.integer(1, _MOST)),
+    "const": ("values", tensor_json, Field.tensor),
+    "weight": (
+        "tensor",
+        lambda attr: {"name": attr[0], "shape": list(attr[1])},
+        lambda field: (field["name"].text(), tuple(field["shape"].integers(1, _MOST))),
+    ),
+    "gather": ("indices", np.ndarray.tolist, lambda field: np.array(field.integers(0, _MOST), dtype=np.int64)),
+    "matmul": ("shape", list, lambda field: tuple(item.integer(1, _MOST) for item in field.items(3))),
+    "power": ("exponent", numbers.to_text, Field.number),
+    "apply": ("function", str, Field.text),
+    "call": ("size", int, lambda field: field.integer(1, _MOST)),
+    "diff": ("input", int, lambda field: field.integer(0, _MOST)),
+}
+
+
+def graph_json(root: Node, shared: Sequence[Node] = ()) -> list[dict[str, Any]]:
+    """Nodes of `shared` are not written again, but named by their place in it."""
+    places = {node: place for place, node in enumerate(shared)}
+    order = walk(root, stop=places)
+    index = {node: i for i, node in enumerate(order)}
+    entries = []
+    for node in order:
+        entry: dict[str, Any] = {"op": node.op}
+        if node in places:
+            entry = {"op": "shared", "node": places[node]}
+        elif node.args:
+            entry["args"] = [index[arg] for arg in node.args]
+        if entry["op"] in _ATTRIBUTES:
+            key, write, _ = _ATTRIBUTES[node.op]
+            entry[key] = write(node.attr)
+        entries.append(entry)
+    return entries
+
+
+def read_graph(field: Field, shared: Sequence[Node] = ()) -> Node:
+    nodes: list[Node] = []
+    entries = field.items()
+    require(entries, f"{field.path} is empty")
+    limits.at_most(len(entries), limits.NODES, "the number of operations in a graph")
+    for entry in entries:
+        op = entry["op"].text()
+        if op == "shared":
+            nodes.append(shared[entry["node"].integer(0, len(shared) - 1)])
+            continue
+        args = tuple(nodes[i] for i in entry["args"].integers(0, len(nodes) - 1)) if "args" in entry else ()
+        attr = None
+        if op in _ATTRIBUTES:
+            key, _, read = _ATTRIBUTES[op]
+            attr = read(entry[key])
+        nodes.append(Node(op, args, attr))
+    check_size(nodes[-1])
+    return nodes[-1]
+
+
+def read_function(field: Field, inputs: int, shared: Sequence[Node] = ()) -> Node:
+    """A graph in evidence: a plain function of so many inputs, with no weights but those of `shared`."""
+    root, known = read_graph(field, shared), set(shared)
+    for node in walk(root):
+        require(node.op not in ("weight", "call", "diff") or node in known, f"{field.path} cannot hold a {node.op}")
+        require(node.op != "input" or node.size == inputs, f"{field.path} must have {inputs} inputs")
+    return root
+
+
+def problem_json(problem: Problem) -> dict[str, Any]:
+    constraints = [{"residual": graph_json(c.residual), "relation": c.relation} for c in problem.constraints]
+    return {"inputs": problem.inputs, "network": graph_json(problem.network), "constraints": constraints}
+
+
+def read_problem(field: Field) -> Problem:
+    constraints = (
+        Constraint(read_graph(item["residual"]), item["relation"].text(RELATIONS))
+        for item in field["constraints"].items()
+    )
+    return Problem(read_graph(field["network"]), field["inputs"].integer(1, limits.WEIGHTS), tuple(constraints))

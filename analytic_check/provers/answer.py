@@ -1,0 +1,17 @@
+"""What a prover returns."""
+
+from dataclasses import dataclass
+
+from analytic_check.kernel.claims import Claim
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The kernel's claim, or None for "undecided", with the reason in plain words. Only the claim is certified."""
+
+    claim: Claim | None
+    reason: str = ""
+
+    @property
+    def verdict(self) -> str:
+        return self.claim.statement["verdict"] if self.claim else "undecided"
