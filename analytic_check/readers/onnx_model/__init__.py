@@ -1,1 +1,5 @@
-"""ONNX."""
+"""Reading ONNX files as exact graphs."""
+
+from analytic_check.readers.onnx_model.read import read_model
+
+__all__ = ["read_model"]

@@ -1,0 +1,117 @@
+"""Which stored tensors count as learned. ONNX does not record it, so it is judged from their uses and names.
+
+The answer never changes the function. A doubtful tensor counts as learned, because `--fixed` can correct that.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+import numpy as np
+
+from analytic_check.readers.onnx_model.call import OPS
+from analytic_check.readers.onnx_model.element_types import FLOATS
+from analytic_check.readers.onnx_model.program import Block, Program, Step
+
+_PRODUCTS = ("MatMul", "Gemm", "Einsum")
+_ARITHMETIC = ("Add", "Sub", "Mul", "Div", "Sum")
+_LAYER_SLOTS = dict.fromkeys(_PRODUCTS, range(64)) | {
+    "PRelu": range(1, 2),
+    "RMSNormalization": range(1, 2),
+    **{f"{kind}Normalization": range(1, 3) for kind in ("Batch", "Layer", "Instance", "Group")},
+}
+_COMPARISONS = ("Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Equal")
+# Exponents, bounds, thresholds, running statistics, and tensors that lend only their shape or type.
+_ARCHITECTURE_SLOTS = dict.fromkeys((*_COMPARISONS, "Shape", "Size", "EyeLike", "Range"), range(3)) | {
+    "BatchNormalization": range(3, 5),
+    **dict.fromkeys(("Pow", "Clip", "CastLike", "Dropout", "Pad"), range(1, 3)),
+}
+
+_PARAMETER = re.compile(
+    r"(^|[._/])(weight|bias|kernel|gamma|beta)s?(_?\d+)?(:0)?$|ReadVariableOp|batch_?norm.*/(mul|sub)"
+)
+_SCALAR_PARAMETER = re.compile(r"^\w+(\.\w+)+$|^(log_\w+|temperature|gain|slope)$")
+_ARCHITECTURE = re.compile(r"(^|[._/])((running|moving)_(mean|var|variance)|eps|epsilon|omega(_?0)?|w0)(:0)?$")
+_FILLED = re.compile(r"^(val|ones|zeros|full|expand|const)(_|$)")
+_TRACED_LITERAL = re.compile(r"Constant(_\d+)?_output_0$|^onnx::")
+
+
+class _Stage(IntEnum):
+    CONSTANT = 0  # independent of the input
+    RAW = 1  # the input, changed element by element at most
+    PRODUCT = 2  # the result of a matrix product, which may be about to get its bias
+    DEEP = 3
+
+
+def learned_tensors(program: Program, block: Block, width: int) -> set[str]:
+    """`width` is the number of inputs of one sample."""
+    flow = _Flow(program, width)
+    for step in block.all_steps():
+        flow.follow(step)
+    for name in block.outputs:
+        flow.learned.update(source for source in flow.sources.get(name, ()) if flow.is_parameter(source, _Stage.DEEP))
+    learned = flow.learned - {name for name in flow.learned if _ARCHITECTURE.search(name)} | flow.in_layers
+    # Where PyTorch has stored parameters as initializers, its Constant nodes are literals of the source code.
+    literals = {name for name in program.literals if _TRACED_LITERAL.search(name)}
+    return learned - literals if flow.in_layers - program.literals else learned
+
+
+class _Flow:
+    def __init__(self, program: Program, width: int) -> None:
+        self._stored, self._width = program.stored, width
+        floats = [name for name, tensor in program.stored.items() if tensor.element_type in FLOATS]
+        self._stages = dict.fromkeys(program.stored, _Stage.CONSTANT)
+        # For each constant value, the stored tensors that it is made from, and whether by moves alone.
+        self.sources: dict[str, dict[str, bool]] = {name: {name: True} for name in floats}
+        self.in_layers: set[str] = set()
+        self.learned: set[str] = set()
+
+    def follow(self, step: Step) -> None:
+        inputs = self._data_inputs(step)
+        stage = max((self._stages.get(name, _Stage.RAW) for _, name in inputs), default=_Stage.CONSTANT)
+        moves = step.op == "If" or (step.op in OPS and OPS[step.op].moves)
+        passed: dict[str, bool] = {}
+        for position, source, direct in self._uses(inputs):
+            shape = self._stored[source].shape
+            is_bias = step.op == "Add" and stage == _Stage.PRODUCT and direct and shape and not _FILLED.search(source)
+            if position in _LAYER_SLOTS.get(step.op, ()) and (direct or self._stored[source].size > 1):
+                self.in_layers.add(source)
+            elif stage == _Stage.CONSTANT:
+                passed[source] = direct and moves
+            elif is_bias or self.is_parameter(source, stage if step.op in _ARITHMETIC else _Stage.DEEP):
+                self.learned.add(source)
+        if stage != _Stage.CONSTANT and step.op in _PRODUCTS:
+            stage = _Stage.DEEP if step.op == "Gemm" and any(step.inputs[2:]) else _Stage.PRODUCT
+        elif (stage == _Stage.PRODUCT and not moves) or (stage == _Stage.RAW and self._ends_raw(step, inputs)):
+            stage = _Stage.DEEP
+        for name in step.outputs:
+            self._stages[name], self.sources[name] = stage, passed
+
+    def _data_inputs(self, step: Step) -> list[tuple[int, str]]:
+        names = [name for branch in step.branches for name in branch.outputs] or step.inputs
+        skipped = _ARCHITECTURE_SLOTS.get(step.op, ())
+        return [
+            (position, name)
+            for position, name in enumerate(names)
+            if name and (position not in skipped or (step.op in _COMPARISONS and not self.sources.get(name)))
+        ]
+
+    def _uses(self, inputs: list[tuple[int, str]]) -> Iterator[tuple[int, str, bool]]:
+        for position, name in inputs:
+            for source, direct in self.sources.get(name, {}).items():
+                yield position, source, direct
+
+    def _ends_raw(self, step: Step, inputs: list[tuple[int, str]]) -> bool:
+        mixes = step.op.startswith("Reduce") or step.op.endswith(("Normalization", "Softmax", "Regressor"))
+        return mixes or any(source in self.learned for _, source, _ in self._uses(inputs))
+
+    def is_parameter(self, name: str, stage: _Stage) -> bool:
+        """Whether a tensor that meets a computed value, outside a layer's own op, looks learned."""
+        tensor = self._stored[name]
+        if _PARAMETER.search(name):
+            return True
+        if stage == _Stage.RAW and tensor.size <= self._width:
+            return False
+        if tensor.size <= 1:
+            return bool(_SCALAR_PARAMETER.search(name))
+        return not (_FILLED.search(name) and np.all(tensor.values == tensor.values.flat[0]))

@@ -1,0 +1,146 @@
+"""Element-wise arithmetic: exact on reals, and numpy's on the integers of shape computations."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+
+import numpy as np
+
+from analytic_check.errors import InputError
+from analytic_check.network import activations, build
+from analytic_check.network.graph import Node, rational
+from analytic_check.readers.onnx_model.call import Call, op
+from analytic_check.readers.onnx_model.values import (
+    NonFinite,
+    Real,
+    Tensor,
+    as_real,
+    common_shape,
+    elementwise,
+    merged,
+)
+
+_FLOAT32_MAX = Fraction(float(np.finfo(np.float32).max))
+_FAR = 2**20
+
+
+def maximum(a: Node, b: Node) -> Node:
+    # In t + relu(c - t) nothing is lost to a far bound c, which would swamp t in c + relu(t - c).
+    for moving, bound in ((a, b), (b, a)):
+        if (rational(bound) or 0) < -_FAR:
+            return build.add(moving, build.apply("relu", build.sub(bound, moving)))
+    return build.maximum(a, b)
+
+
+def minimum(a: Node, b: Node) -> Node:
+    return build.neg(maximum(build.neg(a), build.neg(b)))
+
+
+def _truncated_quotient(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return (a - np.fmod(a, b)) // b
+
+
+_BINARY: dict[str, tuple[Callable[[Real, Real], Real], Callable[..., np.ndarray]]] = {
+    "Add": (Real.__add__, np.add),
+    "Sub": (Real.__sub__, np.subtract),
+    "Mul": (Real.__mul__, np.multiply),
+    "Div": (Real.__truediv__, _truncated_quotient),
+    "Max": (lambda a, b: elementwise(maximum, a, b), np.maximum),
+    "Min": (lambda a, b: elementwise(minimum, a, b), np.minimum),
+}
+
+
+def combined(name: str, a: Tensor, b: Tensor) -> Tensor:
+    on_reals, on_integers = _BINARY[name]
+    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
+        common_shape(a.shape, b.shape)
+        return np.asarray(on_integers(a, b))
+    for value, bound in ((a, b), (b, a)):
+        idle = {"Max": -math.inf, "Min": math.inf}.get(name)
+        if isinstance(bound, NonFinite) and (idles := bound.values == idle).any() and isinstance(value, Real):
+            return _partly_bounded(name, value, bound, idles)
+    return on_reals(as_real(a), as_real(b))
+
+
+def _partly_bounded(name: str, value: Real, bound: NonFinite, idles: np.ndarray) -> Tensor:
+    finite = np.where(idles, 0.0, bound.values)
+    if not np.isfinite(finite).all():
+        raise bound.error()
+    bounded = combined(name, value, Real.of(build.const(finite), finite.shape))
+    return merged([value, bounded], lambda free, held: np.where(idles, free, held))
+
+
+@op("Add", "Sub", "Mul", "Div")
+def _binary(call: Call) -> Tensor:
+    return combined(call.step.op, call.tensor(0), call.tensor(1))
+
+
+@op("Max", "Min", "Sum")
+def _variadic(call: Call) -> Tensor:
+    return reduce(lambda a, b: combined(call.step.op.replace("Sum", "Add"), a, b), call.tensors())
+
+
+@op("Mean")
+def _mean(call: Call) -> Real:
+    return reduce(Real.__add__, map(as_real, call.tensors())) / call.count
+
+
+@op("Neg")
+def _neg(call: Call) -> Tensor:
+    value = call.tensor(0)
+    return -value if isinstance(value, np.ndarray) else -as_real(value)
+
+
+@op("Abs")
+def _abs(call: Call) -> Tensor:
+    value = call.tensor(0)
+    return np.abs(value) if isinstance(value, np.ndarray) else as_real(value).map(activations.absolute)
+
+
+@op("Clip")
+def _clip(call: Call) -> Tensor:
+    value = call.tensor(0)
+    for position, (name, sign) in enumerate((("min", -1), ("max", 1)), start=1):
+        if call.opset >= 11:
+            bound = call.tensor(position) if call.has(position) else None
+        elif sign * call.float32(name, sign * math.inf) >= _FLOAT32_MAX:  # how exporters wrote "no bound"
+            bound = None
+        else:
+            bound = Real.number(call.number(name, 0))
+        if bound is not None:
+            value = combined("Max" if name == "min" else "Min", value, bound)
+    return value
+
+
+@op("Pow")
+def _pow(call: Call) -> Tensor:
+    base, exponent = call.tensor(0), call.tensor(1)
+    shape = common_shape(base.shape, exponent.shape)
+    if isinstance(base, np.ndarray):
+        return np.power(base, call.discrete(1))
+    powers = exponent if isinstance(exponent, np.ndarray) else as_real(exponent).as_constant().known()
+    if powers is None:
+        return elementwise(build.power, as_real(base), as_real(exponent))
+    spread = as_real(base).moved(lambda index: np.broadcast_to(index, shape))
+    distinct, groups = np.unique(np.broadcast_to(powers, shape).ravel(), return_inverse=True)
+    # Each element meets only its own exponent, under which another might be undefined.
+    parts = [spread.reshape([-1])[groups == group] ** Fraction(q) for group, q in enumerate(distinct.tolist())]
+    places = np.argsort(np.argsort(groups, kind="stable"))
+    return merged(parts, lambda *indices: np.concatenate(indices)[places].reshape(shape))
+
+
+@op("Mod")
+def _mod(call: Call) -> np.ndarray:
+    a, b = call.discrete(0), call.discrete(1)
+    common_shape(a.shape, b.shape)
+    return np.fmod(a, b) if call.integer("fmod", 0) else np.mod(a, b)
+
+
+@op("Floor", "Ceil", "Round")
+def _to_whole_number(call: Call) -> Real:
+    values = call.real(0).known()
+    if values is None:
+        raise InputError("rounding a computed value is not supported, since it has infinitely many jumps")
+    rounding: dict[str, Callable[[Fraction], int]] = {"Floor": math.floor, "Ceil": math.ceil, "Round": round}
+    return Real.of(build.const(map(rounding[call.step.op], values.flat)), values.shape)

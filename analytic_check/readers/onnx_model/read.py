@@ -1,0 +1,62 @@
+"""From a file to a model."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from analytic_check import limits
+from analytic_check.errors import InputError
+from analytic_check.network.graph import check_size, walk, weights_of
+from analytic_check.network.problem import Model
+from analytic_check.readers.onnx_model import signature
+from analytic_check.readers.onnx_model.element_types import FLOATS
+from analytic_check.readers.onnx_model.keras_faults import keras_faults
+from analytic_check.readers.onnx_model.learned import learned_tensors
+from analytic_check.readers.onnx_model.program import Block, Program
+from analytic_check.readers.onnx_model.protos import Proto, parse_model
+from analytic_check.readers.onnx_model.rows import one_row
+from analytic_check.readers.onnx_model.trace import Tracer, is_supported, unsupported
+from analytic_check.readers.onnx_model.values import NonFinite, Real
+
+
+def read_model(path: str | os.PathLike[str], output: str | None = None, fixed: Sequence[str] = ()) -> Model:
+    """The function from one sample to one output of an ONNX file, over the reals and with its weights exact."""
+    proto = parse_model(path)
+    try:
+        return _model(proto, Path(path).parent, output, [fixed] if isinstance(fixed, str) else list(fixed))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _model(proto: Proto, folder: Path, output: str | None, fixed: Sequence[str]) -> Model:
+    program = Program(proto, folder)
+    result = program.main.outputs[signature.chosen_output(proto.graph.output, output)]
+    block = Block(program.main.steps, (result,)).pruned()
+    _check_readable(program, block)
+    inputs = signature.declared_inputs(program.inputs)
+    width = inputs.samples.shape[1]
+
+    tracer = Tracer(program.stored, learned_tensors(program, block, width), inputs.tensors)
+    (value,) = tracer.run(block)
+    if not isinstance(value, Real) or not value.size:
+        raise value.error() if isinstance(value, NonFinite) else InputError(f"the output {result!r} holds no floats")
+    root, labels = one_row(value, inputs.samples, tracer.labels)
+    if block.steps:
+        labels.setdefault(root, block.steps[-1].label)
+    check_size(root)
+
+    weights = weights_of(root)
+    signature.check_tensor_names(fixed, {*program.stored, *weights}, list(weights))
+    used = {node: labels[node] for node in walk(root) if node in labels}
+    return Model(root, width, frozenset(fixed).intersection(weights), used)
+
+
+def _check_readable(program: Program, block: Block) -> None:
+    if faults := list(keras_faults(program.inputs, block)):
+        raise InputError(". Also, ".join(faults))
+    if foreign := [step for step in block.steps if not is_supported(step)]:
+        others = sorted({step.op for step in foreign} - {foreign[0].op})
+        raise InputError(unsupported(foreign[0]) + (f"; also unsupported: {str(others[:8])[1:-1]}" if others else ""))
+    tensors = [program.stored[name] for name in block.names_used() if name in program.stored]
+    count = sum(abs(tensor.size) for tensor in tensors if tensor.element_type in FLOATS)
+    limits.at_most(count, limits.WEIGHTS, "the number of weights in a model")

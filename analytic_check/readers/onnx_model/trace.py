@@ -1,0 +1,113 @@
+"""Running a program's steps on symbolic inputs."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from analytic_check import budget, limits
+from analytic_check.errors import InputError
+from analytic_check.network.graph import Node
+from analytic_check.readers.onnx_model import (  # noqa: F401  (importing a module registers its ops)
+    ops_activation,
+    ops_arithmetic,
+    ops_constant,
+    ops_indexing,
+    ops_layout,
+    ops_linear,
+    ops_logic,
+    ops_normalisation,
+    ops_reduction,
+    ops_sequence,
+    ops_sklearn,
+)
+from analytic_check.readers.onnx_model.call import OPS, Call
+from analytic_check.readers.onnx_model.element_types import FLOATS
+from analytic_check.readers.onnx_model.program import Block, Step
+from analytic_check.readers.onnx_model.stored import Stored
+from analytic_check.readers.onnx_model.values import Real, Value, from_floats
+
+
+def is_supported(step: Step) -> bool:
+    return step.op in OPS or step.op == "If"
+
+
+def unsupported(step: Step) -> str:
+    return f"unsupported op {step.label}"
+
+
+class Tracer:
+    def __init__(self, stored: Mapping[str, Stored], learned: Collection[str], inputs: Mapping[str, Real]) -> None:
+        self.labels: dict[Node, str] = {}
+        self._stored, self._learned = stored, learned
+        self._values: dict[str, Value] = dict(inputs)
+        self._inputs = {value.node for value in inputs.values()}
+        self._elements = 0
+
+    def run(self, block: Block) -> list[Value]:
+        for step in block.steps:
+            budget.tick()
+            call = Call(step, [self._value(name) if name else None for name in step.inputs])
+            results = self.run(_branch_taken(call)) if step.op == "If" else _results(call)
+            if any(step.outputs[len(results) :]):
+                raise InputError(f"{step.label}: its output {len(results)} is not supported")
+            for name, result in zip(step.outputs, results, strict=False):
+                self._keep(name, result, step.label)
+        return [self._value(name) for name in block.outputs]
+
+    def _value(self, name: str) -> Value:
+        if name not in self._values:
+            if name not in self._stored:
+                raise InputError("the model is corrupt: an output has no name")
+            tensor = self._stored[name]
+            if tensor.element_type in FLOATS:
+                self._keep(name, from_floats(name, tensor.values, tensor.element_type, name in self._learned), name)
+            else:
+                self._keep(name, tensor.values, name)
+        return self._values[name]
+
+    def _keep(self, name: str, value: Value, label: str) -> None:
+        self._values[name] = value
+        for part in value if isinstance(value, tuple) else [value]:
+            self._elements += int(np.prod(part.shape))
+            if isinstance(part, Real) and part.node not in self._inputs:
+                self.labels.setdefault(part.node, label)
+        limits.at_most(self._elements, limits.ELEMENTS, "the number of values in a model")
+
+
+def _branch_taken(call: Call) -> Block:
+    condition = call.value(0) if call.has(0) else None
+    if not isinstance(condition, np.ndarray) or condition.size != 1 or len(call.step.branches) != 2:
+        raise InputError(f"{call.step.label}: only a constant condition is supported; write it with torch.where")
+    return call.step.branches[0 if condition.item() else 1]
+
+
+def _results(call: Call) -> list[Value]:
+    if not is_supported(call.step):
+        raise InputError(unsupported(call.step))
+    try:
+        with np.errstate(all="raise"):
+            results = OPS[call.step.op].handler(call)
+        call.check_all_read()
+    except InputError as error:
+        raise InputError(f"{call.step.label}: {error}") from None
+    except (ValueError, IndexError, TypeError, ArithmeticError) as error:
+        # numpy checks the shapes, axes and indices that the handlers pass on.
+        raise InputError(f"{call.step.label}: its inputs do not fit together ({error})") from None
+    element_type = _float_type(call)
+    return [_typed(result, element_type) for result in (results if isinstance(results, list) else [results])]
+
+
+def _float_type(call: Call) -> int:
+    """The type of the first float input, which is that of the outputs unless the op says otherwise."""
+    for value in (call.value(position) for position in range(call.count) if call.has(position)):
+        for part in value if isinstance(value, tuple) else [value]:
+            if isinstance(part, Real):
+                return part.element_type
+    return 0
+
+
+def _typed(value: Value | np.generic, element_type: int) -> Value:
+    if isinstance(value, Real) and not value.element_type:
+        return replace(value, element_type=element_type)
+    return np.asarray(value) if isinstance(value, np.generic) else value
