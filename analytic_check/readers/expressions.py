@@ -17,7 +17,7 @@ from analytic_check.readers.values import described, read_count
 def read_expression(text: str, parameters: Sequence[str] = (), inputs: int | None = None) -> tuple[Node, int]:
     """The graph of an expression in x, and its number of inputs. Each parameter is a weight with no value."""
     source = Source(text, "expression")
-    count = read_count(_inputs_used(source) if inputs is None else inputs, "the number of inputs", limits.NODES)
+    count = read_count(inputs_used(text) if inputs is None else inputs, "the number of inputs", limits.NODES)
     if "x" in parameters:
         raise InputError("x is the input, so it cannot be a parameter too")
     return _scalar(source, {"x": build.inputs(count), **parameter_nodes(parameters)}), count
@@ -43,9 +43,9 @@ def free_names(text: str) -> list[str]:
 def parameter_nodes(parameters: Sequence[str]) -> dict[str, Node]:
     for name in parameters:
         if not (isinstance(name, str) and name.isidentifier()):
-            raise InputError(f"{described(name)} cannot be the name of a parameter")
+            raise InputError(f"{described(name)} cannot be the name of a variable")
     if repeated := [name for name, count in Counter(parameters).items() if count > 1]:
-        raise InputError(f"the parameter {repeated[0]!r} is named twice")
+        raise InputError(f"the name {repeated[0]!r} is given twice")
     return {name: build.weight(name, ()) for name in parameters}
 
 
@@ -66,8 +66,9 @@ def _scalar(source: Source, names: Mapping[str, Node]) -> Node:
     return node
 
 
-def _inputs_used(source: Source) -> int:
+def inputs_used(text: str) -> int:
     """The fewest inputs for which every x[i] and x[i:j] in the text exists."""
+    source = Source(text, "expression")
     tokens, count = source.tokens, 1
     for position, token in enumerate(tokens):
         if token.text not in ("x", "X") or tokens[position + 1].text != "[":

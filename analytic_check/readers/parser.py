@@ -78,7 +78,8 @@ class Parser:
     def _charge(self, node: Node) -> None:
         # A few characters can ask for a number of 100,000 digits, and arithmetic on those takes quadratic time.
         if node.op == "const":
-            self._work += sum(16 + (numbers.size_in_bits(value) // 500) ** 2 for value in node.attr.fractions)
+            sizes = map(numbers.size_in_bits, node.attr.fractions)
+            self._work += sum(16 + (max(bits - 10_000, 0) // 300) ** 2 for bits in sizes)
         else:
             self._work += node.size // 20 if node.op in ("gather", "matmul") else 0
             self._work += node.args[0].size // 20 if node.op == "matmul" else 0

@@ -1,0 +1,275 @@
+"""Networks as users build and hold them. The graph is the network; sympy views of it are made on demand."""
+
+import html
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from analytic_check.errors import InputError
+from analytic_check.network.graph import Node, check_size, weights_of
+from analytic_check.network.problem import Constraint, Model, Problem
+from analytic_check.readers import layers
+from analytic_check.readers.assignment import assigned
+from analytic_check.readers.expressions import read_constraints
+from analytic_check.readers.functions import read_function, read_network
+from analytic_check.readers.rendering import constraint_text, expression_text
+from analytic_check.readers.tensors import element_names
+from analytic_check.readers.values import comes_from, described, items_of
+
+
+class Network:
+    """An exact function of some inputs and some weights. Get one from `mlp`, `load` or `from_expressions`."""
+
+    def __init__(self, model: Model, *, inputs: Sequence[Any] = (), parameters: Sequence[Any] = ()) -> None:
+        """`inputs` and `parameters` are the user's own names or symbols. Tensors are listed in the latter's order."""
+        if not isinstance(model, Model):
+            raise InputError("get a Network from mlp, load or Network.from_expressions")
+        check_size(model.output)
+        self.model = model
+        self._inputs, self._parameters = tuple(inputs), tuple(parameters)
+
+    @classmethod
+    def from_expressions(cls, outputs: Any, inputs: Any = None, parameters: Any = ()) -> "Network":
+        """A network from one formula or a list of them, in text or sympy.
+
+        `inputs` is a count, or the inputs' names or symbols in order. `parameters` names the learned weights.
+        """
+        model, input_names, parameter_names = read_network(outputs, inputs, parameters)
+        return cls(model, inputs=input_names, parameters=parameter_names)
+
+    @cached_property
+    def _tensors(self) -> dict[str, Node]:
+        tensors = weights_of(self.model.output)
+        rank = {_name(parameter): i for i, parameter in enumerate(self._parameters)}
+
+        def place(name: str) -> tuple[int, list[int]]:
+            owner, *index = name.split("_")
+            if name not in rank and owner in rank and all(map(str.isdecimal, index)):
+                return rank[owner], list(map(int, index))
+            return rank.get(name, len(rank)), []
+
+        return {name: tensors[name] for name in sorted(tensors, key=place)}
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """The name and shape of every weight tensor, with a value or without."""
+        return {name: tensor.attr[1] for name, tensor in self._tensors.items()}
+
+    @property
+    def _input_names(self) -> list[str]:
+        count = self.model.inputs
+        return list(map(_name, self._inputs)) or (["x"] if count == 1 else [f"x{i}" for i in range(count)])
+
+    @property
+    def _parameter_names(self) -> list[str]:
+        return [name for tensor in self._tensors.values() if not tensor.args for name in element_names(*tensor.attr)]
+
+    @cached_property
+    def inputs(self) -> tuple[Any, ...]:
+        """A sympy symbol for each input: x alone, or x0, x1, ..."""
+        return _symbols(self._input_names, self._inputs)
+
+    @cached_property
+    def parameters(self) -> tuple[Any, ...]:
+        """A sympy symbol for each weight that has no value, layer by layer and in row order."""
+        return _symbols(self._parameter_names, self._parameters)
+
+    @cached_property
+    def outputs(self) -> tuple[Any, ...]:
+        """A sympy expression for each output, in `inputs` and `parameters`."""
+        from analytic_check.readers.symbolic import to_sympy
+
+        return tuple(to_sympy(self.model.output, self.inputs, self.parameters))
+
+    @cached_property
+    def y(self) -> tuple[Any, ...]:
+        """The outputs as unknown sympy functions y0(x0, x1), ..., for writing constraints on a network of any size."""
+        import sympy as sp
+
+        return tuple(sp.Function(f"y{i}")(*self.inputs) for i in range(self.model.output.size))
+
+    def with_weights(self, values: Any) -> "Network":
+        """The same architecture with values for its weights.
+
+        Give a mapping from symbols or tensor names to exact numbers, arrays or constants such as "log(3)",
+        or a flat sequence in the order of `parameters`.
+        """
+        if isinstance(values, Mapping):
+            named = {_name(key): value for key, value in values.items()}
+            if len(named) < len(values):
+                raise InputError("a weight is given twice, by its name and by its symbol")
+        else:
+            items, names = items_of(values), self._parameter_names
+            if items is None:
+                raise InputError(f"weights are given as a mapping or a list, not {described(values)}")
+            if len(items) != len(names):
+                raise InputError(
+                    f"the network has {len(names)} weights without a value, and {len(items)} values are given;"
+                    " use a mapping to set some of them, or to change stored ones"
+                )
+            named = dict(zip(names, items, strict=True))
+        return Network(assigned(self.model, named), inputs=self._inputs, parameters=self._parameters)
+
+    def problem(self, constraint: Any) -> Problem:
+        """The network with a constraint, or with each of a list. A constraint is text or sympy."""
+        constraints = [part for item in _listed(constraint) for part in self._constraints(item, for_all_weights=True)]
+        return Problem(self.model.output, self.model.inputs, tuple(constraints))
+
+    def residual(self, constraint: Any) -> "Residual":
+        """h = L - R for the constraint L = R, as `taylor`, `zeros` and `bound` take it."""
+        constraints = [part for item in _listed(constraint) for part in self._constraints(item, for_all_weights=False)]
+        if not weights_of(*(part.residual for part in constraints)):
+            return Residual(Problem(self.model.output, self.model.inputs, tuple(constraints)), self)
+        from analytic_check.readers.sympy_constraints import as_function
+
+        return Residual(as_function(constraints, self.model), self)
+
+    def _constraints(self, constraint: Any, for_all_weights: bool) -> Iterable[Constraint]:
+        if isinstance(constraint, Constraint):
+            return [constraint]
+        if isinstance(constraint, str):
+            return read_constraints(constraint, self.model.inputs, self.model.output.size)
+        if isinstance(constraint, bool):
+            raise InputError(f"the constraint is {constraint}: Python's == compares at once, so write sympy.Eq(L, R)")
+        if not comes_from(constraint, "sympy"):
+            raise InputError(f'a constraint is text such as "sum(y) = 1" or sympy, not {described(constraint)}')
+        from analytic_check.readers.sympy_constraints import read_sympy_constraints
+
+        # Only a user who has asked for the outputs can have built a constraint from them.
+        outputs = vars(self).get("outputs")
+        return read_sympy_constraints(constraint, self.model, self.inputs, self.y, outputs, for_all_weights)
+
+    def _summary(self) -> str:
+        stored = sum(tensor.size for tensor in self._tensors.values() if tensor.args)
+        symbolic = sum(tensor.size for tensor in self._tensors.values()) - stored
+        counts = [(self.model.inputs, "input"), (self.model.output.size, "output")]
+        counts += [(stored, "stored weight"), (symbolic, "symbolic weight")]
+        return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts if count)
+
+    def __repr__(self) -> str:
+        formula = expression_text(self.model.output, 120)
+        return f"<Network with {self._summary()}{f': y = {formula}' if formula else ''}>"
+
+    def _repr_html_(self) -> str:
+        formula = expression_text(self.model.output)
+        rows = [
+            (name, " × ".join(map(str, tensor.attr[1])) or "1", self._role(name, tensor))
+            for name, tensor in self._tensors.items()
+        ]
+        rows[_SHOWN_TENSORS:] = [(f"and {len(rows) - _SHOWN_TENSORS} more", "", "")] * (len(rows) > _SHOWN_TENSORS)
+        body = "".join("<tr>" + "".join(f"<td>{html.escape(cell)}</td>" for cell in row) + "</tr>" for row in rows)
+        return (
+            f"<p><strong>Network</strong> with {self._summary()}</p>"
+            + (f"<p><code>y = {html.escape(formula)}</code></p>" if formula else "")
+            + (f"<table><tr><th>tensor</th><th>shape</th><th>value</th></tr>{body}</table>" if rows else "")
+        )
+
+    def _role(self, name: str, tensor: Node) -> str:
+        return ("stored" if tensor.args else "symbolic") + ", fixed" * (name in self.model.fixed)
+
+    def _repr_latex_(self) -> str | None:
+        names = [*self._input_names, *(name for name, tensor in self._tensors.items() if not tensor.args)]
+        # sympy copies a symbol's name into LaTeX as it stands.
+        if not expression_text(self.model.output) or not all(name.isidentifier() for name in names):
+            return None
+        import sympy as sp
+
+        from analytic_check.readers.symbolic import to_sympy
+
+        outputs = to_sympy(self.model.output, self.inputs, self.parameters)
+        return f"$y = {sp.latex(outputs[0] if len(outputs) == 1 else sp.Matrix(outputs))}$"
+
+
+_SHOWN_TENSORS = 20
+
+
+class Residual:
+    """h = L - R for the constraints on a network."""
+
+    def __init__(self, problem: Problem, network: Network) -> None:
+        self.problem, self.network = problem, network
+
+    @cached_property
+    def expressions(self) -> tuple[Any, ...]:
+        """Each element of h in sympy."""
+        from analytic_check.readers.symbolic import to_sympy
+
+        return tuple(to_sympy(self.problem.h, self.network.inputs, self.network.parameters))
+
+    def _sympy_(self) -> Any:
+        import sympy as sp
+
+        return self.expressions[0] if len(self.expressions) == 1 else sp.Tuple(*self.expressions)
+
+    def __repr__(self) -> str:
+        if self.problem.network != self.network.model.output:
+            return f"<Residual {expression_text(self.problem.network, 120) or 'of a sympy constraint'}>"
+        return f"<Residual of {'; '.join(constraint_text(c, self.problem.inputs) for c in self.problem.constraints)}>"
+
+
+def _name(key: Any) -> str:
+    name = getattr(key, "name", None) if comes_from(key, "sympy") else key
+    if not isinstance(name, str):
+        raise InputError(f"a weight is named by text or by its symbol, not by {described(key)}")
+    return name
+
+
+def _symbols(names: Sequence[str], own: Sequence[Any]) -> tuple[Any, ...]:
+    import sympy as sp
+
+    given = {symbol.name: symbol for symbol in own if not isinstance(symbol, str)}
+    return tuple(given[name] if name in given else sp.Symbol(name) for name in names)
+
+
+def _listed(constraint: Any) -> list[Any]:
+    items = None if comes_from(constraint, "sympy") else items_of(constraint)
+    return [constraint] if items is None else items
+
+
+def mlp(
+    sizes: Sequence[int],
+    activation: Any = "tanh",
+    *,
+    head: Any = None,
+    bias: bool | Sequence[bool] = True,
+    weights: Any = None,
+    biases: Any = None,
+) -> Network:
+    """A dense network with the given widths, from the input to the output. Its tensors are W1, b1, W2, ...
+
+    `activation` is a name, a formula in one variable or a sympy function, or a list of them for the hidden layers.
+    `head` is "softmax", "unit_norm", "mean_subtraction" (outputs sum to one), "zero_mean", or an activation.
+    `weights` lists a matrix of shape (out, in) or a (W, b) pair for each layer; without it the weights are symbols.
+    A layer that is given a matrix and no bias starts with a bias of zero.
+    """
+    by_name = isinstance(weights, Mapping)
+    model = layers.dense_model(sizes, activation, head, bias, None if by_name else weights, biases)
+    depth = len(weights_of(model.output))
+    network = Network(model, parameters=[f"{kind}{layer + 1}" for layer in range(depth) for kind in "Wb"])
+    return network.with_weights(weights) if by_name else network
+
+
+def load(path: str | os.PathLike[str], output: str | None = None, fixed: Iterable[str] = ()) -> Network:
+    """An ONNX model, exactly. `output` chooses among several, and `fixed` names tensors that are not learned."""
+    from analytic_check.readers.onnx_model import read_model
+
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"load takes the path of an ONNX file, not {described(path)}")
+    return Network(read_model(path, output, (fixed,) if isinstance(fixed, str) else tuple(fixed)))
+
+
+def problem_of(h: Any, inputs: int | None = None) -> Problem:
+    """The question that H asks: text, a sympy expression, a Residual, or a Network with one output.
+
+    `inputs` is the number of inputs of an expression that does not mention the last ones.
+    """
+    if isinstance(h, Problem):
+        return h
+    if isinstance(h, Residual):
+        return h.problem
+    if isinstance(h, Network):
+        if h.model.output.size != 1:
+            raise InputError(f'the network has {h.model.output.size} outputs; choose one, as in net.residual("y[0]")')
+        return Problem.of_function(h.model.output, h.model.inputs)
+    return Problem.of_function(*read_function(h, inputs))

@@ -1,0 +1,206 @@
+"""Small graphs as text, to tell people what a result or a certificate is about."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from analytic_check import numbers
+from analytic_check.network import build
+from analytic_check.network.activations import ACTIVATIONS
+from analytic_check.network.graph import Node, products, rational, walk
+from analytic_check.network.problem import Constraint
+from analytic_check.readers.tensors import element_names
+
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_CONSTRAINT_LENGTH = 2_000
+
+_HOLE = build.weight("", ())
+_CLOSED_FORMS = {name: form for name, function in ACTIVATIONS.items() if (form := function(_HOLE)).op != "apply"}
+
+
+class _Text(NamedTuple):
+    text: str
+    precedence: int = _ATOM
+
+    def within(self, precedence: int) -> str:
+        """The text, in brackets if it binds less tightly than its place needs."""
+        return self.text if self.precedence >= precedence else f"({self.text})"
+
+    def after_operator(self, precedence: int) -> str:
+        return f"({self.text})" if self.text.startswith("-") else self.within(precedence)
+
+
+def expression_text(node: Node, limit: int = 400) -> str | None:
+    """The graph as a formula, or None if that is longer than the limit. A stored weight shows as its value."""
+    order = walk(node)
+    if len(order) > 20 * limit:
+        return None
+    if any(map(_needs_elements, order)):
+        if products(order) > 20 * limit:
+            return None
+        node = _by_elements(order)
+    texts: dict[Node, _Text] = {}
+    for part in walk(node):
+        try:
+            text = _text(part, texts, limit)
+        except KeyError:  # a piece of it is too long already
+            continue
+        if text and len(text.text) <= limit:
+            texts[part] = text
+    return texts[node].text if node in texts else None
+
+
+def constraint_text(constraint: Constraint, inputs: int) -> str:
+    """The constraint as `L = R`, `L >= R` or `L <= R`."""
+    residual = constraint.residual
+    left, right = residual, build.const(0)
+    if residual.op == "add" and (subtracted := _negated(residual.args[1]) or _negated_constant(residual.args[1])):
+        left, right = residual.args[0], subtracted
+    elif constraint.relation != "=" and (subtracted := _negated(residual)):
+        left, right = right, subtracted
+    long = f"(a long expression in {'x' if inputs == 1 else f'{inputs} inputs'})"
+    return f" {constraint.relation} ".join(expression_text(side, _CONSTRAINT_LENGTH) or long for side in (left, right))
+
+
+def _negated(node: Node) -> Node | None:
+    return node.args[1] if node.op == "mul" and rational(node.args[0]) == -1 else None
+
+
+def _negated_constant(node: Node) -> Node | None:
+    return build.const([-value for value in node.attr.fractions]) if node.op == "const" else None
+
+
+def _is_total(node: Node) -> bool:
+    return node.op == "matmul" and node.size == 1 and node == build.total(node.args[0])
+
+
+def _needs_elements(node: Node) -> bool:
+    return (node.op == "matmul" and not _is_total(node)) or (node.op == "weight" and node.size > 1)
+
+
+def _by_elements(order: Sequence[Node]) -> Node:
+    """The last node of the walk, written with scalars alone."""
+    elements: dict[Node, list[Node]] = {}
+    for node in order:
+        elements[node] = _elements(node, [elements[arg] for arg in node.args])
+    return build.concat(elements[order[-1]])
+
+
+def _elements(node: Node, args: list[list[Node]]) -> list[Node]:
+    match node.op:
+        case "weight":
+            return args[0] if args else [build.weight(name, ()) for name in element_names(*node.attr)]
+        case "gather":
+            flat = [element for arg in args for element in arg]
+            return [flat[i] for i in node.attr]
+        case "matmul":
+            (p, q, r), (a, b) = node.attr, args
+            rows = ([(a[i * q + k], b[k * r + j]) for k in range(q)] for i in range(p) for j in range(r))
+            return [
+                build.add_all(build.mul(*(pair[::-1] if pair[1].op == "const" else pair)) for pair in row)
+                for row in rows
+            ]
+        case "input" | "const" | "pi" | "call":
+            whole = node.with_args(map(build.concat, args))
+            return [build.element(whole, i) for i in range(node.size)]
+    columns = zip(*(arg * (node.size // len(arg)) for arg in args), strict=True)
+    return [build.add(*column) if node.op == "add" else node.with_args(column) for column in columns]
+
+
+def _matches(form: Node, node: Node, found: set[Node]) -> bool:
+    if form == _HOLE:
+        found.add(node)
+        return len(found) == 1
+    if form.op != node.op or form.attr != node.attr:
+        return False
+    return all(_matches(part, arg, found) for part, arg in zip(form.args, node.args, strict=True))
+
+
+def _text(node: Node, texts: Mapping[Node, _Text], limit: int) -> _Text | None:
+    for name, form in _CLOSED_FORMS.items():
+        found: set[Node] = set()
+        if _matches(form, node, found):
+            return _Text(f"{name}({texts[found.pop()].text})")
+    match node.op:
+        case "input":
+            return _Text("x")
+        case "pi":
+            return _Text("pi")
+        case "const":
+            return _constant(node, limit)
+        case "weight":
+            return texts[node.args[0]] if node.args else _Text(node.attr[0])
+        case "gather":
+            return _gathered(node, texts, limit)
+        case "add":
+            left, right = (texts[arg].text for arg in node.args)
+            return _Text(f"{left} - {right[1:]}" if right.startswith("-") else f"{left} + {right}", _SUM)
+        case "mul":
+            return _product(node, texts)
+        case "matmul":
+            return _Text(f"sum({texts[node.args[0]].text})")
+        case "power":
+            base = texts[node.args[0]]
+            if node.attr == -1:
+                return _Text(f"1/{base.within(_POWER)}", _PRODUCT)
+            exponent = _constant(build.const(node.attr), limit)
+            return exponent and _Text(f"{base.within(_ATOM)}^{exponent.within(_ATOM)}", _POWER)
+        case "apply":
+            return _Text(
+                "e" if (node.attr, rational(node.args[0])) == ("exp", 1) else f"{node.attr}({texts[node.args[0]].text})"
+            )
+        case "where":
+            return _Text("({1} if {0} > 0 else {2})".format(*(texts[arg].text for arg in node.args)))
+        case "call":
+            (argument,) = node.args
+            text = texts[argument].text
+            is_list = argument.op in ("const", "gather") and text[0] == "[" and text[-1] == "]"
+            return _Text("y" if argument.op == "input" else f"f({text[1:-1] if is_list else text})")
+    several = node.attr or any(part.op == "input" and part.size > 1 for part in texts)
+    return _Text(f"diff({texts[node.args[0]].text}, {f'x[{node.attr}]' if several else 'x'})")
+
+
+def _constant(node: Node, limit: int) -> _Text | None:
+    if node.size > limit or not all(map(numbers.has_text, node.attr.fractions)):
+        return None
+    return _listed([_number(value) for value in node.attr.fractions])
+
+
+def _number(value: Fraction) -> _Text:
+    text = numbers.to_text(value)
+    return _Text(text, _PRODUCT if "/" in text or value < 0 else _ATOM)
+
+
+def _listed(items: Sequence[_Text]) -> _Text:
+    return items[0] if len(items) == 1 else _Text(f"[{', '.join(item.text for item in items)}]")
+
+
+def _product(node: Node, texts: Mapping[Node, _Text]) -> _Text:
+    a, b = node.args
+    if rational(a) == -1:
+        return _Text(f"-{texts[b].after_operator(_PRODUCT)}", _PRODUCT)
+    left, factor = texts[a].within(_PRODUCT), rational(b)
+    if b.op == "power" and b.attr == -1:
+        return _Text(f"{left}/{texts[b.args[0]].within(_POWER)}", _PRODUCT)
+    if factor and factor.numerator == 1 and len(texts[b].text) >= len(divisor := numbers.to_text(1 / factor)):
+        return _Text(f"{left}/{divisor}", _PRODUCT)
+    return _Text(f"{left}*{texts[b].after_operator(_PRODUCT)}", _PRODUCT)
+
+
+def _gathered(node: Node, texts: Mapping[Node, _Text], limit: int) -> _Text | None:
+    indices, first = node.attr, int(node.attr[0])
+    if len(node.args) == 1 and node.size > 1 and np.array_equal(indices, np.arange(first, first + node.size)):
+        return _Text(f"{texts[node.args[0]].within(_ATOM)}[{first}:{first + node.size}]")
+    if node.size > limit:
+        return None
+    starts = np.cumsum([0, *(arg.size for arg in node.args)])
+    items = []
+    for index, owner in zip(indices, np.searchsorted(starts, indices, side="right") - 1, strict=True):
+        part, offset = node.args[owner], int(index - starts[owner])
+        if part.op == "const" and part.size > 1 and part in texts:
+            items.append(_number(part.attr.fractions[offset]))
+        else:
+            items.append(texts[part] if part.size == 1 else _Text(f"{texts[part].within(_ATOM)}[{offset}]"))
+    return _listed(items)

@@ -1,0 +1,131 @@
+"""Constraints written in sympy: over x, y and f, or directly in terms of a network's own output expressions."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from analytic_check.errors import InputError
+from analytic_check.network import build, calculus
+from analytic_check.network.graph import Node, check_size, rewrite, substitute, walk, weights_of
+from analytic_check.network.problem import Constraint, Model, Problem
+from analytic_check.readers import hints, vocabulary
+from analytic_check.readers.recognition import in_terms_of
+from analytic_check.readers.symbolic import Reader, as_expressions, is_variable, parts_of
+from analytic_check.readers.sympy_view import is_small
+from analytic_check.readers.tensors import find_element
+
+_RELATIONS = {"==": "=", ">=": ">=", "<=": "<="}
+_USE_Y = 'write it as text, like "sum(y) = 1", or with net.y, like sum(net.y) - 1'
+
+
+class ConstraintReader(Reader):
+    """Knows x, x0, x[0], y, y0, y[0], the calls f(...), f0(...) and y0(...), and the network's own symbols."""
+
+    def __init__(self, model: Model, input_names: Sequence[str]) -> None:
+        self.x, self.outputs = build.inputs(model.inputs), model.output.size
+        super().__init__({name: build.element(self.x, i) for i, name in enumerate(input_names)}, model.inputs)
+        self.y = build.call(self.x, self.outputs)
+        self._tensors: Mapping[str, Node] = weights_of(model.output)
+        self._has_own_names = any(not re.fullmatch(rf"x(\[?{i}\]?)?", name) for i, name in enumerate(input_names))
+
+    def variable(self, name: str) -> Node:
+        if name in self.names:
+            return self.names[name]
+        if name in self._tensors and self._tensors[name].size == 1:
+            return self._tensors[name]
+        if place := find_element(name, self._tensors):
+            return build.element(self._tensors[place[0]], place[1])
+        match = re.fullmatch(r"([xy])(?:_?([0-9]{1,9})|\[([0-9]{1,9})\])?", name)
+        # Beside inputs named x1 and x2, an x0 is a mistake and not the first input.
+        if not match or (match[1] == "x" and match[2] and self._has_own_names):
+            raise InputError(f"unknown symbol {name[:40]!r} in the constraint; use net.inputs and net.y")
+        return _element(self.x if match[1] == "x" else self.y, match[2] or match[3], name)
+
+    def undefined_function(self, name: str, arguments: Sequence[Node]) -> Node:
+        if not (match := re.fullmatch(r"[fy](?:_?([0-9]{1,9}))?", name)):
+            return super().undefined_function(name, arguments)
+        return _element(vocabulary.constraint_functions(self.inputs, self.outputs)["f"](arguments), match[1], name)
+
+    def derivative(self, node: Node, index: int) -> Node:
+        return build.diff(node, index)
+
+
+def _element(vector: Node, index: str | None, name: str) -> Node:
+    if index is None:
+        return vector
+    if int(index) >= vector.size:
+        raise InputError(f"{name} is out of range: indices count from 0, and the last is {vector.size - 1}")
+    return build.element(vector, int(index))
+
+
+def read_sympy_constraints(
+    constraint: Any,
+    model: Model,
+    inputs: Sequence[Any],
+    y: Sequence[Any],
+    outputs: Sequence[Any] | None,
+    for_all_weights: bool,
+) -> list[Constraint]:
+    """The constraints in terms of y. `outputs` are the expressions that the user may have built them from.
+
+    Outputs that are not recognised stay in the constraint as formulas. That is the same function at the stored
+    weights, but it would not follow them as they change, so it is refused if the question is `for_all_weights`.
+    """
+    reader = ConstraintReader(model, [symbol.name for symbol in inputs])
+    constraints = []
+    for left, relation, right in (part for item in as_expressions(constraint) for part in _relations(item)):
+        sides, hides_outputs = [left, right], False
+        if outputs is not None:
+            found = [in_terms_of(side, outputs, y, inputs) if is_small(model.output) else None for side in sides]
+            hides_outputs = any(new is None and not _is_over_y(old) for old, new in zip(sides, found, strict=True))
+            sides = [old if new is None else new for old, new in zip(sides, found, strict=True)]
+        residual = vocabulary.elementwise(build.sub, *map(reader.read, sides))
+        operations = {node.op for node in walk(residual)}
+        if for_all_weights and (hides_outputs or "weight" in operations or "call" not in operations):
+            raise InputError(f"the network's outputs cannot be told apart in this sympy constraint; {_USE_Y}")
+        constraints.append(Constraint(residual, relation))
+    return constraints
+
+
+def _is_over_y(side: Any) -> bool:
+    """Whether the user wrote this side with y or f, or as a constant, and so not with the outputs' formulas."""
+    names = [part.name for part in parts_of(side) if is_variable(part) or isinstance(part, AppliedUndef)]
+    return not names or any(re.fullmatch(r"[fy][_\[]?[0-9]*\]?", name) for name in names)
+
+
+def _relations(constraint: Any) -> Iterator[tuple[Any, str, Any]]:
+    """The left side, relation and right side of each part. A bare expression is equal to zero."""
+    if isinstance(constraint, sp.And):
+        for part in constraint.args:
+            yield from _relations(part)
+    elif constraint is sp.true or constraint is sp.false:
+        raise InputError(f"sympy has already reduced the constraint to {constraint}; {_USE_Y}")
+    elif not isinstance(constraint, sp.Rel):
+        yield constraint, "=", sp.S.Zero
+    elif constraint.rel_op in _RELATIONS:
+        yield constraint.lhs, _RELATIONS[constraint.rel_op], constraint.rhs
+    else:
+        raise InputError(f"the constraint uses {constraint.rel_op}. {hints.FOR_SYMBOL[constraint.rel_op]}")
+
+
+def as_function(constraints: Sequence[Constraint], model: Model) -> Problem:
+    """Constraints that use the weights, restated on the network whose outputs are their residuals."""
+    x = build.inputs(model.inputs)
+
+    def write_out(node: Node, args: tuple[Node, ...]) -> Node:
+        if node.op == "call":
+            node = substitute(model.output, {x: args[0]})
+        elif node.op == "diff":
+            node = calculus.partial(args[0], model.inputs, node.attr)
+        else:
+            return build.gather(args, node.attr) if node.op == "gather" else node.with_args(args)
+        check_size(node)
+        return node
+
+    h = rewrite(build.concat(constraint.residual for constraint in constraints), write_out)
+    relations = [constraint.relation for constraint in constraints for _ in range(constraint.residual.size)]
+    y = build.call(x, h.size)
+    return Problem(h, model.inputs, tuple(Constraint(build.element(y, i), sign) for i, sign in enumerate(relations)))
