@@ -21,6 +21,7 @@ CELLS = 50_000_000
 WEIGHTS = 10_000_000
 FILE_BYTES = 400_000_000
 CLAIMS = 64
+EQUATIONS = 4_000  # distinct rows of data times outputs; the work grows as their cube
 
 
 def at_most(value: int, limit: int, what: str) -> None:
