@@ -93,6 +93,32 @@ class Enclosures(ArrayInterpreter):
     def ends(self, a: Array) -> list[Interval | None]:
         """Rational ends of each element, in row order; None for a ball that is not finite."""
 
+    @abstractmethod
+    def lower(self, a: Array) -> Array:
+        """An exact number at most the ball. Like `upper`, `magnitude` and `larger`, finite only if the ball is."""
+
+    @abstractmethod
+    def upper(self, a: Array) -> Array: ...
+
+    @abstractmethod
+    def magnitude(self, a: Array) -> Array:
+        """An exact number at least |a|."""
+
+    @abstractmethod
+    def larger(self, a: Array, b: Array) -> Array:
+        """An exact number at least both balls."""
+
+    @abstractmethod
+    def middle(self, a: Array) -> Array:
+        """Some exact number near the ball. It is a choice, and shows nothing about the ball."""
+
+    @abstractmethod
+    def select(self, mask: np.ndarray, a: Array, b: Array) -> Array:
+        """numpy's where."""
+
+    def smaller(self, a: Array, b: Array) -> Array:
+        return -self.larger(-a, -b)
+
     def points(self, points: Sequence[Sequence[Fraction]]) -> Array:
         return self.const(Tensor([value for point in points for value in point])).reshape(len(points), -1)
 

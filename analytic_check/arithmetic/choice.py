@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytic_check.arithmetic.arrays import Enclosures
+from analytic_check.arithmetic.float64 import Float64
+from analytic_check.arithmetic.float_balls import is_ieee
 from analytic_check.arithmetic.precise import Precise
 from analytic_check.arithmetic.reals import Reals, arb_reals, mpmath_reals
 from analytic_check.errors import InputError
@@ -38,9 +40,7 @@ class Arithmetic:
 
     @contextmanager
     def at(self, bits: int, smooth: bool = False) -> Iterator[Enclosures]:
-        if self.name == "auto" and bits <= FLOAT_BITS:
-            from analytic_check.arithmetic.float64 import Float64
-
+        if self.name == "auto" and bits <= FLOAT_BITS and is_ieee():
             with np.errstate(all="ignore"):
                 yield Float64(smooth)
         else:

@@ -84,6 +84,24 @@ class Precise(Enclosures):
     def ends(self, a: Array) -> list[Interval | None]:
         return [reals.ends(x) for x in a.ravel()]
 
+    def lower(self, a: Array) -> Array:
+        return each(lambda x: x.lower() if x.is_finite() else self.reals.nan, a)
+
+    def upper(self, a: Array) -> Array:
+        return each(lambda x: x.upper() if x.is_finite() else self.reals.nan, a)
+
+    def magnitude(self, a: Array) -> Array:
+        return each(lambda x: abs(x).upper() if x.is_finite() else self.reals.nan, a)
+
+    def larger(self, a: Array, b: Array) -> Array:
+        return each(lambda x, y: x if x >= y else y if y >= x else self.reals.nan, self.upper(a), self.upper(b))
+
+    def middle(self, a: Array) -> Array:
+        return each(lambda x: x.mid() if x.is_finite() else self.reals.nan, a)
+
+    def select(self, mask: np.ndarray, a: Array, b: Array) -> Array:
+        return np.where(mask, a, b)
+
 
 def _timed_product(row: Array, matrix: Array) -> Array:
     budget.tick()
