@@ -1,13 +1,16 @@
 """Finding a network's outputs in a sympy expression that was built from them, such as `sum(net.outputs) - 1`.
 
 sympy merges the terms of sums and the factors of products, so an output rarely survives as a subexpression. Each sum
-is therefore solved for a combination of outputs, their products and their derivatives. The result always equals the
-expression. It is accepted only if it is the one such combination, and nothing of the network is left beside it.
+is therefore solved for a combination of outputs, their products and their derivatives.
+
+The result always equals the expression. With symbolic weights it does so for all weights, and any reading will do.
+With stored weights two readings can agree at those weights alone. Then the combination must be the only one, and
+only a polynomial in the inputs may be left beside it: any other function might be a piece of the network.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy.polys.matrices import DomainMatrix
@@ -15,49 +18,47 @@ from sympy.polys.matrices import DomainMatrix
 from analytic_check.readers.symbolic import is_variable, parts_of
 
 _MOST_CANDIDATES = 60
+_MOST_DIFFERENTIATED = 4_000  # parts; sympy takes seconds over more
+
+
+class Outputs(NamedTuple):
+    formulas: Sequence[Any]
+    y: Sequence[Any]
+    inputs: Sequence[Any]
+    has_stored_weights: bool
 
 
 class _NotRecognised(Exception):
     pass
 
 
-def in_terms_of(expr: Any, outputs: Sequence[Any], y: Sequence[Any], inputs: Sequence[Any]) -> Any | None:
-    """The expression with each `y[i]` in place of `outputs[i]`, or None if that cannot be done in just one way."""
-    innards = _innards(outputs, inputs)
-    for candidates in _families(outputs, y, inputs):
+def in_terms_of_y(expr: Any, outputs: Outputs, derivatives: int) -> Any | None:
+    """The expression with y in place of the outputs and their derivatives up to an order, or None."""
+    for candidates in _families(outputs, derivatives):
         try:
-            return _Matcher(candidates, innards).rewritten(expr)
+            return _Matcher(candidates, outputs).rewritten(expr)
         except _NotRecognised:
             continue
     return None
 
 
-def _is_polynomial(expr: Any) -> bool:
-    return bool(expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and expr.exp > 0))
-
-
-def _innards(outputs: Sequence[Any], inputs: Sequence[Any]) -> tuple[set[Any], set[Any]]:
-    """The weights' symbols, and the arguments of the outputs' non-polynomial functions."""
-    parts = list(parts_of(*outputs))
-    arguments = {arg for part in parts if not _is_polynomial(part) for arg in part.args if isinstance(arg, sp.Expr)}
-    moving = {arg for arg in arguments if not arg.is_number}
-    return set(filter(is_variable, parts)) - set(inputs), moving | {-arg for arg in moving}
-
-
-def _families(outputs: Sequence[Any], y: Sequence[Any], inputs: Sequence[Any]) -> Iterator[list[tuple[Any, Any]]]:
-    """Ever larger lists of (expression, its name), since derivatives are slow to take."""
-    values = list(zip(outputs, y, strict=True))
+def _families(outputs: Outputs, derivatives: int) -> Iterator[list[tuple[Any, Any]]]:
+    """Ever larger lists of (formula, its name), since derivatives are slow to take."""
+    values = list(zip(outputs.formulas, outputs.y, strict=True))
     yield values
     if len(values) ** 2 <= 2 * _MOST_CANDIDATES:
         # The product of two sums keeps its factors, and is found through them.
         single = [pair for pair in values if not pair[0].is_Add]
         yield values + [(a * b, p * q) for (a, p), (b, q) in combinations_with_replacement(single, 2)]
-    for order in (1, 2):
-        directions = list(combinations_with_replacement(inputs, order))
-        if len(values) + len(directions) * len(outputs) > _MOST_CANDIDATES:
+    newest = values
+    for _ in range(derivatives):
+        size = sum(1 for formula, _ in newest for _ in sp.preorder_traversal(formula))
+        count = len(outputs.inputs)
+        if len(values) + count * len(newest) > _MOST_CANDIDATES or count * size > _MOST_DIFFERENTIATED:
             return
-        pairs = zip(outputs, y, strict=True)
-        values = values + [(value.diff(*along), name.diff(*along)) for value, name in pairs for along in directions]
+        steps = {name.diff(x): (formula, x) for formula, name in newest for x in outputs.inputs}
+        newest = [(formula.diff(x), name) for name, (formula, x) in steps.items()]
+        values = values + newest
         yield values
 
 
@@ -66,24 +67,24 @@ def _terms(expr: Any) -> dict[Any, Any]:
 
 
 class _Matcher:
-    def __init__(self, candidates: list[tuple[Any, Any]], innards: tuple[set[Any], set[Any]]) -> None:
-        self._weights, self._arguments = innards
-        self._candidates = candidates
-        self._columns = [{t: c for t, c in _terms(value).items() if self.is_inner(t)} for value, _ in candidates]
+    def __init__(self, candidates: list[tuple[Any, Any]], outputs: Outputs) -> None:
+        self._candidates, self._inputs, self._is_strict = candidates, set(outputs.inputs), outputs.has_stored_weights
+        self._columns = [{t: c for t, c in _terms(value).items() if self._is_inner(t)} for value, _ in candidates]
         self._known = list(dict.fromkeys(term for column in self._columns for term in column))
 
-    def is_inner(self, expr: Any) -> bool:
-        return any(map(self._betrays_network, parts_of(expr)))
+    def _is_inner(self, expr: Any) -> bool:
+        return any(map(self._may_be_network, parts_of(expr)))
 
-    def _betrays_network(self, expr: Any) -> bool:
+    def _may_be_network(self, expr: Any) -> bool:
         if is_variable(expr):
-            return expr in self._weights
-        if isinstance(expr, sp.Derivative | sp.Tuple | sp.core.function.AppliedUndef) or _is_polynomial(expr):
-            return False
-        return any(arg in self._arguments for arg in expr.args)
+            return expr not in self._inputs
+        is_power = expr.is_Pow and (
+            expr.base.is_Rational and expr.exp.is_Rational or expr.exp.is_Integer and expr.exp > 0
+        )
+        return self._is_strict and bool(expr.args) and not (expr.is_Add or expr.is_Mul or is_power)
 
     def rewritten(self, expr: Any) -> Any:
-        if not self.is_inner(expr):
+        if not self._is_inner(expr):
             return expr
         terms = _terms(expr)
         if not terms.keys().isdisjoint(self._known):
@@ -93,22 +94,21 @@ class _Matcher:
                 raise _NotRecognised
             return sp.Add(self.rewritten(rest), *(c * name for c, (_, name) in found))
         if expr.is_Mul:
-            for value, name in self._candidates:
-                factors = set(sp.Mul.make_args(value.as_coeff_Mul(rational=True)[1]))
-                if value.is_Mul and self.is_inner(value) and factors <= set(expr.args):
-                    self._solved(_terms(value))
-                    return name * self.rewritten(expr / value)
-        if is_variable(expr):
-            raise _NotRecognised
-        args = [self.rewritten(arg) for arg in expr.args]
-        if self._betrays_network(expr) and tuple(args) == expr.args:
+            for term in self._known:
+                if term.is_Mul and set(term.args) < set(expr.args):
+                    others = sp.Mul(*(factor for factor in expr.args if factor not in term.args))
+                    return self.rewritten(term) * self.rewritten(others)
+        args = [] if is_variable(expr) else [self.rewritten(arg) for arg in expr.args]
+        if not args or tuple(args) == expr.args:
             raise _NotRecognised
         return expr.func(*args)
 
     def _solved(self, terms: dict[Any, Any]) -> list[Any]:
-        columns = [*self._columns, terms]
+        """The coefficient of each candidate."""
+        count, columns = len(self._columns), [*self._columns, terms]
         rows = [[sp.QQ.from_sympy(column.get(term, sp.S.Zero)) for column in columns] for term in self._known]
-        reduced, pivots = DomainMatrix(rows, (len(rows), len(columns)), sp.QQ).rref()
-        if pivots != tuple(range(len(self._columns))):
+        reduced, pivots = DomainMatrix(rows, (len(rows), count + 1), sp.QQ).rref()
+        if count in pivots or (self._is_strict and len(pivots) < count):
             raise _NotRecognised
-        return [reduced[i, len(pivots)].to_sympy() for i in pivots]
+        solution = {pivot: reduced[row, count].to_sympy() for row, pivot in enumerate(pivots)}
+        return [solution.get(column, sp.S.Zero) for column in range(count)]

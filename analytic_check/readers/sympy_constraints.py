@@ -5,15 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
 
 from analytic_check.errors import InputError
 from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, check_size, rewrite, substitute, walk, weights_of
 from analytic_check.network.problem import Constraint, Model, Problem
 from analytic_check.readers import hints, vocabulary
-from analytic_check.readers.recognition import in_terms_of
-from analytic_check.readers.symbolic import Reader, as_expressions, is_variable, parts_of
+from analytic_check.readers.recognition import Outputs, in_terms_of_y
+from analytic_check.readers.symbolic import Reader, as_expressions
 from analytic_check.readers.sympy_view import is_small
 from analytic_check.readers.tensors import find_element
 
@@ -69,31 +68,32 @@ def read_sympy_constraints(
     outputs: Sequence[Any] | None,
     for_all_weights: bool,
 ) -> list[Constraint]:
-    """The constraints in terms of y. `outputs` are the expressions that the user may have built them from.
+    """The constraints in terms of y. `outputs` are the formulas that the user may have built them from.
 
     Outputs that are not recognised stay in the constraint as formulas. That is the same function at the stored
     weights, but it would not follow them as they change, so it is refused if the question is `for_all_weights`.
     """
     reader = ConstraintReader(model, [symbol.name for symbol in inputs])
+    has_stored_weights = any(tensor.args for tensor in weights_of(model.output).values())
     constraints = []
     for left, relation, right in (part for item in as_expressions(constraint) for part in _relations(item)):
-        sides, hides_outputs = [left, right], False
-        if outputs is not None:
-            found = [in_terms_of(side, outputs, y, inputs) if is_small(model.output) else None for side in sides]
-            hides_outputs = any(new is None and not _is_over_y(old) for old, new in zip(sides, found, strict=True))
-            sides = [old if new is None else new for old, new in zip(sides, found, strict=True)]
-        residual = vocabulary.elementwise(build.sub, *map(reader.read, sides))
-        operations = {node.op for node in walk(residual)}
-        if for_all_weights and (hides_outputs or "weight" in operations or "call" not in operations):
-            raise InputError(f"the network's outputs cannot be told apart in this sympy constraint; {_USE_Y}")
+        # Reading first refuses whatever is not a formula at all.
+        residual = vocabulary.elementwise(build.sub, reader.read(left), reader.read(right))
+        if outputs is not None and not _has(residual, "call") and is_small(model.output) and is_small(residual):
+            known = Outputs(outputs, y, inputs, has_stored_weights)
+            sides = [in_terms_of_y(side, known, derivatives=2 * for_all_weights) for side in (left, right)]
+            if all(side is not None for side in sides):
+                residual = build.sub(*map(reader.read, sides))
+        # sympy may have cancelled every weight, and then the constraint is the same for all of them.
+        has_cancelled = outputs is not None and not has_stored_weights
+        if for_all_weights and (_has(residual, "weight") or not (_has(residual, "call") or has_cancelled)):
+            raise InputError(f"the network's outputs cannot be found in this sympy constraint; {_USE_Y}")
         constraints.append(Constraint(residual, relation))
     return constraints
 
 
-def _is_over_y(side: Any) -> bool:
-    """Whether the user wrote this side with y or f, or as a constant, and so not with the outputs' formulas."""
-    names = [part.name for part in parts_of(side) if is_variable(part) or isinstance(part, AppliedUndef)]
-    return not names or any(re.fullmatch(r"[fy][_\[]?[0-9]*\]?", name) for name in names)
+def _has(node: Node, op: str) -> bool:
+    return any(part.op == op for part in walk(node))
 
 
 def _relations(constraint: Any) -> Iterator[tuple[Any, str, Any]]:

@@ -90,7 +90,8 @@ def _network_at(inputs: int, outputs: int, arguments: Sequence[Node]) -> Node:
     given = sum(argument.size for argument in arguments)
     if given != inputs:
         raise InputError(f"f takes {inputs} input{'s' * (inputs != 1)}, and is given {given}")
-    return build.call(build.concat(arguments), outputs)
+    is_x = [input_index(argument) for argument in arguments] == list(range(inputs))
+    return build.call(build.inputs(inputs) if is_x else build.concat(arguments), outputs)
 
 
 def input_index(node: Node) -> int | None:

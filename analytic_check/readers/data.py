@@ -1,0 +1,128 @@
+"""Training data, exactly: from a file as people save it, an array, an (X, Y) pair or a data frame."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from analytic_check import files, limits, numbers
+from analytic_check.errors import InputError
+from analytic_check.numbers import Point
+from analytic_check.readers import delimited, tables
+from analytic_check.readers.values import comes_from, described, items_of, read_number
+
+_NumberedRows = Iterable[tuple[int, list[Fraction]]]
+_MOST_VALUES = limits.WEIGHTS // 5
+
+
+@dataclass(frozen=True)
+class Data:
+    """Distinct rows, in the order of their first appearance."""
+
+    x: tuple[Point, ...]
+    y: tuple[Point, ...]
+    rows: tuple[int, ...]  # each row's line in the file, or its position in an array, counted from 1
+
+
+def read_data(source: Any, inputs: int, outputs: int) -> Data:
+    """The rows of a table whose columns are the inputs and then the outputs."""
+    if isinstance(source, str | os.PathLike):
+        content = files.read_bytes(source)
+        try:
+            return _distinct(_from_file(content, inputs, outputs), inputs)
+        except InputError as error:
+            raise InputError(f"{os.fspath(source)}: {error}") from None
+    try:
+        return _distinct(_from_python(source, inputs, outputs), inputs)
+    except InputError as error:
+        raise InputError(f"in the data: {error}") from None
+
+
+def _distinct(rows: _NumberedRows, inputs: int) -> Data:
+    first_seen: dict[Point, int] = {}
+    for number, values in rows:
+        bits = max(map(numbers.size_in_bits, values))
+        limits.at_most(bits, 3 * limits.NUMBER_LENGTH, f"row {number}: the number of bits in a value")
+        first_seen.setdefault(tuple(values), number)
+    if not first_seen:
+        raise InputError("there are no rows of numbers")
+    x, y = tuple(row[:inputs] for row in first_seen), tuple(row[inputs:] for row in first_seen)
+    return Data(x, y, tuple(first_seen.values()))
+
+
+def _from_file(content: bytes, inputs: int, outputs: int) -> _NumberedRows:
+    limits.at_most(len(content), 25 * _MOST_VALUES, "the size of a data file in bytes")
+    text = delimited.decoded(content)
+    _check_size(max(text.count("\n"), text.count("\r")), inputs + outputs)
+    return tables.numbers_in(*delimited.rows_of(text, inputs + outputs), inputs, outputs)
+
+
+def _check_size(rows: int, columns: int) -> None:
+    limits.at_most(rows * columns, _MOST_VALUES, "the number of values in the data")
+
+
+def _from_python(source: Any, inputs: int, outputs: int) -> _NumberedRows:
+    if not _is_pair(source, inputs, outputs):
+        if _is_frame(source):
+            source = _without_index(source, inputs + outputs)
+            tables.check_header(list(map(str, source.columns)), inputs, outputs)
+        rows = _rows(source, "", inputs + outputs, tables.needed(inputs, outputs))
+        return enumerate(rows, start=1)
+    x = list(_rows(source[0], " of X", inputs, f"the network has {inputs} input{'s' * (inputs != 1)}"))
+    y = list(_rows(source[1], " of Y", outputs, f"the network has {outputs} output{'s' * (outputs != 1)}"))
+    if len(x) != len(y):
+        raise InputError(f"X has {len(x)} rows, and Y has {len(y)}")
+    if all(comes_from(part, "pandas") for part in source) and list(source[0].index) != list(source[1].index):
+        raise InputError("X and Y have different indices; align them, or pass .to_numpy() to pair rows by position")
+    return enumerate((a + b for a, b in zip(x, y, strict=True)), start=1)
+
+
+def _is_frame(source: Any) -> bool:
+    return comes_from(source, "pandas") and hasattr(source, "columns")
+
+
+def _without_index(frame: Any, width: int) -> Any:
+    """read_csv turns a saved index into a first column."""
+    name = str(frame.columns[0]) if len(frame.columns) else "x"
+    is_index = tables.is_index_name(name) and (len(frame.columns) > width or name.startswith("Unnamed"))
+    return frame.iloc[:, 1:] if is_index else frame
+
+
+def _is_pair(source: Any, inputs: int, outputs: int) -> bool:
+    """Whether this is (X, Y), and not a table of two rows."""
+    if not isinstance(source, tuple | list) or len(source) != 2:
+        return False
+    if not all(hasattr(part, "__len__") and items_of(part) for part in source):
+        return False
+    if any(
+        hasattr(entry, "__len__") and items_of(entry) is not None for part in source for entry in items_of(part) or ()
+    ):
+        return True
+    if inputs == outputs == 1 and len(source[0]) == len(source[1]) == 2:
+        raise InputError(
+            "two lists of two numbers may be two rows, or X and Y; pass ([[x1], [x2]], [[y1], [y2]]) or one array"
+        )
+    return inputs == outputs == 1
+
+
+def _rows(table: Any, name: str, width: int, need: str) -> Iterator[list[Fraction]]:
+    if getattr(getattr(table, "dtype", None), "names", None):
+        table = table.tolist()
+    # Iterating over a polars frame gives its columns.
+    rows = items_of(table.iter_rows() if hasattr(table, "iter_rows") else table)
+    if rows is None:
+        raise InputError(f"give a file's path, rows of numbers, a pair (X, Y) or a data frame, not {described(table)}")
+    _check_size(len(rows), width)
+    for number, row in enumerate(rows, start=1):
+        entries = items_of(row)
+        entries = [row] if entries is None else entries
+        if len(entries) != width:
+            raise InputError(f"row {number}{name} has {len(entries)} column{'s' * (len(entries) != 1)}, and {need}")
+        values = []
+        for column, entry in enumerate(entries, start=1):
+            try:
+                values.append(read_number(entry))
+            except InputError as error:
+                raise InputError(f"row {number}, column {column}{name}: {error}") from None
+        yield values

@@ -1,0 +1,93 @@
+"""From a text file's bytes to rows of cells: its encoding, its comments and its delimiter."""
+
+import codecs
+import csv
+import re
+from typing import NamedTuple
+
+from analytic_check.errors import InputError
+from analytic_check.readers import cells
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a spreadsheet or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"\x1f\x8b": "a gzip archive",
+    b"\x93NUMPY": "a numpy array file",
+    b"PAR1": "a Parquet file",
+    b"\x89HDF": "an HDF5 file",
+}
+_DELIMITERS = (",", ";", "\t", "|", " ")
+# Excel's #N/A, #DIV/0! and ###### are cells that have lost their value, and must not vanish as comments.
+_COMMENT = re.compile(r"\s*(#(?!N/A|NV\b|[A-Z/0]+[!?]|#{3,}[,;\t])|%|//)")
+_SAMPLE = 100
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def decoded(content: bytes) -> str:
+    for magic, kind in _OTHER_FORMATS.items():
+        if content.startswith(magic):
+            raise InputError(f"this is {kind}; save the data as CSV")
+    encoding = next((name for bom, name in _BOMS if content.startswith(bom)), None)
+    even, odd = content[0:400:2], content[1:400:2]
+    if not encoding and max(even.count(0), odd.count(0)) > len(even) / 2:
+        encoding = "utf-16-le" if odd.count(0) > even.count(0) else "utf-16-be"
+    try:
+        text = content.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        if encoding:
+            raise InputError(f"the file starts as {encoding.upper()} text, but is cut short or damaged") from None
+        text = content.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    text = text.rstrip("\x00\x1a")
+    if "\x00" in text:
+        raise InputError("this is not a text file; save the data as CSV")
+    return text
+
+
+def rows_of(text: str, columns: int) -> tuple[list[Row], str]:
+    """The rows that are neither empty nor comments, and their delimiter. `columns` helps to find it."""
+    lines = [
+        (number, re.split(r"\s# ", line, maxsplit=1)[0])
+        for number, line in enumerate(re.split(r"\r*\n|\r", text.replace("\ufeff", "")), start=1)
+        if line.strip() and not _COMMENT.match(line)
+    ]
+    if lines and (declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0][1], re.IGNORECASE)):
+        lines, delimiter = lines[1:], declared[1]
+        if delimiter not in _DELIMITERS:
+            raise InputError(f"sep={delimiter} is not supported; use commas, semicolons, tabs or spaces")
+    else:
+        sample = lines[:_SAMPLE] + lines[_SAMPLE:][-_SAMPLE:]
+        delimiter = max(_DELIMITERS, key=lambda candidate: _merit(sample, candidate, columns))
+    rows = (Row(number, _split(number, line, delimiter)) for number, line in lines)
+    return [row for row in rows if any(row.cells)], delimiter
+
+
+def _split(number: int, line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        line = line.replace("\t", " ").strip()
+    # One line at a time, so that a stray quote in a title cannot swallow rows.
+    try:
+        (parts,) = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+    except csv.Error as error:
+        raise InputError(f"row {number} cannot be read: {error}") from None
+    return list(map(cells.cleaned, parts))
+
+
+def _merit(lines: list[tuple[int, str]], delimiter: str, columns: int) -> tuple[int, int, int]:
+    """How well the delimiter cuts the lines: into rows of numbers, into rows of the right length, into numbers."""
+    whole = fitting = count = 0
+    for number, line in lines:
+        parts = [cell for cell in _split(number, line, delimiter) if cell]
+        found = sum(map(cells.is_number, parts))
+        is_whole = found == len(parts) > 1
+        whole, fitting, count = whole + is_whole, fitting + (is_whole and found == columns), count + found
+    return whole, fitting, count

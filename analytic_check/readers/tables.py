@@ -1,0 +1,192 @@
+"""Finding the numbers in rows of cells: below a title and a header, beside an index, with either decimal mark.
+
+A line is skipped only if it cannot be a damaged row of data, since a dropped row would change the question.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from analytic_check.errors import InputError
+from analytic_check.readers import cells
+from analytic_check.readers.delimited import Row
+from analytic_check.readers.typography import quoted
+
+_INDEX_NAME = re.compile(r"|unnamed: ?0|index|idx|id|row|no\.?|nr\.?|#|\.\.\.1", re.IGNORECASE)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}.*")
+
+
+def needed(inputs: int, outputs: int) -> str:
+    counts = f"{inputs} input{'s' * (inputs != 1)} and then {outputs} output{'s' * (outputs != 1)}"
+    return f"the network needs {inputs + outputs}: {counts}"
+
+
+def is_index_name(name: str) -> bool:
+    return bool(_INDEX_NAME.fullmatch(name))
+
+
+def check_header(names: Sequence[str], inputs: int, outputs: int) -> None:
+    """Columns are taken by position, so refuse names such as y0, x0, x1 that say something else."""
+    if len(names) != inputs + outputs or not all(re.fullmatch(r"[xy][_\[]?[0-9]*\]?", name.lower()) for name in names):
+        return
+    kinds = "".join(name[0] for name in names).lower()
+    is_miscounted = re.fullmatch("x+y+", kinds) and kinds.count("x") != inputs
+    if is_miscounted or re.fullmatch("y+x+", kinds):
+        raise InputError(f"the columns are named {quoted(', '.join(names), 80)}, and {needed(inputs, outputs)}")
+
+
+def numbers_in(rows: Sequence[Row], delimiter: str, inputs: int, outputs: int) -> Iterator[tuple[int, list[Fraction]]]:
+    """The line number and the values of each row of data."""
+    width = inputs + outputs
+    header, body = _header_and_body(rows, inputs, outputs)
+    # Whole columns may be empty: a margin, a spacer, or a delimiter that ends every line.
+    used = sorted({i for row in body for i, cell in enumerate(row.cells) if cell})
+    named = [i for i, name in enumerate(header) if name]
+    if len(used) < width:
+        used = sorted({*used, *named})
+    if _starts_with_index(header, body, used, width):
+        header, used, note = (
+            [""] * (len(named) == len(used) - 1 and used[0] in named) + header,
+            used[1:],
+            " beside the index",
+        )
+    else:
+        note = ""
+    _check_columns(body, used, note, inputs, outputs)
+    check_header([header[i] for i in used if i < len(header)], inputs, outputs)
+
+    table = [(row.line, i + 1, row.cells[i]) for row in body for i in used]
+    mark = _decimal_mark(table, delimiter)
+    for row in body:
+        yield row.line, [_value(row, i, mark) for i in used]
+
+
+def _header_and_body(rows: Sequence[Row], inputs: int, outputs: int) -> tuple[list[str], list[Row]]:
+    width = inputs + outputs
+    first = next((i for i, row in enumerate(rows) if sum(map(cells.is_number, row.cells)) >= width), len(rows))
+    headers = [i for i, row in enumerate(rows[:first]) if _is_header(row.cells, width)]
+    start = headers[0] + 1 if headers else 0
+    if any(_is_data(row.cells, width) and sum(map(cells.is_number, row.cells)) > width / 2 for row in rows[:start]):
+        start = 0
+    start = next((i for i in range(start, first) if _is_data(rows[i].cells, width)), first)
+    header = next((rows[i].cells for i in headers if i < start), [])
+    body = [row for row in rows[start:] if row.cells != header]
+    if body and not header and _is_numbered_header(body, inputs, outputs):
+        header, body = body[0].cells, body[1:]
+    if not body:
+        raise InputError("there are no rows of numbers")
+    return header, body
+
+
+def _looks_numeric(cell: str) -> bool:
+    return bool(re.match(r"[+-]?[.,]?[0-9]", cell)) or (bool(cell) and cells.is_missing(cell) and cell[0] not in "-#")
+
+
+def _is_header(row: Sequence[str], width: int) -> bool:
+    names = [cell for cell in row if cell]
+    return len(names) >= width and not any(map(cells.is_number, names)) and not all(map(_looks_numeric, names))
+
+
+def _is_data(row: Sequence[str], width: int) -> bool:
+    filled = [cell for cell in row if cell]
+    if len(filled) == 1 and not cells.is_number(filled[0]):
+        is_numbers = re.fullmatch(r"[0-9eE\s.,;|+-]*", filled[0]) and not _DATE.fullmatch(filled[0])
+        return bool(is_numbers and re.search("[0-9]", filled[0]))
+    if _is_header(row, width):
+        return False
+    count = sum(_looks_numeric(cell) and not _DATE.fullmatch(cell) for cell in filled)
+    return count > 0 and (cells.is_number(filled[0]) or len(filled) == width or 2 * count >= len(filled) > 2)
+
+
+def _is_numbered_header(body: Sequence[Row], inputs: int, outputs: int) -> bool:
+    """pandas names unnamed columns 0, 1, 2, ..., which looks like a row of data."""
+    first, rest = body[0], body[1:]
+    names = [cell for cell in first.cells if cell]
+    if not rest or names not in ([*map(str, range(inputs + outputs))], [*map(str, [*range(inputs), *range(outputs)])]):
+        return False
+    if not first.cells[0] and rest[0].cells[0]:
+        return True
+    # 0,1 is an everyday row, and is doubted only if every other row is written as pandas writes floats.
+    if len(names) == 2 and not all("." in cell or "," in cell for row in rest for cell in row.cells if cell):
+        return False
+    raise InputError(
+        f"row {first.line} is ambiguous: {quoted(', '.join(names))} may be data, or the columns' numbers."
+        " Delete it if it is a header, or put a header of names above it if it is data"
+    )
+
+
+def _starts_with_index(header: Sequence[str], body: Sequence[Row], used: Sequence[int], width: int) -> bool:
+    first = used[0]
+    if header and first < len(header):
+        if is_index_name(header[first]):
+            # A column named id may be a real one, but one with no name is not.
+            return len(used) > width or not header[first] or header[first].lower().startswith("unnamed")
+        if len(used) != width + 1 or sum(map(bool, header)) != width or first + width != len(header):
+            return False
+    if len(used) != width + 1:
+        return False
+    # With no header, or with R's, which leaves the index out, only counting shows it.
+    labels = list(dict.fromkeys(row.cells[first] if first < len(row.cells) else "" for row in body))
+    return len(labels) > 1 and labels in ([str(i + start) for i in range(len(labels))] for start in (0, 1))
+
+
+def _check_columns(body: Sequence[Row], used: Sequence[int], note: str, inputs: int, outputs: int) -> None:
+    width = inputs + outputs
+    for row in body:
+        count = sum(i < len(row.cells) for i in used)
+        while count > width and not row.cells[used[count - 1]]:
+            count -= 1
+        if count != width:
+            column = used[min(count, width)] + 1 if min(count, width) < len(used) else used[-1] + 2
+            fault = "is one too many" if count > width else "is missing"
+            fix = (
+                ". With decimal commas, separate the columns by semicolons"
+                if count >= 2 * width - 1 > width + 1
+                else ""
+            )
+            raise InputError(
+                f"row {row.line}, column {column} {fault}: the row has {count} column{'s' * (count != 1)}{note},"
+                f" and {needed(inputs, outputs)}{fix}"
+            )
+
+
+def _decimal_mark(table: Sequence[tuple[int, int, str]], delimiter: str) -> str:
+    """The file's one decimal mark. A cell such as 1,234 is read only if the other cells settle what it means."""
+    shows: dict[str, list[tuple[int, int, str]]] = {".": [], ",": []}
+    doubtful = []
+    for place in table:
+        line, column, cell = place
+        marks = [mark for mark in shows if cells.fits(cell, mark)]
+        if not marks:
+            found = "is empty" if not cell else f"has {quoted(cell)}, which is not a number"
+            fix = "; fill the gap or delete the row" * cells.is_missing(cell)
+            raise InputError(f"row {line}, column {column} {found}{fix}")
+        if len(marks) == 1:
+            shows[marks[0]].append(place)
+        elif cells.is_ambiguous(cell):
+            doubtful.append(place)
+    if all(shows.values()):
+        rare, common = (places[0] for places in sorted(shows.values(), key=len))
+        raise InputError(
+            f"row {rare[0]}, column {rare[1]} has {quoted(rare[2])}, but row {common[0]} has {quoted(common[2])}:"
+            " decimal points and decimal commas are mixed; use one of them"
+        )
+    shown = next((mark for mark, places in shows.items() if places), None)
+    mark = shown or ("," if delimiter == ";" else ".")
+    separator = cells.MARKS[mark]
+    # A comma-separated file has no other use for a quoted comma.
+    is_grouped = shown and (delimiter == separator or any(separator in cell for _, _, cell in shows[mark]))
+    for line, column, cell in doubtful:
+        if separator in cell and not is_grouped:
+            raise InputError(
+                f"row {line}, column {column} is ambiguous: {quoted(cell)} may have a decimal mark or a thousands"
+                " separator. Save the file with commas between columns, decimal points and no thousands separators"
+            )
+    return mark
+
+
+def _value(row: Row, index: int, mark: str) -> Fraction:
+    try:
+        return cells.value_of(row.cells[index], mark)
+    except InputError as error:
+        raise InputError(f"row {row.line}, column {index + 1}: {error}") from None
