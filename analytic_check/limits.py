@@ -18,6 +18,7 @@ PRODUCTS = 500_000_000  # multiplications in one evaluation of a graph
 SERIES_WORK = 4 * 10**11  # see arithmetic.series.cost
 ALGEBRA_STEPS = 4_000_000
 CELLS = 50_000_000
+COVER_DEPTH = 4_000  # bisections from a box to one of its cells
 WEIGHTS = 10_000_000
 FILE_BYTES = 400_000_000
 CLAIMS = 64
