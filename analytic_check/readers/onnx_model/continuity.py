@@ -7,9 +7,9 @@ points. The meeting is established by exact evaluation. Where that fails, the Wh
 from collections.abc import Callable, Mapping
 
 from analytic_check.network import build, calculus
-from analytic_check.network.graph import Node, rewrite, walk
-from analytic_check.readers.onnx_model.ops_arithmetic import maximum, minimum
+from analytic_check.network.graph import Node, rational, rewrite, walk
 
+_FAR = 2**20
 _ELEMENTWISE = ("add", "mul", "power", "apply")
 # For each primitive, the rational argument at which its value is rational, and that value.
 _EXACT = {"exp": (0, 1), "log": (1, 0), "cos": (0, 1), "erfc": (0, 1), "sin": (0, 0), "tanh": (0, 0), "atan": (0, 0)}
@@ -18,6 +18,18 @@ _EXACT = {"exp": (0, 1), "log": (1, 0), "cos": (0, 1), "erfc": (0, 1), "sin": (0
 def is_total(root: Node) -> bool:
     """Whether it is plainly defined for all inputs and weights."""
     return not any(map(calculus.is_partial, walk(root)))
+
+
+def maximum(a: Node, b: Node) -> Node:
+    # In t + relu(c - t) nothing is lost to a far bound c, which would swamp t in c + relu(t - c).
+    for moving, bound in ((a, b), (b, a)):
+        if (rational(bound) or 0) < -_FAR:
+            return build.add(moving, build.apply("relu", build.sub(bound, moving)))
+    return build.maximum(a, b)
+
+
+def minimum(a: Node, b: Node) -> Node:
+    return build.neg(maximum(build.neg(a), build.neg(b)))
 
 
 def continuous_choice(left: Node, right: Node, above: Node, below: Node) -> Node:
@@ -30,6 +42,42 @@ def continuous_choice(left: Node, right: Node, above: Node, below: Node) -> Node
     elif left.op == "const":
         kinked = _joined(right, left, below, above)
     return kinked or build.where(build.sub(left, right), above, below)
+
+
+def unmasked(node: Node) -> Node:
+    """Keras writes a Where as (t > c) * a + (t <= c) * b, and people write (t > c) * a. Find the kink in either."""
+    terms = [_masked_term(term) for term in (node.args if node.op == "add" else [node])]
+    found = [term for term in terms if term]
+    branches = {side: branch for _, side, branch in found}
+    if len(branches) < len(terms) or found[0][0] != found[-1][0]:
+        return node
+    t, edge, rises = _sides(found[0][0])
+    # Unlike a Where, a product with zero is undefined wherever its other factor is.
+    for branch in branches.values():
+        leaves = _Boundary({t: t})
+        parts = [part for part in walk(branch, stop=leaves) if part != t]  # type: ignore[arg-type]
+        if not all(is_total(part) if part in leaves else not calculus.is_partial(part) for part in parts):
+            return node
+    zero = build.const(0)
+    return _joined(t, edge, branches.get(rises, zero), branches.get(not rises, zero)) or node
+
+
+def _masked_term(node: Node) -> tuple[Node, bool, Node] | None:
+    """For a product with a mask of 0 and 1: the mask's test, whether it is 1 where that holds, and the other factor."""
+    for mask, factor in (node.args, node.args[::-1]) if node.op == "mul" else ():
+        if mask.op == "where" and set(map(rational, mask.args[1:])) == {0, 1}:
+            return mask.args[0], rational(mask.args[1]) == 1, factor
+    return None
+
+
+def _sides(test: Node) -> tuple[Node, Node, bool]:
+    """t and a constant c such that the test is t - c, or else c - t, and whether it is the former."""
+    offset = build.const(0)
+    if test.op == "add" and any(arg.op == "const" for arg in test.args):
+        test, offset = sorted(test.args, key=lambda arg: arg.op == "const")
+    if test.op == "mul" and rational(test.args[0]) == -1:
+        return test.args[1], offset, False
+    return test, build.neg(offset), True
 
 
 def _joined(t: Node, edge: Node, upper: Node, lower: Node) -> Node | None:
@@ -78,4 +126,6 @@ def _rebuilt(node: Node, args: tuple[Node, ...]) -> Node:
 def _folded(node: Node, args: tuple[Node, ...]) -> Node:
     if node.op == "mul" and any(_is_all(arg, 0) for arg in args) and all(map(is_total, args)):
         return build.const(0)
+    if node.op == "power" and node.attr.denominator > 1 and not _is_all(args[0], 1):
+        return node  # a branch point at the edge would stay in the graph on the side where its branch is not taken
     return _rebuilt(node, args)

@@ -11,7 +11,7 @@ DISCRETE = {2: "u1", 3: "i1", 4: "<u2", 5: "<i2", 6: "<i4", INT64: "<i8", BOOL: 
 def rounded(values: np.ndarray, element_type: int) -> np.ndarray:
     """The numbers that a runtime holds after a cast to a float type."""
     with np.errstate(over="ignore", invalid="ignore"):
-        narrow = values.astype(FLOATS[element_type])
+        narrow = np.asarray(values, FLOATS[element_type])
         if element_type != BFLOAT16:
             return narrow
         bits = narrow.view(np.uint32).astype(np.uint64)

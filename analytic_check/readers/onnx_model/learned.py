@@ -31,7 +31,8 @@ _PARAMETER = re.compile(
     r"(^|[._/])(weight|bias|kernel|gamma|beta)s?(_?\d+)?(:0)?$|ReadVariableOp|batch_?norm.*/(mul|sub)"
 )
 _SCALAR_PARAMETER = re.compile(r"^\w+(\.\w+)+$|^(log_\w+|temperature|gain|slope)$")
-_ARCHITECTURE = re.compile(r"(^|[._/])((running|moving)_(mean|var|variance)|eps|epsilon|omega(_?0)?|w0)(:0)?$")
+_SCALAR_CONSTANT = re.compile(r"\.(eps|epsilon|omega(_?0)?|w0)$")
+_STATISTIC = re.compile(r"(running|moving)_(mean|var)")
 _FILLED = re.compile(r"^(val|ones|zeros|full|expand|const)(_|$)")
 _TRACED_LITERAL = re.compile(r"Constant(_\d+)?_output_0$|^onnx::")
 
@@ -50,7 +51,7 @@ def learned_tensors(program: Program, block: Block, width: int) -> set[str]:
         flow.follow(step)
     for name in block.outputs:
         flow.learned.update(source for source in flow.sources.get(name, ()) if flow.is_parameter(source, _Stage.DEEP))
-    learned = flow.learned - {name for name in flow.learned if _ARCHITECTURE.search(name)} | flow.in_layers
+    learned = {name for name in flow.learned | flow.in_layers if not _STATISTIC.search(name)}
     # Where PyTorch has stored parameters as initializers, its Constant nodes are literals of the source code.
     literals = {name for name in program.literals if _TRACED_LITERAL.search(name)}
     return learned - literals if flow.in_layers - program.literals else learned
@@ -58,7 +59,7 @@ def learned_tensors(program: Program, block: Block, width: int) -> set[str]:
 
 class _Flow:
     def __init__(self, program: Program, width: int) -> None:
-        self._stored, self._width = program.stored, width
+        self._stored, self._marked, self._width = program.stored, program.parameters, width
         floats = [name for name, tensor in program.stored.items() if tensor.element_type in FLOATS]
         self._stages = dict.fromkeys(program.stored, _Stage.CONSTANT)
         # For each constant value, the stored tensors that it is made from, and whether by moves alone.
@@ -74,6 +75,8 @@ class _Flow:
         for position, source, direct in self._uses(inputs):
             shape = self._stored[source].shape
             is_bias = step.op == "Add" and stage == _Stage.PRODUCT and direct and shape and not _FILLED.search(source)
+            if step.op.endswith("Normalization") and self._is_filler(source):
+                continue
             if position in _LAYER_SLOTS.get(step.op, ()) and (direct or self._stored[source].size > 1):
                 self.in_layers.add(source)
             elif stage == _Stage.CONSTANT:
@@ -112,6 +115,14 @@ class _Flow:
             return True
         if stage == _Stage.RAW and tensor.size <= self._width:
             return False
+        if name in self._marked:
+            return True
         if tensor.size <= 1:
-            return bool(_SCALAR_PARAMETER.search(name))
-        return not (_FILLED.search(name) and np.all(tensor.values == tensor.values.flat[0]))
+            return bool(_SCALAR_PARAMETER.search(name) and not _SCALAR_CONSTANT.search(name))
+        return not self._is_filler(name)
+
+    def _is_filler(self, name: str) -> bool:
+        """Whether an exporter made the tensor by repeating one number, as for a norm without weights of its own."""
+        tensor = self._stored[name]
+        generated = _FILLED.search(name) and name not in self._marked
+        return bool(generated and tensor.size and np.all(tensor.values == tensor.values.flat[0]))

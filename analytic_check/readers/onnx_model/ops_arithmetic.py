@@ -9,8 +9,8 @@ import numpy as np
 
 from analytic_check.errors import InputError
 from analytic_check.network import activations, build
-from analytic_check.network.graph import Node, rational
 from analytic_check.readers.onnx_model.call import Call, op
+from analytic_check.readers.onnx_model.continuity import maximum, minimum, unmasked
 from analytic_check.readers.onnx_model.values import (
     NonFinite,
     Real,
@@ -22,19 +22,6 @@ from analytic_check.readers.onnx_model.values import (
 )
 
 _FLOAT32_MAX = Fraction(float(np.finfo(np.float32).max))
-_FAR = 2**20
-
-
-def maximum(a: Node, b: Node) -> Node:
-    # In t + relu(c - t) nothing is lost to a far bound c, which would swamp t in c + relu(t - c).
-    for moving, bound in ((a, b), (b, a)):
-        if (rational(bound) or 0) < -_FAR:
-            return build.add(moving, build.apply("relu", build.sub(bound, moving)))
-    return build.maximum(a, b)
-
-
-def minimum(a: Node, b: Node) -> Node:
-    return build.neg(maximum(build.neg(a), build.neg(b)))
 
 
 def _truncated_quotient(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -42,9 +29,9 @@ def _truncated_quotient(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 _BINARY: dict[str, tuple[Callable[[Real, Real], Real], Callable[..., np.ndarray]]] = {
-    "Add": (Real.__add__, np.add),
+    "Add": (lambda a, b: (a + b).map(unmasked), np.add),
     "Sub": (Real.__sub__, np.subtract),
-    "Mul": (Real.__mul__, np.multiply),
+    "Mul": (lambda a, b: (a * b).map(unmasked), np.multiply),
     "Div": (Real.__truediv__, _truncated_quotient),
     "Max": (lambda a, b: elementwise(maximum, a, b), np.maximum),
     "Min": (lambda a, b: elementwise(minimum, a, b), np.minimum),
@@ -58,7 +45,11 @@ def combined(name: str, a: Tensor, b: Tensor) -> Tensor:
         return np.asarray(on_integers(a, b))
     for value, bound in ((a, b), (b, a)):
         idle = {"Max": -math.inf, "Min": math.inf}.get(name)
-        if isinstance(bound, NonFinite) and (idles := bound.values == idle).any() and isinstance(value, Real):
+        if (
+            isinstance(bound, NonFinite)
+            and (idles := np.asarray(bound.values == idle)).any()
+            and isinstance(value, Real)
+        ):
             return _partly_bounded(name, value, bound, idles)
     return on_reals(as_real(a), as_real(b))
 
@@ -122,7 +113,7 @@ def _pow(call: Call) -> Tensor:
     powers = exponent if isinstance(exponent, np.ndarray) else as_real(exponent).as_constant().known()
     if powers is None:
         return elementwise(build.power, as_real(base), as_real(exponent))
-    spread = as_real(base).moved(lambda index: np.broadcast_to(index, shape))
+    spread = as_real(base).broadcast_to(shape)
     distinct, groups = np.unique(np.broadcast_to(powers, shape).ravel(), return_inverse=True)
     # Each element meets only its own exponent, under which another might be undefined.
     parts = [spread.reshape([-1])[groups == group] ** Fraction(q) for group, q in enumerate(distinct.tolist())]
@@ -139,7 +130,7 @@ def _mod(call: Call) -> np.ndarray:
 
 @op("Floor", "Ceil", "Round")
 def _to_whole_number(call: Call) -> Real:
-    values = call.real(0).known()
+    values = call.real(0).as_constant().known()
     if values is None:
         raise InputError("rounding a computed value is not supported, since it has infinitely many jumps")
     rounding: dict[str, Callable[[Fraction], int]] = {"Floor": math.floor, "Ceil": math.ceil, "Round": round}

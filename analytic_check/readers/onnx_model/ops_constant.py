@@ -60,7 +60,7 @@ def _eye_like(call: Call) -> Tensor:
 
 def _constants(call: Call, position: int) -> np.ndarray:
     value = call.tensor(position)
-    known = value.known() if isinstance(value, Real) else value
+    known = value.as_constant().known() if isinstance(value, Real) else value
     if not isinstance(known, np.ndarray):
         raise InputError(f"its input {position} must be constant")
     return known
@@ -104,7 +104,7 @@ def _cast(call: Call, value: Tensor, target: int) -> Tensor:
         raise value.error()
     if target == BOOL:
         return value if isinstance(value, Condition) else compared(value.map(activations.absolute), 0)
-    if isinstance(value, Condition) or (known := value.known()) is None:
+    if isinstance(value, Condition) or (known := value.as_constant().known()) is None:
         raise InputError("a cast of a computed value to an integer is not supported")
     return np.array([math.trunc(item) for item in known.flat], DISCRETE[target]).reshape(known.shape)
 

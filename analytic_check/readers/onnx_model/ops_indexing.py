@@ -26,7 +26,7 @@ def _element_places(call: Call) -> np.ndarray:
     shape, indices = call.tensor(0).shape, _indices(call)
     if indices.ndim != len(shape):
         raise InputError("its indices and its data differ in rank")
-    key = list(np.indices(indices.shape, sparse=True))
+    key: list[np.ndarray] = list(np.indices(indices.shape, sparse=True))
     key[axis_of(call.integer("axis", 0), len(shape))] = indices
     return _places(shape)[tuple(key)]
 

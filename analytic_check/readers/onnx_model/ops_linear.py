@@ -77,9 +77,7 @@ def _contracted(values: Sequence[Real], names: Sequence[Sequence[Hashable]], res
     return a.summed(result).grouped(*([name] for name in result))
 
 
-@op("MatMul")
-def _matmul(call: Call) -> Real:
-    a, b = call.real(0), call.real(1)
+def _stacked_product(a: Real, b: Real) -> Real:
     if not (a.ndim and b.ndim) or a.shape[-1] != b.shape[max(b.ndim - 2, 0)]:
         raise InputError(f"tensors of shapes {list(a.shape)} and {list(b.shape)} cannot be multiplied")
     row, column = ["row"] * (a.ndim > 1), ["column"] * (b.ndim > 1)
@@ -87,13 +85,21 @@ def _matmul(call: Call) -> Real:
     return _contracted([a, b], names, [*range(2 - max(a.ndim, b.ndim), 0), *row, *column])
 
 
+@op("MatMul")
+def _matmul(call: Call) -> Real:
+    return _stacked_product(call.real(0), call.real(1))
+
+
 @op("Gemm")
 def _gemm(call: Call) -> Real:
-    a, b = (
-        call.real(i).transpose() if call.integer(f"trans{name}", 0) else call.real(i) for i, name in enumerate("AB")
-    )
+    a, b = call.real(0), call.real(1)
+    if b.ndim != 2 or (a.ndim != 2 and call.opset < 29):
+        raise InputError("its first two inputs must be matrices")
+    if call.integer("transA", 0) and a.ndim > 1:
+        a = a.moved(np.matrix_transpose)
+    result = _stacked_product(a, b.transpose() if call.integer("transB", 0) else b)
     alpha, beta = call.number("alpha", 1), call.number("beta", 1)
-    result = product(a, b) if alpha == 1 else product(a, b) * alpha
+    result = result if alpha == 1 else result * alpha
     if call.has(2) and common_shape(result.shape, call.real(2).shape) != result.shape:
         raise InputError("its bias does not broadcast to the product")
     return result + call.real(2) * beta if call.has(2) else result

@@ -57,7 +57,12 @@ REDUCTIONS: dict[str, Callable[[Real, Axes], Real]] = {
     "ReduceMax": lambda value, axes: _pairwise("Max", value, axes),
     "ReduceMin": lambda value, axes: _pairwise("Min", value, axes),
 }
-_ON_INTEGERS = {"ReduceSum": np.add, "ReduceProd": np.multiply, "ReduceMax": np.maximum, "ReduceMin": np.minimum}
+_ON_INTEGERS: dict[str, Callable[..., np.ndarray]] = {
+    "ReduceSum": np.sum,
+    "ReduceProd": np.prod,
+    "ReduceMax": np.max,
+    "ReduceMin": np.min,
+}
 
 
 @op(*REDUCTIONS)
@@ -68,7 +73,7 @@ def _reduce(call: Call) -> Tensor:
     none_by_default = call.opset >= since and call.integer("noop_with_empty_axes", 0)
     axes = axes_of(call.moved_to_input("axes", 1, since) or range(0 if none_by_default else rank), rank)
     if isinstance(value, np.ndarray) and name in _ON_INTEGERS:
-        return _ON_INTEGERS[name].reduce(value, axes, keepdims=keep)
+        return _ON_INTEGERS[name](value, axes, keepdims=keep)
     truths = isinstance(value, Condition) and name in ("ReduceMax", "ReduceMin")
     result = REDUCTIONS[name](indicator(value, 1, -1) if truths else as_real(value), axes)
     result = result if keep else result.moved(lambda index: index.squeeze(axes))

@@ -30,7 +30,7 @@ def _scaler(call: Call) -> Real:
 def _normalizer(call: Call) -> Real:
     x, norm = call.real(0), call.string("norm", "MAX")
     if norm not in ("L1", "L2") or x.ndim not in (1, 2):
-        raise InputError("only the L1 and L2 norms of rows are supported, since runtimes disagree on the rest")
+        raise InputError("only the L1 and L2 norms of rows are supported")
     return unit_vectors(x, x.ndim - 1, int(norm[1]))
 
 

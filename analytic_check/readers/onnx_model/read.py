@@ -12,9 +12,11 @@ from analytic_check.readers.onnx_model import signature
 from analytic_check.readers.onnx_model.element_types import FLOATS
 from analytic_check.readers.onnx_model.keras_faults import keras_faults
 from analytic_check.readers.onnx_model.learned import learned_tensors
-from analytic_check.readers.onnx_model.program import Block, Program
+from analytic_check.readers.onnx_model.program import OPSETS, Block, Program, Step
 from analytic_check.readers.onnx_model.protos import Proto, parse_model
+from analytic_check.readers.onnx_model.pytorch_folding import transposed_copies
 from analytic_check.readers.onnx_model.rows import one_row
+from analytic_check.readers.onnx_model.stored import Stored
 from analytic_check.readers.onnx_model.trace import Tracer, is_supported, unsupported
 from analytic_check.readers.onnx_model.values import NonFinite, Real
 
@@ -35,6 +37,9 @@ def _model(proto: Proto, folder: Path, output: str | None, fixed: Sequence[str])
     _check_readable(program, block)
     inputs = signature.declared_inputs(program.inputs)
     width = inputs.samples.shape[1]
+    originals = transposed_copies(_tensors_used(program, block))
+    retied = (Step("Transpose", "", OPSETS[-1], (original,), (copy,), {}) for copy, original in originals.items())
+    block = Block((*retied, *block.steps), block.outputs)
 
     tracer = Tracer(program.stored, learned_tensors(program, block, width), inputs.tensors)
     (value,) = tracer.run(block)
@@ -46,9 +51,9 @@ def _model(proto: Proto, folder: Path, output: str | None, fixed: Sequence[str])
     check_size(root)
 
     weights = weights_of(root)
-    signature.check_tensor_names(fixed, {*program.stored, *weights}, list(weights))
+    signature.check_tensor_names(fixed, sorted({*program.stored, *weights}), sorted(weights))
     used = {node: labels[node] for node in walk(root) if node in labels}
-    return Model(root, width, frozenset(fixed).intersection(weights), used)
+    return Model(root, width, frozenset(originals.get(name, name) for name in fixed).intersection(weights), used)
 
 
 def _check_readable(program: Program, block: Block) -> None:
@@ -57,6 +62,10 @@ def _check_readable(program: Program, block: Block) -> None:
     if foreign := [step for step in block.steps if not is_supported(step)]:
         others = sorted({step.op for step in foreign} - {foreign[0].op})
         raise InputError(unsupported(foreign[0]) + (f"; also unsupported: {str(others[:8])[1:-1]}" if others else ""))
-    tensors = [program.stored[name] for name in block.names_used() if name in program.stored]
-    count = sum(abs(tensor.size) for tensor in tensors if tensor.element_type in FLOATS)
+    count = sum(abs(tensor.size) for tensor in _tensors_used(program, block) if tensor.element_type in FLOATS)
     limits.at_most(count, limits.WEIGHTS, "the number of weights in a model")
+
+
+def _tensors_used(program: Program, block: Block) -> list[Stored]:
+    names = block.names_used()
+    return [tensor for name, tensor in program.stored.items() if name in names]

@@ -124,6 +124,8 @@ class _Row:
             return build.matmul(args[0], args[1], (rows.shape[1], node.attr[1], columns.shape[1]))
         if node.op == "gather":
             return build.gather(args, np.argsort(np.argsort(self._sources(node)[0], kind="stable")))
+        # In the batch each sample's own number had to be repeated by a gather. Now the operation repeats it.
+        args = [build.element(arg, 0) if arg.op == "gather" and np.ptp(arg.attr) == 0 else arg for arg in args]
         return build.broadcast(node.with_args(args), self._selections[node].shape[1])
 
     def pick(self, node: Node, table: np.ndarray) -> Node:

@@ -24,7 +24,7 @@ class Stored:
     name: str
     element_type: int
     shape: tuple[int, ...]
-    source: Proto | np.ndarray
+    source: Proto  # or the values themselves
     folder: Path = Path()
 
     @classmethod
@@ -60,9 +60,9 @@ class Stored:
             content = proto.raw_data
         else:
             field = _FIELDS.get(kind, "int32_data")
-            content = np.array(getattr(proto, field), "<i4" if field == "int32_data" else layout.kind + "8")
+            listed = np.array(getattr(proto, field), "<i4" if field == "int32_data" else layout.kind + "8")
             with np.errstate(invalid="ignore"):
-                content = content.astype(layout).tobytes()
+                content = listed.astype(layout).tobytes()
         if len(content) != expected:
             raise InputError(f"it has {len(content):,} bytes of data, and its shape needs {expected:,}")
         values = np.frombuffer(content, layout)

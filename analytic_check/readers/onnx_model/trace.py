@@ -53,6 +53,8 @@ class Tracer:
                 raise InputError(f"{step.label}: its output {len(results)} is not supported")
             for name, result in zip(step.outputs, results, strict=False):
                 self._keep(name, result, step.label)
+            if step.op == "Sub":
+                self._label_negation(step.inputs[1])
         return [self._value(name) for name in block.outputs]
 
     def _value(self, name: str) -> Value:
@@ -65,6 +67,11 @@ class Tracer:
             else:
                 self._keep(name, tensor.values, name)
         return self._values[name]
+
+    def _label_negation(self, name: str) -> None:
+        """A subtracted constant enters the graph with its sign changed, and should keep its name."""
+        if name in self._stored and isinstance(value := self._values[name], Real) and value.node.op == "const":
+            self.labels.setdefault((-value).node, name)
 
     def _keep(self, name: str, value: Value, label: str) -> None:
         self._values[name] = value

@@ -43,7 +43,7 @@ class Real:
     node: Node
     index: np.ndarray  # for each element of the tensor, its place in the node
     element_type: int = 0  # 0 until the tracer has filled it in
-    stored: bool = False  # its elements come from one tensor in the file, and no arithmetic has touched them
+    stored: bool = False  # its node is a const or a weight from the file, which no arithmetic has touched
 
     @classmethod
     def of(cls, node: Node, shape: Shape) -> "Real":
@@ -80,13 +80,16 @@ class Real:
         """The node for an element-wise operation whose result has this shape."""
         if self.size and (self.index == self.index.flat[0]).all():
             return build.element(self.node, self.index.flat[0])
-        return self.moved(lambda index: np.broadcast_to(index, shape)).flat()
+        return self.broadcast_to(shape).flat()
 
     def moved(self, move: Move) -> "Real":
         return replace(self, index=np.asarray(move(self.index)))
 
     def reshape(self, shape: Shape) -> "Real":
         return self.moved(lambda index: index.reshape(shape))
+
+    def broadcast_to(self, shape: Shape) -> "Real":
+        return self.moved(lambda index: np.broadcast_to(index, shape))
 
     def transpose(self, axes: Sequence[int] | None = None) -> "Real":
         return self.moved(lambda index: index.transpose(axes))
@@ -177,7 +180,7 @@ Value = Tensor | tuple[Tensor, ...]  # a tuple is an ONNX sequence
 def from_floats(name: str, values: np.ndarray, element_type: int, learned: bool = False) -> Real | NonFinite:
     if not np.isfinite(values).all():
         return NonFinite(name, values)
-    node = build.const(values if values.size else 0)
+    node = build.const(np.asarray(values) if values.size else 0)
     if learned and values.size:
         node = build.weight(name, values.shape, node)
     return replace(Real.of(node, values.shape), element_type=element_type, stored=True)
@@ -195,7 +198,7 @@ def compared(left: Term, right: Term, negated: bool = False) -> Condition | np.n
     shape = common_shape(a.shape, b.shape)
     if (margin := (a - b).known()) is not None:
         return np.asarray((margin > 0) != negated, bool)
-    return Condition(*(side.moved(lambda index: np.broadcast_to(index, shape)) for side in (a, b)), negated)
+    return Condition(a.broadcast_to(shape), b.broadcast_to(shape), negated)
 
 
 def indicator(truth: Value, if_true: int, if_false: int) -> Real:
@@ -215,16 +218,17 @@ def moved(value: Tensor, move: Move) -> Tensor:
     return value.moved(move) if isinstance(value, Real) else np.asarray(move(value))
 
 
-def merged(values: Sequence[Tensor], merge: Callable[..., np.ndarray]) -> Tensor:
+def merged(values: Sequence[Tensor], merge: Callable[..., Any]) -> Tensor:
     """The tensor whose elements `merge` picks from several, as it would from arrays."""
     if all(isinstance(value, np.ndarray) for value in values):
         return np.asarray(merge(*values))
     if any(isinstance(value, Condition) for value in values):
         return compared(as_real(merged([indicator(value, 1, -1) for value in values], merge)), 0)
     reals = [as_real(value) for value in values]
+    stored = all(real.stored and real.node.op == "const" for real in reals)
     # A view of a gather may draw on nodes that it no longer needs, and flattening drops those.
     reals = [Real.of(real.flat(), real.shape) if real.node.op == "gather" and real.size else real for real in reals]
     nodes = list(dict.fromkeys(real.node for real in reals))
     starts = dict(zip(nodes, np.cumsum([0] + [node.size for node in nodes]), strict=False))
     picked = Real(build.concat(nodes), np.asarray(merge(*(real.index + starts[real.node] for real in reals))))
-    return Real.of(picked.flat(), picked.shape) if picked.size else picked
+    return replace(Real.of(picked.flat(), picked.shape), stored=stored) if picked.size else picked
