@@ -116,6 +116,18 @@ class Enclosures(ArrayInterpreter):
     def select(self, mask: np.ndarray, a: Array, b: Array) -> Array:
         """numpy's where."""
 
+    @abstractmethod
+    def nonnegative(self, a: Array) -> np.ndarray:
+        """Where the ball is finite and certainly at least 0."""
+
+    @abstractmethod
+    def approximate(self, a: Array) -> np.ndarray:
+        """float64 numbers near the balls, for searches."""
+
+    def only(self, mask: np.ndarray, a: Array) -> Array:
+        """a where the mask holds, and no information elsewhere."""
+        return a if mask.all() else self.select(mask, a, self.floats(np.full(1, np.nan)))
+
     def smaller(self, a: Array, b: Array) -> Array:
         return -self.larger(-a, -b)
 

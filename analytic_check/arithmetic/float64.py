@@ -15,6 +15,13 @@ from analytic_check.numbers import Interval
 
 _NAN = Balls(np.array([np.nan]))
 
+# The largest slope within 2^-30 of x, up to a factor of 1.0001, given the value y at x. One evaluation then does.
+_RATES: dict[str, Callable[[np.ndarray, Balls], np.ndarray | float]] = {
+    **dict.fromkeys(("tanh", "atan", "sin", "cos"), lambda x, y: 1.0),
+    **dict.fromkeys(("exp", "sigmoid", "softplus"), lambda x, y: y.magnitude()),
+    "erfc": lambda x, y: (2 * np.clip(x, 0, 17) + 2) * y.magnitude(),
+}
+
 
 class Float64(Enclosures):
     """Use it with numpy's warnings off, as `Arithmetic.at` does: overflow is an ordinary result here."""
@@ -38,34 +45,38 @@ class Float64(Enclosures):
 
     def power(self, a: Balls, exponent: Fraction) -> Balls:
         if exponent == 0:
-            return _only(self.finite(a), Balls(np.ones(a.shape)))
+            return self.only(self.finite(a), Balls(np.ones(a.shape)))
         lo, hi = a.ends()
-        y = _only(self.finite(a), _between_ends(partial(functions.power, q=exponent), a, lo, hi))
+        y = self.only(self.finite(a), _between_ends(partial(functions.power, q=exponent), a, lo, hi))
         if exponent.denominator > 1:
-            return _only((lo > 0) if self.smooth or exponent < 0 else (lo >= 0), y)
+            return self.only((lo > 0) if self.smooth or exponent < 0 else (lo >= 0), y)
         if exponent < 0:
-            return _only((lo > 0) | (hi < 0), y)
+            return self.only((lo > 0) | (hi < 0), y)
         if exponent.numerator % 2 or a.rad is None:
             return y
         least, most = y.ends()
         return Balls.between(np.where((lo < 0) & (hi > 0), 0, least), most)
 
     def apply(self, name: str, a: Balls) -> Balls:
+        if name in _RATES and a.rad is not None and (a.rad <= 2.0**-30).all():
+            y = getattr(functions, name)(a.mid)
+            # Adding zero times the argument keeps an undefined element undefined.
+            return Balls(y.mid, (y.radii() + a.rad * _RATES[name](a.mid, y) + 0 * a.mid) * 1.001)
         lo, hi = a.ends()
         if name in ("relu", "step"):
             y = _ramp(a, lo, hi) if name == "relu" else Balls((lo > 0) * 1.0)
-            y = _only((lo > 0) | (hi < 0), y) if self.smooth or name == "step" else y
+            y = self.only((lo > 0) | (hi < 0), y) if self.smooth or name == "step" else y
         else:
             y = _between_ends(getattr(functions, name), a, lo, hi)
             if name in ("sin", "cos") and a.rad is not None:
                 y = _with_crests(y, lo, hi, Fraction(name == "sin", 2))
-        return _only(np.isfinite(lo) & np.isfinite(hi), y)
+        return self.only(np.isfinite(lo) & np.isfinite(hi), y)
 
     def where(self, condition: Balls, a: Balls, b: Balls) -> Balls:
         lo, hi = self.bounds(condition)
         if self.smooth:
             return functions.choose(lo > 0, a, functions.choose(hi < 0, b, _NAN))
-        either = _only(self.finite(condition), self.hull(a, b))
+        either = self.only(self.finite(condition), self.hull(a, b))
         return functions.choose(lo > 0, a, functions.choose(hi <= 0, b, either))
 
     def hull(self, a: Balls, b: Balls) -> Balls:
@@ -108,9 +119,11 @@ class Float64(Enclosures):
     def select(self, mask: np.ndarray, a: Balls, b: Balls) -> Balls:
         return functions.choose(mask, a, b)
 
+    def nonnegative(self, a: Balls) -> np.ndarray:
+        return (a.mid >= (0 if a.rad is None else a.rad)) & (a.mid < math.inf)
 
-def _only(mask: np.ndarray, a: Balls) -> Balls:
-    return a if mask.all() else functions.choose(mask, a, _NAN)
+    def approximate(self, a: Balls) -> np.ndarray:
+        return a.mid
 
 
 def _between_ends(function: Callable[[np.ndarray], Balls], a: Balls, lo: np.ndarray, hi: np.ndarray) -> Balls:

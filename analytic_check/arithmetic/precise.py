@@ -102,6 +102,12 @@ class Precise(Enclosures):
     def select(self, mask: np.ndarray, a: Array, b: Array) -> Array:
         return np.where(mask, a, b)
 
+    def nonnegative(self, a: Array) -> np.ndarray:
+        return each(lambda x: x.is_finite() and x >= 0, a).astype(bool)
+
+    def approximate(self, a: Array) -> np.ndarray:
+        return each(float, a).astype(np.float64)
+
 
 def _timed_product(row: Array, matrix: Array) -> Array:
     budget.tick()

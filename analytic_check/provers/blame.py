@@ -1,0 +1,57 @@
+"""Which side of a cell to halve: the one that is most to blame for the looseness of a relaxation."""
+
+import numpy as np
+
+from analytic_check.arithmetic.relaxation import Relaxation
+from analytic_check.kernel.cover import Cells
+from analytic_check.network.graph import Node
+
+_LEAD = 24  # how many halvings one side may be ahead of another that has any blame
+
+
+def best_axes(relaxed: Relaxation, root: Node, cells: Cells, elements: np.ndarray | None = None) -> np.ndarray:
+    """For a relaxation whose span of the root has been taken. `elements` names the one that matters in each cell."""
+    if relaxed.inputs == 1:
+        return cells.widest_axes()
+    near = relaxed.e.approximate
+    blame, upstream = np.zeros((2, relaxed.inputs, len(cells)))
+    unexplained = ~np.broadcast_to(relaxed.forms[root].span.finite(), (len(cells), root.size)).all(axis=1)
+    for node, model in relaxed.models.items():
+        noise = near(model.noise) + np.zeros((len(cells), node.size))
+        looseness = noise * _weight(relaxed, root, node, elements)
+        if unexplained.any():
+            # Where the root has no range, the first operation without one takes all the blame.
+            undefined = ~relaxed.forms[node].span.finite() & unexplained[:, None]
+            first = undefined.any(axis=1)
+            looseness[unexplained], blame[:, unexplained] = undefined[unexplained], 0
+            unexplained &= ~first
+            looseness[first] *= 1e200
+        inherited, added = upstream / (upstream.sum(axis=0) + 1e-300), []
+        for arg in node.args if node.op != "matmul" else ():
+            form = relaxed.forms[arg]
+            if form.slopes is None:
+                continue
+            drift = 0 if form.drift is None else near(form.drift)
+            reach = near(form.spread) + drift + 1e-300
+            sizes = np.abs(near(form.slopes)).swapaxes(0, 1)
+            amounts = np.stack([looseness, noise], axis=-1) / reach[..., None]
+            amounts[~np.isfinite(amounts)] = 0
+            shares = sizes @ (amounts if arg.size == node.size else amounts.sum(axis=1, keepdims=True))
+            blame += shares[..., 0].T + inherited * (amounts[..., 0] * drift).sum(axis=1)
+            added.append(shares[..., 1].T)
+        upstream += sum(added)
+    usable = np.array([[side.lo < side.hi] for side in cells.box]) & (blame > 0)
+    least = np.where(usable, cells.depth.T, np.inf).min(axis=0)
+    blame = np.where(usable & (least + _LEAD > cells.depth.T), blame, 0)
+    return np.where(blame.any(axis=0), blame.argmax(axis=0), cells.widest_axes())
+
+
+def _weight(relaxed: Relaxation, root: Node, node: Node, elements: np.ndarray | None) -> np.ndarray | float:
+    if (root, 0) not in relaxed.weights:
+        return 1.0
+    total: np.ndarray | float = 0.0
+    for index in range(root.size):
+        if (weight := relaxed.weights[root, index].get(node)) is not None:
+            size = np.abs(relaxed.e.approximate(weight))
+            total = total + (size if elements is None else size * (elements == index)[:, None])
+    return total
