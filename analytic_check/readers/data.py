@@ -99,11 +99,12 @@ def _is_pair(source: Any, inputs: int, outputs: int) -> bool:
         hasattr(entry, "__len__") and items_of(entry) is not None for part in source for entry in items_of(part) or ()
     ):
         return True
-    if inputs == outputs == 1 and len(source[0]) == len(source[1]) == 2:
-        raise InputError(
-            "two lists of two numbers may be two rows, or X and Y; pass ([[x1], [x2]], [[y1], [y2]]) or one array"
-        )
-    return inputs == outputs == 1
+    if (inputs, outputs) != (1, 1) or not len(source[0]) == len(source[1]) == 2:
+        return inputs == outputs == 1
+    # Two times two numbers read either way, so the containers must tell: a list holds rows, a tuple X and Y.
+    if isinstance(source, tuple) and isinstance(source[0], tuple):
+        raise InputError("two tuples of two numbers may be two rows, or X and Y; pass a list of rows, or ([x], [y])")
+    return isinstance(source, tuple) or comes_from(source[0], "pandas")
 
 
 def _rows(table: Any, name: str, width: int, need: str) -> Iterator[list[Fraction]]:

@@ -24,7 +24,7 @@ _OTHER_FORMATS = {
 }
 _DELIMITERS = (",", ";", "\t", "|", " ")
 # Excel's #N/A, #DIV/0! and ###### are cells that have lost their value, and must not vanish as comments.
-_COMMENT = re.compile(r"\s*(#(?!N/A|NV\b|[A-Z/0]+[!?]|#{3,}[,;\t])|%|//)")
+_COMMENT = re.compile(r"\s*(#(?!N/A|NV\b|[A-Z/0]+[!?]|#{3,}[,;\t])|%|//|```)")
 _SAMPLE = 100
 
 

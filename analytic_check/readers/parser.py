@@ -91,7 +91,7 @@ class Parser:
             if token.kind == "number":
                 return self._operands.append(self._number(token))
             if token.kind == "name":
-                name = token.text if token.text in self.names else vocabulary.canonical(token.text)
+                name = self._spelling(token.text)
                 if name in self.names and not (name in self.functions and self.next.text == "("):
                     return self._operands.append(self.names[name])
                 self._open_call(token._replace(text=name), token.text)
@@ -101,6 +101,12 @@ class Parser:
                 self._pending.append(_Pending(token, _NEGATION))
             elif token.text != "+":
                 raise self._unexpected(token)
+
+    def _spelling(self, written: str) -> str:
+        """Case is free in the language's own names. A user's `a` and `A` are different variables."""
+        name = vocabulary.canonical(written)
+        is_users = name in self.names and name not in ("x", "y") and self.names[name] != vocabulary.CONSTANTS.get(name)
+        return written if written in self.names or is_users else name
 
     def _number(self, token: Token) -> Node:
         return self.built(token, lambda: build.const(numbers.from_text(token.text)))

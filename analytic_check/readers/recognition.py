@@ -9,6 +9,7 @@ only a polynomial in the inputs may be left beside it: any other function might 
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from sympy.polys.matrices import DomainMatrix
 from analytic_check.readers.symbolic import is_variable, parts_of
 
 _MOST_CANDIDATES = 60
-_MOST_DIFFERENTIATED = 4_000  # parts; sympy takes seconds over more
+_MOST_DIFFERENTIATED = 20_000  # about the size of the derivatives; sympy takes seconds over more
 
 
 class Outputs(NamedTuple):
@@ -50,15 +51,20 @@ def _families(outputs: Outputs, derivatives: int) -> Iterator[list[tuple[Any, An
         # The product of two sums keeps its factors, and is found through them.
         single = [pair for pair in values if not pair[0].is_Add]
         yield values + [(a * b, p * q) for (a, p), (b, q) in combinations_with_replacement(single, 2)]
-    newest = values
-    for _ in range(derivatives):
-        size = sum(1 for formula, _ in newest for _ in sp.preorder_traversal(formula))
-        count = len(outputs.inputs)
-        if len(values) + count * len(newest) > _MOST_CANDIDATES or count * size > _MOST_DIFFERENTIATED:
+    pairs = values
+    size = sum(1 for formula in outputs.formulas for _ in sp.preorder_traversal(formula))
+    for order in range(1, derivatives + 1):
+        directions = list(combinations_with_replacement(outputs.inputs, order))
+        if len(directions) * len(pairs) > _MOST_CANDIDATES or len(directions) * size * 4**order > _MOST_DIFFERENTIATED:
             return
-        steps = {name.diff(x): (formula, x) for formula, name in newest for x in outputs.inputs}
-        newest = [(formula.diff(x), name) for name, (formula, x) in steps.items()]
-        values = values + newest
+        # sympy writes diff(x, 2) and diff(x).diff(x) differently.
+        forms = [
+            (derivative, name.diff(*along))
+            for formula, name in pairs
+            for along in directions
+            for derivative in (formula.diff(*along), reduce(sp.diff, along, formula))
+        ]
+        values = values + list(dict.fromkeys(forms))
         yield values
 
 

@@ -153,11 +153,15 @@ class Reader:
         self._graphs: dict[int, tuple[Any, Node | None]] = {}
 
     def read(self, root: Any) -> Node:
-        for expr in parts_of(root, known=lambda part: is_variable(part) or id(part) in self._graphs):
+        for expr in parts_of(root, known=self._is_leaf):
             if id(expr) not in self._graphs:
                 self._graphs[id(expr)] = expr, self._graph(expr) if _is_value(expr) else None
                 limits.at_most(len(self._graphs), 2 * limits.NODES, "the number of parts of a sympy expression")
         return self.graph_of(root)
+
+    def _is_leaf(self, expr: Any) -> bool:
+        # What is in _FIXES binds a symbol, and should be refused for itself and not for that.
+        return is_variable(expr) or id(expr) in self._graphs or type(expr) in _FIXES
 
     def graph_of(self, expr: Any) -> Node:
         node = self._graphs[id(expr)][1]

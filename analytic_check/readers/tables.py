@@ -32,30 +32,23 @@ def check_header(names: Sequence[str], inputs: int, outputs: int) -> None:
     kinds = "".join(name[0] for name in names).lower()
     is_miscounted = re.fullmatch("x+y+", kinds) and kinds.count("x") != inputs
     if is_miscounted or re.fullmatch("y+x+", kinds):
-        raise InputError(f"the columns are named {quoted(', '.join(names), 80)}, and {needed(inputs, outputs)}")
+        raise InputError(
+            f"the columns are named {quoted(', '.join(names), 80)}, and {needed(inputs, outputs)}."
+            " Columns are taken by position, so reorder them, or rename them if the order is right"
+        )
 
 
 def numbers_in(rows: Sequence[Row], delimiter: str, inputs: int, outputs: int) -> Iterator[tuple[int, list[Fraction]]]:
     """The line number and the values of each row of data."""
     width = inputs + outputs
     header, body = _header_and_body(rows, inputs, outputs)
-    # Whole columns may be empty: a margin, a spacer, or a delimiter that ends every line.
-    used = sorted({i for row in body for i, cell in enumerate(row.cells) if cell})
-    named = [i for i, name in enumerate(header) if name]
-    if len(used) < width:
-        used = sorted({*used, *named})
-    if _starts_with_index(header, body, used, width):
-        header, used, note = (
-            [""] * (len(named) == len(used) - 1 and used[0] in named) + header,
-            used[1:],
-            " beside the index",
-        )
-    else:
-        note = ""
-    _check_columns(body, used, note, inputs, outputs)
-    check_header([header[i] for i in used if i < len(header)], inputs, outputs)
+    used = _columns_in_use(header, body)
+    has_index = _starts_with_index(header, body, used, width)
+    used = used[has_index:]
+    _check_columns(body, used, " beside the index" * has_index, inputs, outputs)
+    check_header([name for name in header if name][-width:], inputs, outputs)
 
-    table = [(row.line, i + 1, row.cells[i]) for row in body for i in used]
+    table = [(row.line, i + 1, row.cells[i] if i < len(row.cells) else "") for row in body for i in used]
     mark = _decimal_mark(table, delimiter)
     for row in body:
         yield row.line, [_value(row, i, mark) for i in used]
@@ -65,11 +58,15 @@ def _header_and_body(rows: Sequence[Row], inputs: int, outputs: int) -> tuple[li
     width = inputs + outputs
     first = next((i for i, row in enumerate(rows) if sum(map(cells.is_number, row.cells)) >= width), len(rows))
     headers = [i for i, row in enumerate(rows[:first]) if _is_header(row.cells, width)]
-    start = headers[0] + 1 if headers else 0
-    if any(_is_data(row.cells, width) and sum(map(cells.is_number, row.cells)) > width / 2 for row in rows[:start]):
-        start = 0
-    start = next((i for i in range(start, first) if _is_data(rows[i].cells, width)), first)
-    header = next((rows[i].cells for i in headers if i < start), [])
+    start = headers[-1] + 1 if headers else 0
+    if any(sum(map(cells.is_number, row.cells)) > width / 2 and _is_data(row.cells, width) for row in rows[:start]):
+        start, headers = 0, []
+    # Below a header there are no more titles, so any number belongs to a row.
+    while start < first and not _is_data(rows[start].cells, width):
+        if headers and any(map(cells.is_number, rows[start].cells)):
+            break
+        start += 1
+    header = next((rows[i].cells for i in headers if sum(map(bool, rows[i].cells)) <= width + 1), [])
     body = [row for row in rows[start:] if row.cells != header]
     if body and not header and _is_numbered_header(body, inputs, outputs):
         header, body = body[0].cells, body[1:]
@@ -84,7 +81,8 @@ def _looks_numeric(cell: str) -> bool:
 
 def _is_header(row: Sequence[str], width: int) -> bool:
     names = [cell for cell in row if cell]
-    return len(names) >= width and not any(map(cells.is_number, names)) and not all(map(_looks_numeric, names))
+    is_wide = len(names) >= width or (not row[0] and len(row) >= width and len(names) == width - 1)
+    return is_wide and not any(map(cells.is_number, names)) and not all(map(_looks_numeric, names))
 
 
 def _is_data(row: Sequence[str], width: int) -> bool:
@@ -115,6 +113,12 @@ def _is_numbered_header(body: Sequence[Row], inputs: int, outputs: int) -> bool:
     )
 
 
+def _columns_in_use(header: Sequence[str], body: Sequence[Row]) -> list[int]:
+    """All but those with no name and no values: a margin, a spacer, or a delimiter that ends every line."""
+    named = {i for i, name in enumerate(header) if name}
+    return sorted({i for row in body for i, cell in enumerate(row.cells) if cell or i in named})
+
+
 def _starts_with_index(header: Sequence[str], body: Sequence[Row], used: Sequence[int], width: int) -> bool:
     first = used[0]
     if header and first < len(header):
@@ -132,6 +136,8 @@ def _starts_with_index(header: Sequence[str], body: Sequence[Row], used: Sequenc
 
 def _check_columns(body: Sequence[Row], used: Sequence[int], note: str, inputs: int, outputs: int) -> None:
     width = inputs + outputs
+    if not used:
+        raise InputError(f"there is only an index column, and {needed(inputs, outputs)}")
     for row in body:
         count = sum(i < len(row.cells) for i in used)
         while count > width and not row.cells[used[count - 1]]:

@@ -49,7 +49,8 @@ def _is_symbolic(value: Any) -> bool:
 
 def flattened(value: Any, name: str, shape: Sequence[int]) -> list[Any]:
     """The entries of a nested list or array in row order. Only axes of length 1 may be added or left out."""
-    entries, found = [value], []
+    entries = [value]
+    found: list[int] = []
     while len(found) <= len(shape) + 2:
         rows = [items_of(entry) for entry in entries]
         if all(row is None for row in rows):

@@ -17,6 +17,8 @@ _TOKEN = re.compile(
       | (?P<symbol>\*\*|[=<>!]=|=[<>]|<>|&&|//|\S)""",
     re.VERBOSE,
 )
+# 1·5 is a decimal in older British print. 2·10^3 and x^2·3 are products.
+_RAISED_POINT = re.compile(rf"(?<![\w.^*])[0-9]+(·)[0-9]+(?![0-9.^⁻{_RAISED}]|\*\*)")
 _SPELLINGS = {"**": "^", "==": "=", "≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "and": ";", "&&": ";", "&": ";"}
 _LEVELLED = str.maketrans(_RAISED + "⁺⁻" + _LOWERED, "0123456789+-0123456789")
 _EXCERPT = 30
@@ -40,6 +42,9 @@ class Source:
         self.tokens = [_token(match) for match in _TOKEN.finditer(plain(text))]
         if not self.tokens:
             raise InputError(f"the {what} is empty")
+        if (dot := _RAISED_POINT.search(text)) is not None:
+            place = Token("symbol", "*", dot.start(1), dot.end(1))
+            raise self.error(place, "a raised dot between digits is ambiguous", "Write 1.5 or 1*5.")
         self.tokens.append(Token("end", "", self.tokens[-1].end, self.tokens[-1].end))
 
     def error(self, token: Token, cause: str, fix: str | None = None) -> InputError:

@@ -111,6 +111,8 @@ def _from_binary(sign: int, mantissa: int, exponent: int, _bits: int) -> Fractio
 
 def items_of(value: Any) -> list[Any] | None:
     """The items of a list, array or other ordered collection, and None for anything else."""
+    if comes_from(value, "sympy") and not hasattr(value, "tolist") and type(value).__name__ != "Tuple":
+        return None
     if isinstance(value, str | bytes | bytearray | Mapping | Set) or getattr(value, "shape", None) == ():
         return None
     if isinstance(value, np.ndarray):
@@ -120,9 +122,7 @@ def items_of(value: Any) -> list[Any] | None:
         return [list(row) for row in value.itertuples(index=False, name=None)]
     if hasattr(value, "tolist"):
         return list(value.tolist())
-    if not isinstance(value, Iterable) or (comes_from(value, "sympy") and not hasattr(value, "__len__")):
-        return None
-    if comes_from(value, "sympy") and type(value).__name__ != "Tuple":
+    if not isinstance(value, Iterable):
         return None
     items = list(islice(value, limits.WEIGHTS + 1))
     limits.at_most(len(items), limits.WEIGHTS, "the length of a list")
@@ -181,6 +181,7 @@ def read_range(value: Any) -> Interval:
 
 def read_box(value: Any, inputs: int) -> Box:
     """A box from ranges joined by commas, or from a list of ranges. One range alone stands for every input."""
+    ranges: list[Any]
     if isinstance(value, str):
         ranges = _pieces(value) if ":" in plain(value) else [value]
     else:
