@@ -22,6 +22,7 @@ COVER_DEPTH = 4_000  # bisections from a box to one of its cells
 WEIGHTS = 10_000_000
 FILE_BYTES = 400_000_000
 CLAIMS = 64
+JOBS = 256
 EQUATIONS = 4_000  # distinct rows of data times outputs; the work grows as their cube
 
 
