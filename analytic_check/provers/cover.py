@@ -14,6 +14,8 @@ from analytic_check.provers.blame import best_axes
 
 Chooser = Callable[[Cells], np.ndarray]
 
+_SMALL = 16  # after so many halvings of one side, rounding may be what fails a cell
+
 
 def find_cover(
     box: Box,
@@ -32,6 +34,7 @@ def find_cover(
     """
     tree, passed, precisions = Tree(box), np.zeros(1, bool), np.zeros(1, np.uint8)
     sides = sum(side.lo < side.hi for side in box)
+    levels = sum(bits <= most_bits for bits in PRECISIONS)
     # Depth first, so that memory stays small and a false claim is met early.
     stack = [(np.zeros(1, np.int64), Cells.whole(box), 0)]
     while stack:
@@ -47,11 +50,13 @@ def find_cover(
             on_failure(cells[:1])
             return None
         if not sides or halvings % (2 * sides) == 0:
+            if level + 1 < levels and cells.depth.max() >= _SMALL and _passes(test, cells[:2], level + 1, smooth).any():
+                stack.append((nodes, cells, level + 1))
+                continue
             noisy = ~_passes(test, cells.centres(), level, smooth) | (not sides)
             if noisy.any():
                 witness = cells[noisy][:1].centres()
-                finer = (k for k, bits in enumerate(PRECISIONS) if k > level and bits <= most_bits)
-                enough = next((k for k in finer if _passes(test, witness, k, smooth).all()), None)
+                enough = next((k for k in range(level + 1, levels) if _passes(test, witness, k, smooth).all()), None)
                 if enough is None:
                     on_failure(cells[noisy][:1])
                     return None

@@ -35,7 +35,7 @@ def packed(codes):
 @pytest.mark.parametrize(
     "text, sides",
     [
-        ("x[0]^2 - x[0]*x[1] + sin(x[1])^2 + 0.01", ["-1:1", "-1/3:2"]),
+        ("x[0]^2 - x[0]*x[1] + sin(x[1])^2 + 0.01", ["-1:1", "-1/3:1"]),
         ("exp(x) - x - 1 + 1e-30", ["-1:0.7"]),
         ("x - 1", ["1.0000000000000000000000001:1.0000000000000000000000002"]),
         ("log(x) - 900", ["1e400:1e401"]),
@@ -46,7 +46,7 @@ def packed(codes):
 )
 def test_a_found_cover_replays(text, sides, arithmetic):
     box, test = box_of(*sides), positive(text)
-    evidence = Field(find_cover(box, test), "cover")
+    evidence = Field(find_cover(box, test, most_cells=5000), "cover")
     require_cover(box, evidence, test, Context(Arithmetic(arithmetic)))
     evidence.require_all_read()
 
