@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from analytic_check import limits
+from analytic_check.arithmetic import signs
 from analytic_check.arithmetic.arrays import Array, ArrayInterpreter, Enclosures
 from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.arithmetic.interpreter import run
@@ -93,6 +94,11 @@ class Fit:
     def on_rows(self, root: Node, interpreter: ArrayInterpreter, weights: Array) -> Array:
         values = run(root, interpreter, self.given(interpreter, weights))
         return values[np.arange(len(self.rows)) % values.shape[0]]
+
+    def possible_signs(self, root: Node, smooth: bool) -> np.ndarray:
+        """The flags of `arithmetic.signs` for each element, over all inputs and all learned weights."""
+        free = {node: np.full(node.size, signs.ANY, dtype=np.uint8) for node in (self.problem.x, *self.tensors)}
+        return run(root, signs.Signs(smooth), free)
 
     def residuals(self, interpreter: ArrayInterpreter, weights: Array) -> Array:
         """Of all equations, in the shape (1, equations)."""

@@ -1,0 +1,184 @@
+"""Finding and certifying weights near the stored ones that fit the data exactly."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from analytic_check import budget, numbers
+from analytic_check.arithmetic.choice import AUTO
+from analytic_check.errors import InputError, NotProved, OutOfTime, require
+from analytic_check.kernel.claims import Claim, certify
+from analytic_check.kernel.fitting import Fit
+from analytic_check.network.graph import Node
+from analytic_check.provers.answer import Answer
+from analytic_check.provers.conflicts import among_rows, refusal, with_architecture
+from analytic_check.provers.enclosing import enclose
+from analytic_check.provers.least_squares import System, solve
+from analytic_check.provers.plain import Plain
+from analytic_check.provers.relations import (
+    Enforced,
+    Forced,
+    find_enforced,
+    find_forced,
+    holds_on_labels,
+    kept_equations,
+    relation_text,
+)
+
+_STEPS = 1500
+_NUDGE = 1e-6
+
+
+def find_interpolant(fit: Fit, earlier: Sequence[Claim] = ()) -> Answer:
+    """The `interpolant` answer for distinct rows of data."""
+    return InterpolantSearch(fit, earlier, range(1, len(fit.rows) + 1)).answer()
+
+
+class InterpolantSearch:
+    def __init__(self, fit: Fit, earlier: Sequence[Claim], names: Sequence[int]) -> None:
+        """`names` are the numbers by which the user knows the rows."""
+        self.fit, self.earlier, self.names = fit, earlier, names
+
+    def answer(self, nudge_from: np.ndarray | None = None) -> Answer:
+        """With `nudge_from`, a tightly enclosed interpolant in general position beside those weights."""
+        try:
+            with np.errstate(all="ignore"):
+                return self._answer(nudge_from)
+        except (NotProved, OutOfTime) as error:
+            return Answer(None, str(error))
+
+    @cached_property
+    def _enforced(self) -> list[Enforced]:
+        return find_enforced(self.fit)
+
+    @cached_property
+    def _forced(self) -> list[Forced]:
+        return find_forced(self.fit, self._enforced)
+
+    @cached_property
+    def _stored(self) -> np.ndarray:
+        return self.fit.stored(Plain())[0]
+
+    def _answer(self, nudge_from: np.ndarray | None) -> Answer:
+        fit = self.fit
+        if conflict := refusal(fit, among_rows(fit), self.earlier, self.names):
+            return conflict
+        require(fit.learned, "the network has no learned weights")
+        try:
+            fit.check_size()
+        except InputError as error:
+            raise NotProved(f"{error}; use fewer rows") from None
+        if conflict := refusal(fit, with_architecture(fit, self._enforced, self.earlier), self.earlier, self.names):
+            return conflict
+        for known in self._enforced:
+            text = relation_text(known.relation, fit)
+            require(
+                holds_on_labels(known.relation, fit), f"the outputs obey {text}, and the labels do not do so exactly"
+            )
+        require(
+            np.isfinite(fit.residuals(Plain(), self._stored[None])).all(),
+            "the network is undefined or overflows on the data",
+        )
+
+        start = self._stored
+        if nudge_from is not None:
+            start = nudge_from + _NUDGE * np.random.default_rng(0).uniform(-1, 1, fit.size)
+        failure = None
+        for weights, forced, remark in self._solutions(start):
+            try:
+                answer = self._certified(weights, forced, precise=nudge_from is not None)
+                return Answer(answer.claim, answer.reason + remark)
+            except NotProved as error:
+                failure = failure or f"weights {self._gap(weights):.1e} away fit to rounding error, but {error}"
+        raise NotProved(failure)
+
+    def _gap(self, weights: np.ndarray) -> float:
+        return float(np.abs(weights - self._stored).max())
+
+    def _equations(self, further: Sequence[tuple[Node, np.ndarray]] = ()) -> np.ndarray:
+        everywhere = np.arange(len(self.fit.rows))
+        return kept_equations(self.fit, [*((known.relation, everywhere) for known in self._enforced), *further])
+
+    def _solutions(self, start: np.ndarray) -> Iterator[tuple[np.ndarray, list[Forced], str]]:
+        """Floating-point solutions, the preferred one first, each with the relations that the data force there.
+
+        Past the threshold A z = 0 has two kinds of solution: z = 0, and features that are dependent on the data.
+        """
+        fit, forced = self.fit, self._forced
+        whole = System(fit, self._equations())
+        replaced = self._equations([(known.relation, np.arange(len(fit.rows))) for known in forced])
+        steered = System(fit, replaced, tuple(known.features.linear for known in forced))
+        require(steered.size, "the architecture alone fixes every output")
+        require(
+            steered.size <= fit.size,
+            f"there are more equations ({steered.size:,}) than learned weights ({fit.size:,}), so an exact fit is not"
+            " to be expected; use fewer rows",
+        )
+        with budget.searching(0.5 if forced else 0.8):
+            first = solve(steered, start, _STEPS)
+        found = [(first, forced, "")] * steered.is_solved_by(first)
+        if forced and whole.size <= fit.size and not (found and self._gap(first) < 1e-3):
+            with budget.searching(0.5):
+                other = solve(whole, start, _STEPS // 10 if found else _STEPS)
+            if whole.is_solved_by(other) and not steered.is_solved_by(other):
+                if found and self._gap(other) < self._gap(first) / 2 and not self._is_much_nearer(other, first):
+                    remark = f"; floating point suggests another, {self._gap(other):.1e} away, with dependent features"
+                    found = [(first, forced, remark)]
+                found.insert(0 if self._is_much_nearer(other, first) else len(found), (other, [], ""))
+            elif steered.is_solved_by(other):
+                found = sorted([*found, (other, forced, "")], key=lambda entry: self._gap(entry[0]))
+        require(
+            found,
+            f"the search for an exact fit did not converge: the largest error fell from {whole.error(start):.1e} only"
+            f" to {steered.error(first):.1e}",
+        )
+        yield from found
+
+    def _is_much_nearer(self, weights: np.ndarray, rival: np.ndarray) -> bool:
+        """Whether training has in effect arrived at these weights, and not at the rival."""
+        return self._gap(weights) < min(1e-3 * max(1, self._gap(rival)), self._gap(rival) / 10)
+
+    def _certified(self, weights: np.ndarray, forced: list[Forced], precise: bool) -> Answer:
+        fit = self.fit
+        narrow = [known for known in forced if known.features.size < len(fit.rows)]
+        anchors = [known.anchors(fit, weights) for known in narrow]
+        # A row that one relation rests on cannot wait for a later one.
+        free_rows = [
+            np.setdiff1d(np.arange(len(fit.rows)), np.concatenate(anchors[: i + 1])) for i in range(len(narrow))
+        ]
+        equations = self._equations([(known.relation, rows) for known, rows in zip(narrow, free_rows, strict=True)])
+        require(len(equations) <= fit.size, "there are more equations than learned weights")
+        enclosed = enclose(System(fit, equations), weights, precise)
+        point = enclosed.point
+        entries = [known.evidence(point, enclosed.bits) for known in self._enforced]
+        entries += [known.evidence(point, rows) for known, rows in zip(narrow, anchors, strict=True)]
+
+        # The slack is for another arithmetic's rounding, which is relative to the weights.
+        distance = numbers.round_up(Fraction(point.distance(AUTO) * 1.01), 2)
+        rank, full = len(equations), len(equations) == fit.equations
+        statement = {
+            **fit.to_json(),
+            "verdict": "yes",
+            "distance": numbers.to_text(distance),
+            "rank": rank,
+            "dimension": fit.size - rank if full else None,
+            "reduced_dimension": None if full else fit.size - rank,
+        }
+        budget.progress(f"checking the solution of {rank:,} equations")
+        claim = certify(fit.problem, "interpolant", statement, {**enclosed.evidence(), "relations": entries})
+        reason = f"weights within {statement['distance']} of the stored ones fit the data exactly; the Jacobian has"
+        if full:
+            return Answer(
+                claim, f"{reason} full rank {rank:,}, so they lie on a manifold of dimension {fit.size - rank:,}"
+            )
+        causes = [f"the architecture enforces {relation_text(known.relation, fit)}" for known in self._enforced]
+        causes += [
+            f"{known.features.size} rows force {relation_text(known.relation, fit)} everywhere" for known in narrow
+        ]
+        return Answer(
+            claim,
+            f"{reason} rank {rank:,} of {fit.equations:,}, and the other equations follow because {' and '.join(causes)};"
+            f" the manifold has dimension {fit.size - rank:,}",
+        )
