@@ -69,10 +69,20 @@ def test_equal_parameters_that_pytorch_stored_once_are_not_tied(workshop):
     assert set(read_model(workshop.save(proto)).learned) == {"w", "a.bias", "b.bias"}
 
 
-def test_the_notes_of_the_dynamo_exporter_name_parameters(workshop):
-    proto = workshop.model("s = Softmax(x); t = Mul(s, a); u = Mul(t, exp); y = Mul(u, c)", a=1.5, exp=2.5, c=3.5)
-    assert read_model(workshop.save(proto)).learned == []
-    signature = "p_a: PARAMETER target='a'\np_t: PARAMETER target='t'\nb_c: BUFFER target='c'"
+def test_the_notes_of_the_dynamo_exporter_tell_parameters_from_literals(workshop):
+    body = "s = Softmax(x); t = Mul(s, a); u = Mul(t, exp); v = Mul(u, c); w = Add(v, neg); y = Add(w, clone)"
+    proto = workshop.model(body, a=1.5, exp=2.5, c=3.5, neg=(6,), clone=(6,))
+    assert set(read_model(workshop.save(proto)).learned) == {"neg", "clone"}
+    kinds = {"a": "PARAMETER", "p": "PARAMETER", "c": "BUFFER", "b": "BUFFER", "lifted_tensor_0": "CONSTANT_TENSOR"}
+    signature = "\n".join(f"_{name}: {kind} target='{name}'" for name, kind in kinds.items())
     proto.graph.metadata_props.add(key="pkg.torch.export.ExportedProgram.graph_signature", value=signature)
-    proto.graph.value_info.add(name="exp").metadata_props.add(key="pkg.onnxscript.optimizer.folded_from", value="['t']")
-    assert read_model(workshop.save(proto)).learned == ["a", "exp"]
+    for name, sources in {"exp": ["p"], "neg": ["b", "val_1"], "clone": ["lifted_tensor_0"]}.items():
+        notes = proto.graph.value_info.add(name=name).metadata_props
+        notes.add(key="pkg.onnxscript.optimizer.folded_from", value=str(sources))
+    assert set(read_model(workshop.save(proto)).learned) == {"a", "exp", "neg"}
+
+
+def test_a_scalar_in_a_constant_node_is_fixed(workshop):
+    assert workshop.read(
+        "beta = Constant<value_float=2.0>(); m = MatMul(x, w); y = Mul(m, beta)", w=(6, 2)
+    ).learned == ["w"]

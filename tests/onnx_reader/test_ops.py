@@ -1,6 +1,7 @@
 """Each op against onnxruntime, or against onnx's reference evaluator where onnxruntime lacks it."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -225,3 +226,9 @@ def test_against_the_reference_evaluator(workshop, body, options):
 def test_every_op_has_a_case():
     words = set(re.findall(r"[\w.]+", " ".join(param.values[0] for param in CASES + NEWEST)))
     assert set(OPS) - words == {"ai.onnx.ml.ZipMap", "ai.onnx.ml.Imputer"}  # these are in the real exports
+
+
+def test_the_reference_page_lists_the_ops():
+    page = (Path(__file__).parents[2] / "docs/onnx.md").read_text()
+    listed = set(re.findall(r"`(\w+)`", page[page.index("## Ops") : page.index("### Meaning")]))
+    assert listed == {name.rpartition(".")[2] for name in OPS} | {"Constant", "If"}

@@ -52,6 +52,7 @@ def learned_tensors(program: Program, block: Block, width: int) -> set[str]:
     for name in block.outputs:
         flow.learned.update(source for source in flow.sources.get(name, ()) if flow.is_parameter(source, _Stage.DEEP))
     learned = {name for name in flow.learned | flow.in_layers if not _STATISTIC.search(name)}
+    learned -= program.origins.literals
     # Where PyTorch has stored parameters as initializers, its Constant nodes are literals of the source code.
     literals = {name for name in program.literals if _TRACED_LITERAL.search(name)}
     return learned - literals if flow.in_layers - program.literals else learned
@@ -59,7 +60,8 @@ def learned_tensors(program: Program, block: Block, width: int) -> set[str]:
 
 class _Flow:
     def __init__(self, program: Program, width: int) -> None:
-        self._stored, self._marked, self._width = program.stored, program.parameters, width
+        self._stored, self._marked, self._width = program.stored, program.origins.parameters, width
+        self._literals = program.literals
         floats = [name for name, tensor in program.stored.items() if tensor.element_type in FLOATS]
         self._stages = dict.fromkeys(program.stored, _Stage.CONSTANT)
         # For each constant value, the stored tensors that it is made from, and whether by moves alone.
@@ -111,6 +113,8 @@ class _Flow:
     def is_parameter(self, name: str, stage: _Stage) -> bool:
         """Whether a tensor that meets a computed value, outside a layer's own op, looks learned."""
         tensor = self._stored[name]
+        if tensor.size <= 1 and name in self._literals:
+            return False  # whatever its name: the beta of a Softplus is one
         if _PARAMETER.search(name):
             return True
         if stage == _Stage.RAW and tensor.size <= self._width:

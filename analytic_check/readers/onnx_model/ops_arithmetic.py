@@ -114,7 +114,8 @@ def _pow(call: Call) -> Tensor:
     if powers is None:
         return elementwise(build.power, as_real(base), as_real(exponent))
     spread = as_real(base).broadcast_to(shape)
-    distinct, groups = np.unique(np.broadcast_to(powers, shape).ravel(), return_inverse=True)
+    distinct, groups = np.unique(powers.ravel(), return_inverse=True)
+    groups = np.broadcast_to(groups.reshape(powers.shape), shape).ravel()
     # Each element meets only its own exponent, under which another might be undefined.
     parts = [spread.reshape([-1])[groups == group] ** Fraction(q) for group, q in enumerate(distinct.tolist())]
     places = np.argsort(np.argsort(groups, kind="stable"))

@@ -12,7 +12,7 @@ from analytic_check import budget, limits
 from analytic_check.errors import InputError
 from analytic_check.readers.onnx_model.element_types import FLOAT, INT64
 from analytic_check.readers.onnx_model.protos import Proto, text
-from analytic_check.readers.onnx_model.pytorch_folding import marked_parameters
+from analytic_check.readers.onnx_model.pytorch_folding import noted_origins
 from analytic_check.readers.onnx_model.stored import Stored
 
 OPSETS = range(7, 30)
@@ -86,7 +86,7 @@ class Program:
         self._count = 0
         self._functions = {(text(f.domain), text(f.name), text(f.overload)): f for f in model.functions}
         graph = model.graph
-        self.parameters = marked_parameters(graph)
+        self.origins = noted_origins(graph)
         initialized = {tensor.name for tensor in graph.initializer}
         self.inputs: list[Proto] = [info for info in graph.input if info.name not in initialized]
         scope = _Scope({}, _opsets(model.opset_import))

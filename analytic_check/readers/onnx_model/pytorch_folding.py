@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,14 +27,25 @@ def _key(tensor: Stored, values: np.ndarray) -> tuple[int, tuple[int, ...], byte
     return tensor.element_type, values.shape, values.tobytes()
 
 
-def marked_parameters(graph: Proto) -> set[str]:
-    """The tensors that the dynamo exporter's notes call parameters, or folded from one. A file may have no notes."""
+class Origins(NamedTuple):
+    parameters: set[str]  # the module's parameters, and tensors folded from one
+    literals: set[str]  # tensors that come from its source code alone
+
+
+def noted_origins(graph: Proto) -> Origins:
+    """What the dynamo exporter's notes say of the stored tensors. A file may have no notes."""
     signature = _notes(graph).get("pkg.torch.export.ExportedProgram.graph_signature", "")
-    parameters = set(re.findall(r"PARAMETER target='([^']*)'", signature))
-    folded = {
-        text(info.name): _notes(info).get("pkg.onnxscript.optimizer.folded_from", "") for info in graph.value_info
-    }
-    return parameters | {name for name, note in folded.items() if parameters.intersection(note.split("'"))}
+    kinds = {name: kind for kind, name in re.findall(r"(\w+) target='([^']*)'", signature)}
+    parameters = {name for name, kind in kinds.items() if kind == "PARAMETER"}
+    attributes = {name for name in kinds if not name.startswith("lifted_tensor_")}
+    origins = Origins(set(parameters), set(kinds) - attributes)
+    for info in graph.value_info if parameters else ():
+        sources = _notes(info).get("pkg.onnxscript.optimizer.folded_from", "").split("'")[1::2]
+        if parameters.intersection(sources):
+            origins.parameters.add(text(info.name))
+        elif sources and not attributes.intersection([text(info.name), *sources]):
+            origins.literals.add(text(info.name))
+    return origins
 
 
 def _notes(message: Proto) -> Mapping[str, str]:
