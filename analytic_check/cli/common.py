@@ -89,3 +89,7 @@ def finish(result: Result, options: argparse.Namespace) -> int:
         print("nothing was decided, so no certificate was written", file=sys.stderr)
     show(result, options)
     return ANSWERED if result.decided else UNDECIDED
+
+
+def add_direction(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--direction", metavar="VECTOR", help="with several inputs: look along POINT + t VECTOR")

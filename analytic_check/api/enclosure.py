@@ -1,0 +1,32 @@
+"""Enclosures as results hold them and as people read them."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from analytic_check.kernel.claims import Json
+from analytic_check.numbers import brief, to_text
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """The true value lies between `lo` and `hi`."""
+
+    lo: Fraction
+    hi: Fraction
+
+    def __contains__(self, value: Fraction | int | float) -> bool:
+        return self.lo <= value <= self.hi
+
+    def __float__(self) -> float:
+        return float((self.lo + self.hi) / 2)
+
+    def text(self, digits: int) -> str:
+        if self.lo == self.hi:
+            return f"{to_text(self.lo)} (exact)"
+        if self.lo <= 0 <= self.hi:
+            return f"within {brief(max(-self.lo, self.hi), 2)} of 0"
+        return brief((self.lo + self.hi) / 2, digits)
+
+
+def ends_of(enclosure: Json) -> tuple[Fraction, Fraction]:
+    return Fraction(enclosure["lo"]), Fraction(enclosure["hi"])

@@ -1,0 +1,65 @@
+"""`ac.taylor`."""
+
+from copy import deepcopy
+from fractions import Fraction
+from typing import Any
+
+from analytic_check import limits
+from analytic_check.api.enclosure import Enclosure, ends_of
+from analytic_check.api.lines import read_line
+from analytic_check.api.result import Result, time_limit
+from analytic_check.kernel.claims import Json
+from analytic_check.provers.answer import Answer
+from analytic_check.provers.taylor import decide_taylor
+from analytic_check.readers.values import read_count
+
+
+def taylor(
+    h: Any,
+    at: Any,
+    order: int,
+    digits: int = 30,
+    *,
+    direction: Any = None,
+    weight_direction: Any = None,
+    timeout: float | None = 60,
+) -> "TaylorResult":
+    """Enclose the Taylor coefficients in t of h(at + t direction), up to `order`.
+
+    `weight_direction` moves the weights with t. It maps tensor names or single weights to numbers.
+
+    >>> taylor("1/(1 - x/2)", at=0, order=2).coefficients[2].lo
+    Fraction(1, 4)
+    """
+    order, digits = read_count(order, "the order", limits.ORDER, 0), read_count(digits, "digits", limits.DIGITS)
+    with time_limit(timeout):
+        return TaylorResult(decide_taylor(read_line(h, at, direction, weight_direction), order, digits), digits)
+
+
+class TaylorResult(Result):
+    def __init__(self, answer: Answer, digits: int) -> None:
+        super().__init__([answer.claim])
+        self._statement, self._digits = answer.claim.statement if answer.claim else {}, digits
+        self.verdict, self.reason = answer.verdict, answer.reason or None
+        self.coefficients = [Enclosure(*ends_of(c)) for c in self._statement.get("coefficients", ())]
+        self.entire: bool = self._statement.get("entire", False)
+        self.radius = Fraction(radius) if (radius := self._statement.get("radius")) else None
+
+    @property
+    def decided(self) -> bool:
+        return self.verdict != "undecided"
+
+    def to_json(self) -> Json:
+        found = {
+            "coefficients": deepcopy(self._statement.get("coefficients", [])),
+            "radius": self._statement.get("radius"),
+        }
+        return {"verdict": self.verdict, **found, "entire": self.entire, "reason": self.reason}
+
+    def __str__(self) -> str:
+        if self.verdict != "analytic":
+            return f"{self.verdict.replace('_', ' ')}: {self.reason}"
+        radius = "infinite" if self.entire else f"at least {self._statement['radius']}" if self.radius else "positive"
+        width = len(str(len(self.coefficients) - 1))
+        rows = [f"  {k:>{width}}  {' ' * (c.hi >= 0)}{c.text(self._digits)}" for k, c in enumerate(self.coefficients)]
+        return "\n".join([f"analytic, and the radius of convergence is {radius}", *rows])

@@ -1,0 +1,104 @@
+"""`ac.verify`."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from typing import Any
+
+from analytic_check import files
+from analytic_check.api.network import Network, load
+from analytic_check.api.result import Report, Result, time_limit
+from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.errors import InputError, NotProved, OutOfTime, require
+from analytic_check.kernel.certificate import parse, replay
+from analytic_check.kernel.claims import Claim, Json
+from analytic_check.network.problem import Problem
+from analytic_check.readers.rendering import constraint_text, expression_text
+from analytic_check.readers.values import described
+
+
+def verify(
+    certificate: Any,
+    arithmetic: str = "auto",
+    *,
+    model: Any = None,
+    output: str | None = None,
+    timeout: float | None = None,
+) -> "Verification":
+    """Replay a certificate: a path, a parsed dict, a result, or a list of these.
+
+    With `model`, a Network or an ONNX file, the certificate must also be about exactly that network.
+    """
+    sources = list(certificate) if isinstance(certificate, list | tuple) else [certificate]
+    if not sources:
+        raise InputError("there is no certificate to verify")
+    choice = Arithmetic(arithmetic)
+    assert choice.reals
+    if output and model is None:
+        raise InputError("--output belongs with --model")
+    network = model if model is None or isinstance(model, Network) else load(model, output)
+    contents = [
+        (f"{source}: " if isinstance(source, str | os.PathLike) else "", _content(source)) for source in sources
+    ]
+    claims: list[Claim] = []
+    with time_limit(timeout):
+        for name, content in contents:
+            try:
+                claims += (replayed := replay(parse(content), choice))
+                subject = replayed[0].problem
+                same = network is None or (subject.network, subject.inputs) == (
+                    network.model.output,
+                    network.model.inputs,
+                )
+                require(same, "the certificate is about another network than the model")
+            except (NotProved, OutOfTime) as why:
+                return Verification(False if isinstance(why, NotProved) else None, [], f"{name}{why}")
+    return Verification(True, claims, None)
+
+
+def _content(source: Any) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        return files.read_bytes(source)
+    source = source.certificate if isinstance(source, Result) else source
+    if source is None:
+        raise InputError("nothing was decided, so there is no certificate to verify")
+    if not isinstance(source, Mapping):
+        raise InputError(f"a certificate is a path, a dict or a result, not {described(source)}")
+    try:
+        return json.dumps(dict(source)).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"the certificate is not JSON: {error}") from None
+
+
+class Verification(Report):
+    """`valid` is None if the time ran out. `claims` has the kind and statement of each claim, once all are valid."""
+
+    def __init__(self, valid: bool | None, claims: Sequence[Claim], reason: str | None) -> None:
+        self.valid, self.reason, self._claims = valid, reason, claims
+        self.claims = [{"kind": claim.kind, "statement": claim.statement} for claim in claims]
+
+    def __bool__(self) -> bool:
+        return bool(self.valid)
+
+    def to_json(self) -> Json:
+        return {"valid": self.valid, "claims": deepcopy(self.claims), "reason": self.reason}
+
+    def __str__(self) -> str:
+        if not self.valid:
+            return f"{'undecided' if self.valid is None else 'invalid'}: {self.reason}"
+        lines, subject = ["valid"], None
+        for claim in self._claims:
+            if claim.problem is not subject:
+                lines.append(f"  about {_subject_text(subject := claim.problem)}")
+            lines.append(f"    {claim.kind}: {claim.describe()}")
+        return "\n".join(lines)
+
+
+def _subject_text(problem: Problem) -> str:
+    formula = expression_text(problem.network, 200)
+    if formula and problem == Problem.of_function(problem.network, problem.inputs):
+        return f"h = {formula}"
+    weights = sum(tensor.size for tensor in problem.weights.values())
+    network = f"y = {formula}" if formula else f"a network with {weights:,} weights"
+    return f"{' and '.join(constraint_text(c, problem.inputs) for c in problem.constraints)}, for {network}"

@@ -1,0 +1,95 @@
+"""`ac.zeros`."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from analytic_check import limits
+from analytic_check.api.enclosure import Enclosure, ends_of
+from analytic_check.api.lines import read_line
+from analytic_check.api.result import Result, time_limit
+from analytic_check.errors import InputError
+from analytic_check.kernel.claims import Json
+from analytic_check.numbers import Interval, brief
+from analytic_check.provers.answer import Answer
+from analytic_check.provers.line import Line
+from analytic_check.provers.zeros import decide_zeros
+from analytic_check.readers.values import read_count, read_range
+
+
+def zeros(
+    h: Any,
+    on: Any,
+    digits: int = 15,
+    *,
+    at: Any = None,
+    direction: Any = None,
+    weight_direction: Any = None,
+    timeout: float | None = 60,
+) -> "ZerosResult":
+    """Decide whether h(at + t direction) is identically zero for t in the range, and otherwise find its zeros.
+
+    >>> zeros("tanh(x) - x + x^3/3", on=(-1, 1)).zeros[0].multiplicity
+    5
+    """
+    digits, span = read_count(digits, "digits", limits.DIGITS), read_range(on)
+    if not span.width:
+        raise InputError("the range is a single point: use taylor with order 0 for the value there")
+    with time_limit(timeout):
+        line = read_line(h, at, direction, weight_direction)
+        return ZerosResult(decide_zeros(line, span, digits), line, span, digits)
+
+
+@dataclass(frozen=True)
+class Zero(Enclosure):
+    multiplicity: int
+
+
+@dataclass(frozen=True)
+class Unresolved(Enclosure):
+    at_most: int | None
+
+
+class ZerosResult(Result):
+    def __init__(self, answer: Answer, line: Line, on: Interval, digits: int) -> None:
+        super().__init__([answer.claim])
+        self._line, self._on, self._digits = line, on, digits
+        self.verdict, self.reason = answer.verdict, answer.reason or None
+        found = (
+            answer.claim.statement if answer.claim else {"zeros": [], "unresolved": [{**on.to_json(), "at_most": None}]}
+        )
+        self._found = {key: found.get(key) for key in ("zeros", "unresolved", "singularity")}
+        self.zeros = [Zero(*ends_of(zero), zero["multiplicity"]) for zero in found["zeros"]]
+        self.unresolved = [Unresolved(*ends_of(region), region["at_most"]) for region in found["unresolved"]]
+        self.singularity = Enclosure(*ends_of(found["singularity"])) if "singularity" in found else None
+
+    @property
+    def decided(self) -> bool:
+        return not self.unresolved
+
+    def to_json(self) -> Json:
+        return {"verdict": self.verdict, **deepcopy(self._found), "reason": self.reason}
+
+    def __str__(self) -> str:
+        on = "on [{}, {}]".format(*(brief(end, 40) for end in self._on))
+        if self.verdict != "nonzero":
+            heading = "identically zero" if self.verdict == "zero" else self.verdict.replace("_", " ")
+            return f"{heading} {on}: {self.reason}"
+        count = f"{len(self.zeros) or 'no'} zero{'s' * (len(self.zeros) != 1)}{' found' * bool(self.unresolved)}"
+        places = [f"{self._line.variable} = {zero.text(self._digits_for(zero))}" for zero in self.zeros]
+        width = max(map(len, places), default=0)
+        lines = [
+            f"  {place:<{width}}  multiplicity {z.multiplicity}" for place, z in zip(places, self.zeros, strict=True)
+        ]
+        for region in self.unresolved:
+            count_there = "an unknown number of" if region.at_most is None else f"at most {region.at_most}"
+            lines.append(f"  unresolved: [{brief(region.lo, 20)}, {brief(region.hi, 20)}] holds {count_there} zeros")
+        why = [f"  why: {self.reason}"] if self.unresolved else []
+        return "\n".join([f"analytic and not identically zero {on}, with {count}", *lines, *why])
+
+    def _digits_for(self, zero: Zero) -> int:
+        """More than were asked for, where it took more to tell two zeros apart."""
+        digits = self._digits
+        while zero.lo != zero.hi and (zero.hi - zero.lo) * 10 ** (digits + 3) < abs(zero.lo):
+            digits += 1
+        return digits

@@ -1,0 +1,259 @@
+"""Sums of monomials in atoms, with rational coefficients and rational exponents.
+
+An atom is a symbol, a constant, or a function of a polynomial in earlier atoms:
+
+| kind             | atom^q means                                       |
+|------------------|----------------------------------------------------|
+| symbol, pi       | the power; a q that is no integer needs atom >= 0  |
+| sum              | body^q, likewise                                   |
+| root             | body^q for a positive integer body, with 0 < q < 1 |
+| turn             | exp(i pi q), with 0 < q < 1                        |
+| exp              | exp(q body), where the body is one monomial        |
+| log, atan, erfc  | the power of that function of the body             |
+| relu, above      | the power of max(body, 0), or of [body > 0]        |
+
+Exponents add in every row, so exp(a) exp(b) = exp(a + b) needs no rule.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from analytic_check import budget, limits
+from analytic_check.errors import NotProved
+from analytic_check.numbers import size_in_bits
+
+Rational = Fraction | int
+Monomial = tuple[tuple[int, Rational], ...]  # (atom, exponent), sorted by atom
+TURN, PI = 0, 1
+NEVER_ZERO = ("turn", "pi", "root", "exp")
+
+
+class TooHard(NotProved):
+    pass
+
+
+@dataclass(frozen=True)
+class Atom:
+    kind: str
+    body: Any = None
+    real: bool = True
+    positive: bool = False  # wherever it is defined
+    total: bool = True  # defined for all values of the symbols
+
+
+def plain(value: Rational) -> Rational:
+    """Integers hash and multiply far faster than fractions."""
+    return value.numerator if value.denominator == 1 else value
+
+
+class Poly:
+    __slots__ = ("ring", "terms")
+
+    def __init__(self, ring: "Ring", terms: dict[Monomial, Rational]) -> None:
+        self.ring, self.terms = ring, terms
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __add__(self, other: "Poly | Rational") -> "Poly":
+        return self.ring.total([self, self.ring.lift(other)])
+
+    def __neg__(self) -> "Poly":
+        return Poly(self.ring, {m: -c for m, c in self.terms.items()})
+
+    def __sub__(self, other: "Poly | Rational") -> "Poly":
+        return self + -other
+
+    def __rsub__(self, other: Rational) -> "Poly":
+        return -self + other
+
+    def __mul__(self, other: "Poly | Rational") -> "Poly":
+        return self.ring.product(self, self.ring.lift(other))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def key(self) -> frozenset:
+        return frozenset(self.terms.items())
+
+    def atoms(self) -> set[int]:
+        return {atom for m in self.terms for atom, _ in m}
+
+    def rational(self) -> Fraction | None:
+        return Fraction(self.terms.get((), 0)) if len(self) == (() in self.terms) else None
+
+    def lead(self) -> Monomial:
+        """The least monomial, in an order that multiplying by a monomial keeps."""
+        periodic = self.ring.periodic
+
+        def order(m: Monomial) -> tuple:
+            return [*((1, -a, e) if e > 0 else (-1, a, e) for a, e in m if a not in periodic), (0,)], m
+
+        return min(self.terms, key=order)
+
+    def collect(self, atom: int) -> dict[Rational, "Poly"]:
+        """The coefficient of each power of an atom."""
+        self.ring.spend(len(self))
+        parts: dict[Rational, dict[Monomial, Rational]] = {}
+        for m, c in self.terms.items():
+            exponent = next((e for a, e in m if a == atom), 0)
+            parts.setdefault(exponent, {})[tuple(pair for pair in m if pair[0] != atom) if exponent else m] = c
+        return {exponent: Poly(self.ring, terms) for exponent, terms in parts.items()}
+
+
+class Ring:
+    """The table of atoms, and the ring operations. It counts its steps, so no input makes it work without end."""
+
+    def __init__(self, steps: int = limits.ALGEBRA_STEPS) -> None:
+        self.atoms = [Atom("turn", real=False), Atom("pi", positive=True)]
+        self.periodic: dict[int, int] = {TURN: -1}  # atoms whose first power is this integer
+        self.known: dict[tuple, int] = {}
+        self.steps_left = steps
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps + 1
+        if self.steps_left < 0:
+            raise TooHard("the exact algebra passed its limit of steps")
+        if steps > 50 or self.steps_left % 64 == 0:
+            budget.tick()
+
+    @contextmanager
+    def trying(self, steps: int) -> Iterator[None]:
+        """Run a block that may give up after so many steps."""
+        held_back = max(self.steps_left - steps, 0)
+        self.steps_left -= held_back
+        try:
+            yield
+        except TooHard:
+            self.steps_left = 0
+        finally:
+            self.steps_left += held_back
+
+    def add_atom(self, atom: Atom) -> int:
+        self.spend(1)
+        self.atoms.append(atom)
+        return len(self.atoms) - 1
+
+    def intern(self, kind: str, body: Poly) -> int:
+        self.spend(len(body))
+        key = kind, body.key()
+        if key not in self.known:
+            real = kind not in ("sum", "exp") or all(self.atoms[a].real for a in body.atoms())
+            positive = real if kind == "exp" else kind == "erfc" or (kind in ("sum", "root") and self.is_positive(body))
+            total = self.is_total(body) and (kind != "log" or self.is_positive(body))
+            self.known[key] = self.add_atom(Atom(kind, body, real, positive, total))
+            if kind == "root":
+                self.periodic[self.known[key]] = int(body.terms[()])
+        return self.known[key]
+
+    def is_positive(self, p: Poly) -> bool:
+        return bool(p) and all(c > 0 for c in p.terms.values()) and all(self.atoms[a].positive for a in p.atoms())
+
+    def is_total(self, p: Poly) -> bool:
+        def total(atom: Atom, e: Rational) -> bool:
+            return atom.total and (atom.positive or atom.kind in NEVER_ZERO or (e > 0 and e.denominator == 1))
+
+        return all(total(self.atoms[a], e) for m in p.terms for a, e in m)
+
+    def lift(self, value: Poly | Rational) -> Poly:
+        return value if isinstance(value, Poly) else Poly(self, {(): plain(value)} if value else {})
+
+    def term(self, exponents: Mapping[int, Rational], coefficient: Rational = 1) -> Poly:
+        m, factor = self._reduced(exponents)
+        return Poly(self, {m: plain(coefficient * factor)})
+
+    def _reduced(self, exponents: Mapping[int, Rational]) -> tuple[Monomial, Rational]:
+        pairs, factor = [], Fraction(1) if exponents.keys() & self.periodic.keys() else 1
+        for atom, e in sorted(exponents.items()):
+            if atom in self.periodic and (whole := math.floor(e)):
+                factor *= self.rational_power(self.periodic[atom], whole)
+                e -= whole
+            if e:
+                pairs.append((atom, plain(e)))
+        return tuple(pairs), factor
+
+    def rational_power(self, base: Rational, n: int) -> Rational:
+        if abs(base) == 1:
+            return base if n % 2 else 1
+        if size_in_bits(base) * abs(n) > 4 * limits.NUMBER_BITS:
+            raise TooHard("an exact power is too large")
+        self.spend(size_in_bits(base) * abs(n) // 100)
+        return plain(Fraction(base) ** n)
+
+    def total(self, parts: Iterable[Poly]) -> Poly:
+        terms: dict[Monomial, Rational] = {}
+        for part in parts:
+            self.spend(len(part) // (1 if terms else 8))
+            if not terms:
+                terms = dict(part.terms)
+                continue
+            for m, c in part.terms.items():
+                _accumulate(terms, m, c)
+        return Poly(self, terms)
+
+    def product(self, a: Poly, b: Poly) -> Poly:
+        return self.expanded_product(a, b)
+
+    def expanded_product(self, a: Poly, b: Poly) -> Poly:
+        terms: dict[Monomial, Rational] = {}
+        if a and b:
+            bits = sum(max(map(size_in_bits, p.terms.values())) for p in (a, b))
+            length = sum(max(map(len, p.terms)) for p in (a, b))
+            self.spend(len(a) * len(b) * (1 + length // 4 + (bits // 1500) ** 2))
+        for m, c in a.terms.items():
+            for n, d in b.terms.items():
+                if m and n:
+                    exponents = dict(m)
+                    for atom, e in n:
+                        exponents[atom] = exponents.get(atom, 0) + e
+                    joined, factor = self._reduced(exponents)
+                    _accumulate(terms, joined, c * d if factor == 1 else c * d * factor)
+                else:
+                    _accumulate(terms, m or n, c * d)
+        return Poly(self, terms)
+
+    def expanded_power(self, p: Poly, n: int) -> Poly:
+        result = self.lift(1)
+        for bit in bin(n)[2:]:
+            result = self.expanded_product(result, result)
+            result = self.expanded_product(result, p) if bit == "1" else result
+        return result
+
+    def substitute(self, p: Poly, values: Mapping[int, Poly]) -> Poly:
+        """Replace atoms wherever they stand to a positive integer power."""
+        groups: dict[Monomial, dict[Monomial, Rational]] = {}
+        self.spend(len(p))
+        for m, c in p.terms.items():
+            replaced = tuple((a, e) for a, e in m if a in values and e > 0 and e.denominator == 1)
+            groups.setdefault(replaced, {})[tuple(pair for pair in m if pair not in replaced)] = c
+        parts = []
+        for replaced, terms in groups.items():
+            parts.append(Poly(self, terms))
+            for atom, e in replaced:
+                parts[-1] = self.expanded_product(parts[-1], self.expanded_power(values[atom], int(e)))
+        return self.total(parts)
+
+    def factor(self, p: Poly, allowed: set[int] | None = None) -> tuple[Rational, dict[int, Rational], Poly]:
+        """(c, m, rest) with p = c m rest. Polynomials that differ by a monomial factor get the same rest."""
+        lead = p.lead()
+        common = {a: e for a, e in lead if allowed is None or a in allowed}
+        for m in p.terms if any(self.atoms[a].kind not in NEVER_ZERO for a in common) else ():
+            exponents = dict(m)
+            for a, e in common.items():
+                if self.atoms[a].kind not in NEVER_ZERO:
+                    common[a] = min(e, exponents.get(a, 0), key=abs) if e * exponents.get(a, 0) > 0 else 0
+        common = {a: e for a, e in common.items() if e}
+        c = p.terms[lead]
+        return c, common, self.expanded_product(p, self.term({a: -e for a, e in common.items()}, 1 / Fraction(c)))
+
+
+def _accumulate(terms: dict[Monomial, Rational], m: Monomial, c: Rational) -> None:
+    if m not in terms:
+        terms[m] = c
+    elif total := terms[m] + c:
+        terms[m] = total
+    else:
+        del terms[m]

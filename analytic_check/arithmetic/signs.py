@@ -1,0 +1,92 @@
+"""Which signs each element can have, by the shape of the graph alone: exp is positive however wide the box is."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from analytic_check.arithmetic.interpreter import Shape
+from analytic_check.network.tensor import Tensor
+
+# A value is a flat array of sets of these flags.
+NEGATIVE, ZERO, POSITIVE, TROUBLE = 1, 2, 4, 8
+ANY = NEGATIVE | ZERO | POSITIVE
+
+
+def _table(rule: Callable[[int, int], int]) -> np.ndarray:
+    """A rule on single signs, extended to sets of them."""
+    table = np.zeros((16, 16), dtype=np.uint8)
+    for a, b in np.ndindex(16, 16):
+        table[a, b] = (a | b) & TROUBLE
+        for x, y in ((x, y) for x in (NEGATIVE, ZERO, POSITIVE) if a & x for y in (NEGATIVE, ZERO, POSITIVE) if b & y):
+            table[a, b] |= rule(x, y)
+    return table
+
+
+_SUMS = _table(lambda x, y: y if x in (ZERO, y) else x if y == ZERO else ANY)
+_PRODUCTS = _table(lambda x, y: ZERO if ZERO in (x, y) else POSITIVE if x == y else NEGATIVE)
+
+# What a negative, a zero and a positive argument give.
+_IMAGES = {
+    **dict.fromkeys(("exp", "erfc", "sigmoid", "softplus"), (POSITIVE, POSITIVE, POSITIVE)),
+    **dict.fromkeys(("tanh", "atan"), (NEGATIVE, ZERO, POSITIVE)),
+    "sin": (ANY, ZERO, ANY),
+    "cos": (ANY, POSITIVE, ANY),
+    "log": (TROUBLE, TROUBLE, ANY),
+    "relu": (ZERO, ZERO, POSITIVE),
+    "step": (ZERO, TROUBLE, POSITIVE),
+}
+
+
+def flags(negative: np.ndarray, zero: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    return (negative * NEGATIVE | zero * ZERO | positive * POSITIVE).astype(np.uint8)
+
+
+class Signs:
+    """TROUBLE means that the element may be undefined or, if `smooth`, may reach a kink."""
+
+    def __init__(self, smooth: bool) -> None:
+        self._kink = TROUBLE if smooth else 0
+
+    def const(self, tensor: Tensor) -> np.ndarray:
+        values = tensor.nearest if tensor.is_float else np.array([(v > 0) - (v < 0) for v in tensor.fractions])
+        return flags(values < 0, values == 0, values > 0)
+
+    def pi(self) -> np.ndarray:
+        return np.array([POSITIVE], dtype=np.uint8)
+
+    def gather(self, parts: Sequence[np.ndarray], indices: np.ndarray) -> np.ndarray:
+        return np.concatenate(parts)[indices]
+
+    def add(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return _SUMS[a, b]
+
+    def mul(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return _PRODUCTS[a, b]
+
+    def matmul(self, a: np.ndarray, b: np.ndarray, shape: Shape) -> np.ndarray:
+        p, q, r = shape
+        terms = _PRODUCTS[a.reshape(p, q, 1), b.reshape(1, q, r)]
+        some, every = np.bitwise_or.reduce(terms, axis=1), np.bitwise_and.reduce(terms, axis=1)
+        mixed = some & (NEGATIVE | POSITIVE) == NEGATIVE | POSITIVE
+        return (some & (NEGATIVE | POSITIVE | TROUBLE) | every & ZERO | mixed * np.uint8(ZERO)).ravel()
+
+    def power(self, a: np.ndarray, exponent: Fraction) -> np.ndarray:
+        whole = exponent.denominator == 1
+        of_negative = TROUBLE if not whole else NEGATIVE if exponent % 2 else POSITIVE
+        of_zero = TROUBLE if exponent < 0 else POSITIVE if exponent == 0 else ZERO | (0 if whole else self._kink)
+        return _image(a, (of_negative, of_zero, POSITIVE))
+
+    def apply(self, name: str, a: np.ndarray) -> np.ndarray:
+        return _image(a, _IMAGES[name]) | _image(a, (0, self._kink if name == "relu" else 0, 0))
+
+    def where(self, condition: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        branches = (condition & POSITIVE > 0) * a | (condition & (NEGATIVE | ZERO) > 0) * b
+        return branches | _image(condition, (0, self._kink, 0))
+
+
+def _image(a: np.ndarray, images: tuple[int, int, int]) -> np.ndarray:
+    result = a & TROUBLE
+    for sign, image in zip((NEGATIVE, ZERO, POSITIVE), images, strict=True):
+        result = result | (a & sign > 0) * np.uint8(image)
+    return result

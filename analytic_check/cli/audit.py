@@ -1,0 +1,30 @@
+import argparse
+
+from analytic_check.api.audit import audit
+from analytic_check.api.network import load
+from analytic_check.cli import common
+from analytic_check.errors import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="an ONNX file")
+    common.add_model_options(parser)
+    parser.add_argument("--box", help="ranges of the inputs, such as -1:1,0:2; default: the range of the data")
+    parser.add_argument("--data", metavar="CSV", help="training rows: the inputs and then the outputs")
+    answers = ("satisfied", "analytic", "inductive_bias")
+    parser.add_argument("--require", action="append", default=[], choices=answers, help='exit 1 if this answer is "no"')
+    common.add_search_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if not options.constraint:
+        raise InputError("a model needs --constraint, such as --constraint 'sum(y) = 1'")
+    network = load(options.model, options.output, options.fixed)
+    with common.showing_progress():
+        result = audit(network, options.constraint, options.box, options.data, timeout=options.timeout)
+    status = common.finish(result, options)
+    verdicts = {getattr(result, name).verdict for name in options.require}
+    if not verdicts:
+        return status
+    # With --require, only those answers were asked for.
+    return common.FAILED if "no" in verdicts else common.UNDECIDED if "undecided" in verdicts else common.ANSWERED

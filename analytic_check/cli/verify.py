@@ -1,0 +1,22 @@
+import argparse
+
+from analytic_check.api.verify import verify
+from analytic_check.arithmetic.choice import NAMES
+from analytic_check.cli import common
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument("--arithmetic", choices=NAMES, default="auto", help="mpmath is a slow second opinion")
+    parser.add_argument("--model", metavar="FILE", help="an ONNX file that the certificates must be about")
+    parser.add_argument("--output", metavar="NAME", help="that model's output, if it has several")
+    parser.add_argument("--timeout", type=float, metavar="SECONDS", help="default: none")
+
+
+def run(options: argparse.Namespace) -> int:
+    with common.showing_progress():
+        found = verify(
+            options.files, options.arithmetic, model=options.model, output=options.output, timeout=options.timeout
+        )
+    common.show(found, options)
+    return {True: common.ANSWERED, False: common.FAILED, None: common.UNDECIDED}[found.valid]

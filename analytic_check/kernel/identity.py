@@ -1,0 +1,84 @@
+"""Identities: the only way to the verdict "zero"."""
+
+from collections.abc import Collection
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from analytic_check import limits
+from analytic_check.arithmetic.algebra.exact import Exact, row
+from analytic_check.arithmetic.algebra.functions import Algebra
+from analytic_check.arithmetic.algebra.zero_test import is_zero
+from analytic_check.arithmetic.arrays import Array
+from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.arithmetic.interpreter import run, trace
+from analytic_check.arithmetic.precise import Precise
+from analytic_check.errors import require
+from analytic_check.kernel.claims import Context
+from analytic_check.kernel.fields import Field
+from analytic_check.kernel.regularity import require_regular
+from analytic_check.network import build
+from analytic_check.network.graph import Node, rational, walk
+from analytic_check.numbers import Box, Interval, Point
+
+BITS = 128
+
+
+def require_identity(
+    h: Node, box: Box, free: Collection[Node], evidence: Field, context: Context, analytic: bool = False
+) -> None:
+    """h is zero wherever it is defined, on the box and for all values of the `free` nodes and of symbolic weights.
+
+    If h vanishes with some nodes cut off and replaced by symbols, it vanishes. With the evidence `near`, h vanishes
+    around one point, where balls decide every branch, and the identity theorem extends that to the box.
+    `analytic` says that the caller has shown h to be analytic on the box.
+    """
+    order = walk(h)
+    cuts = frozenset(order[place] for place in evidence["cuts"].integers(0, len(order) - 1))
+    symbols = frozenset(node for node in order if node in free or (node.op == "weight" and not node.args))
+    if "near" not in evidence:
+        require(vanishes(h, box, cuts | symbols, False, BITS, context.arithmetic), "exact algebra does not give zero")
+        return
+    point, bits = evidence["near"].point(len(box)), evidence["bits"].bits()
+    require(not symbols, "an identity in free weights cannot be shown near one point")
+    require(all(side.holds(x) for side, x in zip(box, point, strict=True)), "the point is outside the box")
+    if not analytic:
+        require_regular(h, box, True, evidence["analytic"], context)
+    require(
+        vanishes(h, around(point, box, bits), cuts, True, bits, context.arithmetic), "exact algebra does not give zero"
+    )
+
+
+def around(point: Point, box: Box, bits: int) -> Box:
+    """A tiny neighbourhood of the point, open in each direction in which the box has any width."""
+    radii = (min(side.width, abs(x) or 1) * Fraction(1, 1 << bits) for x, side in zip(point, box, strict=True))
+    return tuple(Interval(x - radius, x + radius) for x, radius in zip(point, radii, strict=True))
+
+
+@lru_cache(maxsize=16)
+def vanishes(h: Node, box: Box, cuts: frozenset[Node], enclose: bool, bits: int, arithmetic: Arithmetic) -> bool:
+    with arithmetic.reals.precision(arithmetic.working_bits(bits)):
+        algebra = Algebra(arithmetic.reals, limits.ALGEBRA_STEPS)
+        polynomials = run(h, Exact(algebra), symbols_for(h, box, cuts, enclose, algebra))
+        return all(is_zero(algebra, p) for p in polynomials.ravel())
+
+
+def symbols_for(h: Node, box: Box, cuts: Collection[Node], enclose: bool, algebra: Algebra) -> dict[Node, Array]:
+    """Symbols for the input and the cuts. With `enclose`, a cut's symbols are known to lie in its enclosure."""
+    balls, x = Precise(algebra.values.reals, smooth=False), build.inputs(len(box))
+    ranges = balls.boxes([box])
+    given = {
+        x: row([algebra.symbol(r) if s.width else algebra.lift(s.lo) for r, s in zip(ranges[0], box, strict=True)])
+    }
+    # A derivative carries 0 * f to keep the domain of f, and f itself need not be looked at.
+    zeros = {node for node in walk(h) if node.op == "mul" and rational(node.args[0]) == 0}
+    reached = [node for node in walk(h, stop=zeros.union(cuts)) if node in zeros or node in cuts]
+    enclosures = trace([node for node in reached if node not in zeros], balls, {x: ranges}) if enclose else {}
+    for node in reached:
+        algebra.spend(node.size)
+        if node in zeros:
+            given[node] = row([algebra.lift(0)] * node.size)
+        else:
+            given[node] = row([algebra.symbol(ball) for ball in np.ravel(enclosures.get(node, [None] * node.size))])
+    return given

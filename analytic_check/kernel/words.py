@@ -1,0 +1,19 @@
+"""Pieces of checked statements, in words."""
+
+from fractions import Fraction
+
+from analytic_check.numbers import brief
+
+
+def box_words(box: list[list[str]]) -> str:
+    sides = [f"[{lo}, {hi}]" for lo, hi in box]
+    return f"{sides[0]}^{len(sides)}" if len(sides) > 1 and len(set(sides)) == 1 else " x ".join(sides)
+
+
+def point_words(point: list[str]) -> str:
+    coordinates = ", ".join(brief(Fraction(x)) for x in point)
+    return coordinates if len(point) == 1 else f"({coordinates})"
+
+
+def enclosure_words(enclosure: dict[str, str]) -> str:
+    return brief((Fraction(enclosure["lo"]) + Fraction(enclosure["hi"])) / 2)

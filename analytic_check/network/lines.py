@@ -1,0 +1,21 @@
+"""A function along a line, as a function of one input t."""
+
+from collections.abc import Mapping
+
+from analytic_check.network import build
+from analytic_check.network.graph import Node, substitute, weights_of
+from analytic_check.network.tensor import Tensor
+from analytic_check.numbers import Point
+
+T = build.inputs(1)
+
+
+def along(h: Node, at: Point, direction: Point, weight_direction: Mapping[str, Tensor] | None = None) -> Node:
+    """h at the input `at` + t `direction`, with t times `weight_direction` added to the stored weights."""
+    start = build.const(at)
+    moved = {build.inputs(len(at)): build.add(start, build.mul(build.const(direction), T)) if any(direction) else start}
+    weights = weights_of(h)
+    for name, step in (weight_direction or {}).items():
+        if name in weights:
+            moved[weights[name]] = build.add(weights[name], build.mul(build.const(step), T))
+    return substitute(h, moved)

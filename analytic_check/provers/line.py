@@ -1,0 +1,35 @@
+"""The line along which `taylor` and `zeros` look at a problem."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from analytic_check.kernel.claims import Json
+from analytic_check.kernel.fields import point_json, tensor_json
+from analytic_check.network.graph import Node
+from analytic_check.network.lines import along
+from analytic_check.network.problem import Problem
+from analytic_check.network.tensor import Tensor
+from analytic_check.numbers import Point
+
+
+@dataclass(frozen=True)
+class Line:
+    problem: Problem
+    at: Point
+    direction: Point
+    weight_direction: Mapping[str, Tensor] = field(default_factory=dict)
+
+    @cached_property
+    def h(self) -> Node:
+        return along(self.problem.h, self.at, self.direction, self.weight_direction)
+
+    @property
+    def variable(self) -> str:
+        """What to call the line's parameter."""
+        return "x" if (self.at, self.direction) == ((0,), (1,)) and not self.weight_direction else "t"
+
+    def to_json(self) -> Json:
+        steps = {name: tensor_json(step) for name, step in self.weight_direction.items()}
+        line = {"at": point_json(self.at), "direction": point_json(self.direction)}
+        return {**line, "weight_direction": steps} if steps else line
