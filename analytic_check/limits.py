@@ -23,6 +23,7 @@ WEIGHTS = 10_000_000
 FILE_BYTES = 400_000_000
 CLAIMS = 64
 JOBS = 256
+SEARCHED_CELLS = 20_000_000  # in one branch and bound, at about 40 bytes each
 EQUATIONS = 4_000  # distinct rows of data times outputs; the work grows as their cube
 
 
