@@ -1,21 +1,40 @@
-"""Witnesses: one point at which a constraint fails."""
+"""The violation: the largest, over the elements of h, of |h| for an equality and of the shortfall otherwise."""
 
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from analytic_check.arithmetic.arrays import Enclosures
 from analytic_check.arithmetic.interpreter import run
-from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
+from analytic_check.arithmetic.spans import Span
 from analytic_check.network import build
-from analytic_check.network.problem import Problem
-from analytic_check.numbers import Box, Interval, Point
-
-FAILING_SIGNS = {"=": (-1, 1), ">=": (-1,), "<=": (1,)}
+from analytic_check.network.graph import Node
+from analytic_check.numbers import Interval, Point
 
 
-def violation(problem: Problem, box: Box, point: Point, index: int, bits: int, context: Context) -> Interval | None:
-    """The point is in the box and violates that element's constraint. Gives h there, if it can be written down."""
-    require(all(side.holds(x) for side, x in zip(box, point, strict=True)), "the witness lies outside the box")
-    with context.arithmetic.at(bits) as balls:
-        value = run(build.element(problem.h, index), balls, {problem.x: balls.points([point])})
-        require(
-            balls.signs(value)[0, 0] in FAILING_SIGNS[problem.relations[index]], "the witness is not shown to violate"
-        )
-        return balls.ends(value)[0]
+def forbidden_signs(relations: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Which elements must not be negative, and which must not be positive."""
+    return np.array([r != "<=" for r in relations]), np.array([r != ">=" for r in relations])
+
+
+def at_most(span: Span, relations: Sequence[str], limit: Fraction) -> np.ndarray:
+    """The cells on which h is shown to be defined, with a violation of at most the limit."""
+    negative, positive = forbidden_signs(relations)
+    return ((span.at_least(-limit) | ~negative) & (span.at_most(limit) | ~positive)).all(axis=1)
+
+
+def at_points(h: Node, relations: Sequence[str], e: Enclosures, points: Sequence[Point]) -> list[Interval | None]:
+    """An enclosure of the violation at each point, or None where h is not shown to be defined."""
+    values = e.ends(run(h, e, {build.inputs(len(points[0])): e.points(points)}))
+    rows = [_of_row(values[start : start + h.size], relations) for start in range(0, len(values), h.size)]
+    return rows * (len(points) // len(rows))  # a constant has one row
+
+
+def _of_row(row: Sequence[Interval | None], relations: Sequence[str]) -> Interval | None:
+    parts = [Interval(Fraction(0), Fraction(0))]
+    for value, relation in zip(row, relations, strict=True):
+        if value is None:
+            return None
+        parts += [value] * (relation != ">=") + [Interval(-value.hi, -value.lo)] * (relation != "<=")
+    return Interval(max(part.lo for part in parts), max(part.hi for part in parts))

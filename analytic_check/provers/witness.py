@@ -8,7 +8,7 @@ import numpy as np
 from analytic_check.arithmetic.choice import AUTO
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.kernel.regularity import hazards
-from analytic_check.kernel.violation import FAILING_SIGNS
+from analytic_check.kernel.witness import FAILING_SIGNS
 from analytic_check.network.graph import products, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point, has_text
@@ -29,7 +29,7 @@ class Witness:
 
 
 def easy_witness(problem: Problem, box: Box, climb: bool = True) -> Witness | None:
-    """Among corners, samples and the points that float ascent finds worst, with one generic point for tiny violations."""
+    """Among corners, samples, the ends of float ascent, and one generic point for tiny violations."""
     floats = suspects.samples(box, 256 if products(walk(problem.h)) < 50_000 else 32)
     sizes = _shortfalls(problem, sample(problem.h, floats))
     worst = suspects.exact_point(floats[int(sizes.argmax())], box)

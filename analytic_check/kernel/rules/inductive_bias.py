@@ -5,7 +5,7 @@ from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.kernel.holding import require_holds
-from analytic_check.kernel.violation import violation
+from analytic_check.kernel.witness import violation
 from analytic_check.kernel.words import box_words
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem

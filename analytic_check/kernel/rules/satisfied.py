@@ -6,7 +6,7 @@ from analytic_check.kernel.fields import Field
 from analytic_check.kernel.holding import is_known, require_holds
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.singularity import hull, inside, require_undefined
-from analytic_check.kernel.violation import violation
+from analytic_check.kernel.witness import violation
 from analytic_check.kernel.words import box_words, enclosure_words, point_words
 from analytic_check.network.problem import Problem
 
