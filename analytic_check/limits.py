@@ -25,6 +25,7 @@ CLAIMS = 64
 JOBS = 256
 SEARCHED_CELLS = 20_000_000  # in one branch and bound, at about 40 bytes each
 EQUATIONS = 4_000  # distinct rows of data times outputs; the work grows as their cube
+TRAINED_UNITS = 20_000  # hidden units that the experiment trains at once
 
 
 def at_most(value: int, limit: int, what: str) -> None:
