@@ -17,6 +17,8 @@ from analytic_check.readers.rendering import constraint_text, expression_text
 from analytic_check.readers.tensors import element_names
 from analytic_check.readers.values import comes_from, described, items_of
 
+_SHOWN_TENSORS = 20
+
 
 class Network:
     """An exact function of some inputs and some weights. Get one from `mlp`, `load` or `from_expressions`."""
@@ -28,6 +30,9 @@ class Network:
         check_size(model.output)
         self.model = model
         self._inputs, self._parameters = tuple(inputs), tuple(parameters)
+        symbolic = {name for name, tensor in self._tensors.items() if not tensor.args}
+        if symbolic and (clashes := symbolic.intersection(self._input_names)):
+            raise InputError(f"{min(clashes)} is the name of an input, so it cannot name a weight too")
 
     @classmethod
     def from_expressions(cls, outputs: Any, inputs: Any = None, parameters: Any = ()) -> "Network":
@@ -178,10 +183,10 @@ class Network:
         from analytic_check.readers.symbolic import to_sympy
 
         outputs = to_sympy(self.model.output, self.inputs, self.parameters)
-        return f"$y = {sp.latex(outputs[0] if len(outputs) == 1 else sp.Matrix(outputs))}$"
-
-
-_SHOWN_TENSORS = 20
+        try:
+            return f"$y = {sp.latex(outputs[0] if len(outputs) == 1 else sp.Matrix(outputs))}$"
+        except ValueError:  # Python refuses to print an integer such as 1e5000
+            return None
 
 
 class Residual:

@@ -66,6 +66,8 @@ FOR_SYMBOL = {
 
 def for_name(name: str, known: Collection[str], functions: Collection[str], is_called: bool) -> str:
     lowered = name.lower()[:40]
+    if name.lower().endswith(".onnx"):
+        return "A model file needs --constraint, or in Python load(path).residual(constraint)."
     if rewrite := _REWRITES.get(re.sub("^arc?", "a", lowered)):
         return f"Write {rewrite}."
     if (match := re.fullmatch(r"([xy])_?([0-9]+)", lowered)) and match[1] in known:

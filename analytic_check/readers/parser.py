@@ -9,7 +9,7 @@ import numpy as np
 from analytic_check import limits, numbers
 from analytic_check.errors import InputError
 from analytic_check.network import build
-from analytic_check.network.graph import Node
+from analytic_check.network.graph import Node, rational
 from analytic_check.readers import hints, vocabulary
 from analytic_check.readers.tokens import Source, Token
 from analytic_check.readers.typography import quoted
@@ -22,6 +22,7 @@ _BINARY: dict[str, tuple[int, Callable[[Node, Node], Node]]] = {
     "^": (4, vocabulary.raised),
 }
 _BRACKET, _NEGATION = 0, 3
+_NODE_COST = 16
 _CLOSERS = {"(": ")", "[": "]"}
 _TERMINATORS = ("", "=", ">=", "<=", ";")
 _COMMA_FIX = "Write decimals with a point (1.5), and join constraints with a semicolon."
@@ -70,19 +71,13 @@ class Parser:
         """The constructor's result. A refusal is given the token's place."""
         try:
             node = constructor(*arguments)
-            self._charge(node)
+            self._charge(_cost(node))
         except InputError as error:
             raise self.source.error(token, str(error)) from None
         return node
 
-    def _charge(self, node: Node) -> None:
-        # A few characters can ask for a number of 100,000 digits, and arithmetic on those takes quadratic time.
-        if node.op == "const":
-            sizes = map(numbers.size_in_bits, node.attr.fractions)
-            self._work += sum(16 + (max(bits - 10_000, 0) // 300) ** 2 for bits in sizes)
-        else:
-            self._work += node.size // 20 if node.op in ("gather", "matmul") else 0
-            self._work += node.args[0].size // 20 if node.op == "matmul" else 0
+    def _charge(self, work: int) -> None:
+        self._work += work
         limits.at_most(self._work, limits.ALGEBRA_STEPS, "the work on a formula's constants and vectors")
 
     def _read_operand(self) -> None:
@@ -179,6 +174,8 @@ class Parser:
         if _CLOSERS[opener.text] != closer.text:
             raise self.source.error(closer, f"unbalanced bracket: {opener.text!r} is closed by {closer.text!r}")
         self._depth -= 1
+        if function and function.text in ("max", "min", "div"):
+            self._charge(_NODE_COST * 4 * sum(operand.size for operand in self._operands[height:]))
         if function or len(self._operands) > height + 1:
             constructor = self.functions[function.text] if function else build.concat
             self._operands[height:] = [self.built(function or opener, constructor, self._operands[height:])]
@@ -223,6 +220,24 @@ class Parser:
         if token.text in (*_BINARY, *_TERMINATORS, *_CLOSERS.values(), ",") or token.kind == "superscript":
             return self.source.error(token, f"a value is missing before {quoted(token.text)}")
         return self.source.error(token, f"unexpected {token.text!r}", hints.FOR_SYMBOL.get(token.text))
+
+
+def _cost(node: Node) -> int:
+    """About the microseconds that the node took. A few characters can ask for 100,000 digits, or 200 derivatives."""
+    if node.op == "const":
+        return sum(_number_cost(numbers.size_in_bits(value)) for value in node.attr.fractions)
+    if node.op == "power" and (base := rational(node.args[0])) and node.attr.denominator == 1:
+        return _number_cost(numbers.size_in_bits(base) * abs(node.attr.numerator))
+    if node.op in ("gather", "matmul"):
+        return max(node.size, node.args[0].size * (node.op == "matmul")) // 20 + _NODE_COST * len(node.args)
+    order = 0
+    while node.op == "diff" and order < limits.NESTING:
+        node, order = node.args[0], order + 1
+    return _NODE_COST * order
+
+
+def _number_cost(bits: int) -> int:
+    return _NODE_COST + bits // 40 + (max(bits - 10_000, 0) // 300) ** 2
 
 
 def _can_be_indexed(owner: Token, vector: Node) -> bool:

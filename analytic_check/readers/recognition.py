@@ -4,8 +4,8 @@ sympy merges the terms of sums and the factors of products, so an output rarely 
 is therefore solved for a combination of outputs, their products and their derivatives.
 
 The result always equals the expression. With symbolic weights it does so for all weights, and any reading will do.
-With stored weights two readings can agree at those weights alone. Then the combination must be the only one, and
-only a polynomial in the inputs may be left beside it: any other function might be a piece of the network.
+With stored weights two readings can agree at those weights alone: if y = tanh(x), then 1 - y^2 is also y'. So the
+combination must be the only one, only a polynomial in the inputs may be left beside it, and see `_is_safe`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,9 +16,13 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy.polys.matrices import DomainMatrix
 
+from analytic_check import numbers
+from analytic_check.network.graph import Node
 from analytic_check.readers.symbolic import is_variable, parts_of
+from analytic_check.readers.values import read_number
 
 _MOST_CANDIDATES = 60
+_TYPED_BITS = 14  # a number of more bits is taken for a trained weight, and not for a typed coefficient
 _MOST_DIFFERENTIATED = 20_000  # about the size of the derivatives; sympy takes seconds over more
 
 
@@ -26,7 +30,7 @@ class Outputs(NamedTuple):
     formulas: Sequence[Any]
     y: Sequence[Any]
     inputs: Sequence[Any]
-    has_stored_weights: bool
+    stored: Sequence[Node]  # the values of the tensors that have one
 
 
 class _NotRecognised(Exception):
@@ -37,10 +41,33 @@ def in_terms_of_y(expr: Any, outputs: Outputs, derivatives: int) -> Any | None:
     """The expression with y in place of the outputs and their derivatives up to an order, or None."""
     for candidates in _families(outputs, derivatives):
         try:
-            return _Matcher(candidates, outputs).rewritten(expr)
+            reading = _Matcher(candidates, outputs).rewritten(expr)
         except _NotRecognised:
             continue
+        if not outputs.stored or _is_safe(reading, outputs):
+            return reading
     return None
+
+
+def _is_safe(reading: Any, outputs: Outputs) -> bool:
+    """Whether no stored weight can have passed for one of the constraint's own numbers."""
+    if any(numbers.size_in_bits(number) > _TYPED_BITS for number in map(read_number, reading.atoms(sp.Rational))):
+        return False
+    if all(map(_is_trained, outputs.stored)):
+        return True
+    # Short weights leave no trace. Then trust only a linear reading, of outputs that their derivatives do not repeat.
+    is_linear = all(term in outputs.y or not term.has(*outputs.y) for term in _terms(reading))
+    repeating = (sp.exp, sp.sin, sp.cos)
+    terms = (term for formula in outputs.formulas for term in _terms(formula) if term.has(*repeating))
+    return is_linear and not any(
+        all(isinstance(factor, repeating) or factor.is_polynomial() for factor in sp.Mul.make_args(term))
+        for term in terms
+    )
+
+
+def _is_trained(value: Node) -> bool:
+    entries = [entry for entry in value.attr.fractions if entry] if value.op == "const" else [0]
+    return 10 * sum(numbers.size_in_bits(entry) <= _TYPED_BITS for entry in entries) <= len(entries)
 
 
 def _families(outputs: Outputs, derivatives: int) -> Iterator[list[tuple[Any, Any]]]:
@@ -69,12 +96,15 @@ def _families(outputs: Outputs, derivatives: int) -> Iterator[list[tuple[Any, An
 
 
 def _terms(expr: Any) -> dict[Any, Any]:
+    """Each term and its rational coefficient. A condition in a Piecewise has none."""
+    if not isinstance(expr, sp.Expr):
+        return {}
     return dict(term.as_coeff_Mul(rational=True)[::-1] for term in sp.Add.make_args(expr))
 
 
 class _Matcher:
     def __init__(self, candidates: list[tuple[Any, Any]], outputs: Outputs) -> None:
-        self._candidates, self._inputs, self._is_strict = candidates, set(outputs.inputs), outputs.has_stored_weights
+        self._candidates, self._inputs, self._is_strict = candidates, set(outputs.inputs), bool(outputs.stored)
         self._columns = [{t: c for t, c in _terms(value).items() if self._is_inner(t)} for value, _ in candidates]
         self._known = list(dict.fromkeys(term for column in self._columns for term in column))
 
@@ -84,10 +114,10 @@ class _Matcher:
     def _may_be_network(self, expr: Any) -> bool:
         if is_variable(expr):
             return expr not in self._inputs
-        is_power = expr.is_Pow and (
-            expr.base.is_Rational and expr.exp.is_Rational or expr.exp.is_Integer and expr.exp > 0
-        )
-        return self._is_strict and bool(expr.args) and not (expr.is_Add or expr.is_Mul or is_power)
+        if not self._is_strict or not expr.args or not isinstance(expr, sp.Expr) or expr.is_Add or expr.is_Mul:
+            return False
+        is_surd = expr.is_Pow and expr.base.is_Rational and expr.exp.is_Rational
+        return not (is_surd or (expr.is_Pow and expr.exp.is_Integer and expr.exp > 0))
 
     def rewritten(self, expr: Any) -> Any:
         if not self._is_inner(expr):

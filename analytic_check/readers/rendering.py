@@ -158,8 +158,8 @@ def _text(node: Node, texts: Mapping[Node, _Text], limit: int) -> _Text | None:
             text = texts[argument].text
             is_list = argument.op in ("const", "gather") and text[0] == "[" and text[-1] == "]"
             return _Text("y" if argument.op == "input" else f"f({text[1:-1] if is_list else text})")
-    several = node.attr or any(part.op == "input" and part.size > 1 for part in texts)
-    return _Text(f"diff({texts[node.args[0]].text}, {f'x[{node.attr}]' if several else 'x'})")
+    variable = "x" if build.inputs(1) in texts else f"x[{node.attr}]"
+    return _Text(f"diff({texts[node.args[0]].text}, {variable})")
 
 
 def _constant(node: Node, limit: int) -> _Text | None:

@@ -74,18 +74,18 @@ def read_sympy_constraints(
     weights, but it would not follow them as they change, so it is refused if the question is `for_all_weights`.
     """
     reader = ConstraintReader(model, [symbol.name for symbol in inputs])
-    has_stored_weights = any(tensor.args for tensor in weights_of(model.output).values())
+    stored = [value for tensor in weights_of(model.output).values() for value in tensor.args]
     constraints = []
     for left, relation, right in (part for item in as_expressions(constraint) for part in _relations(item)):
         # Reading first refuses whatever is not a formula at all.
         residual = vocabulary.elementwise(build.sub, reader.read(left), reader.read(right))
         if outputs is not None and not _has(residual, "call") and is_small(model.output) and is_small(residual):
-            known = Outputs(outputs, y, inputs, has_stored_weights)
+            known = Outputs(outputs, y, inputs, stored)
             sides = [in_terms_of_y(side, known, derivatives=2 * for_all_weights) for side in (left, right)]
             if all(side is not None for side in sides):
                 residual = build.sub(*map(reader.read, sides))
         # sympy may have cancelled every weight, and then the constraint is the same for all of them.
-        has_cancelled = outputs is not None and not has_stored_weights
+        has_cancelled = outputs is not None and not stored
         if for_all_weights and (_has(residual, "weight") or not (_has(residual, "call") or has_cancelled)):
             raise InputError(f"the network's outputs cannot be found in this sympy constraint; {_USE_Y}")
         constraints.append(Constraint(residual, relation))

@@ -89,7 +89,9 @@ def _from_object(value: Any) -> Fraction:
     if comes_from(value, "sympy"):
         if getattr(value, "is_Float", False):
             return _from_binary(*value._mpf_)
-        raise InputError(f"{quoted(str(value))} is not a rational number; pass a Rational or a Float")
+        is_short = not any(arg.args for arg in value.args) if getattr(value, "is_number", False) is True else False
+        shown = quoted(str(value)) if is_short else described(value)
+        raise InputError(f"{shown} is not a rational number; pass a Rational or a Float")
     if comes_from(value, "mpmath"):
         # mpmath.pi also has binary digits to show, but they are not its value.
         if type(value).__name__ != "mpf":
@@ -174,7 +176,10 @@ def read_range(value: Any) -> Interval:
     except InputError as error:
         raise InputError(f"in the range{' ' + quoted(value) if isinstance(value, str) else ''}: {error}") from None
     if lo > hi:
-        first, second = (quoted(end.strip())[1:-1] if isinstance(end, str) else str(end)[:40] for end in ends)
+        first, second = (
+            quoted(str(end).strip())[1:-1] if isinstance(end, str | float) else numbers.brief(read_number(end), 17)
+            for end in ends
+        )
         raise InputError(f"the range {first}:{second} is reversed; write {second}:{first}")
     return Interval(lo, hi)
 

@@ -164,6 +164,7 @@ def test_a_suggested_rewrite_is_right(name):
     "text",
     [
         "9^9^9^9",
+        "3^20000+" * 2000 + "x",
         "1e999999999999",
         "(" * 20_000 + "x" + ")" * 20_000,
         "x+" * 200_000,
@@ -218,6 +219,10 @@ def test_constraints_and_their_rendering(text, expected):
 @pytest.mark.parametrize("text", ["sum(y) = 1", "0 <= y[0]", "f(-x[0], x[1])[0] = -y[0]", "diff(y[1], x[0]) >= 0"])
 def test_a_usual_constraint_is_shown_as_it_was_typed(text):
     assert constraint_text(*read_constraints(text, 2, 3), 2) == text
+
+
+def test_the_derivative_of_a_constant_names_its_input():
+    assert constraint_text(*read_constraints("diff(0, x[0])", 2, 2), 2) == "diff(0, x[0]) = 0"
 
 
 def test_a_single_input_needs_no_index():

@@ -101,6 +101,7 @@ def test_spellings_of_activations():
         (lambda: mlp([1, 1]).with_weights({"W1_0_1": 1}), "no weight named"),
         (lambda: mlp([1, 1]).with_weights({"W1": 1, "W1_0_0": 2}), "both"),
         (lambda: mlp([1, 1]).with_weights({"W1": t}), "constant"),
+        (lambda: mlp([1, 1], weights=[[[sp.Symbol("x")]]]), "name of an input"),
         (lambda: problem_of(mlp([1, 2])), "2 outputs"),
         (lambda: Network.from_expressions([]), "one output"),
         (lambda: Network.from_expressions("a*t", inputs="t a", parameters="a"), "twice"),

@@ -145,6 +145,7 @@ def test_outputs_are_recognised(make, head):
     assert_same_question(net, a + b - 1, "sum(y) = 1")
     assert_same_question(net, a**2 + b**2 - 1, "sum(y^2) = 1")
     assert_same_question(net, x0 * a - 2 * b + x1, "x[0]*y[0] - 2*y[1] + x[1]")
+    assert_same_question(net, sp.Derivative(a, x0), "diff(y[0], x[0])")
     assert_same_question(net, net.y[0].diff(x0) + net.y[1].subs(x0, -x0), "diff(y[0], x[0]) + f(-x[0], x[1])[1]")
 
 
@@ -170,6 +171,29 @@ def test_a_formula_beside_y_is_not_mistaken_for_the_output():
     assert net.outputs == (sp.tanh(x),)
     moved = net.problem(net.y[0] - sp.tanh(x)).with_weights({"W2": build.const(2)})
     assert float(*evaluate(moved.h, [1])) == pytest.approx(np.tanh(1))
+
+
+@pytest.mark.parametrize(
+    ("net", "order"),
+    [
+        (mlp([1, 1, 1], "tanh", weights=[[[1]], [[1]]]), 1),
+        (mlp([1, 1, 1], "exp", weights=[[[2]], [[1]]]), 1),
+        (mlp([1, 1, 1], "sin", weights=[[[2]], [[1]]]), 2),
+    ],
+)
+def test_a_derivative_that_equals_a_polynomial_in_the_output_is_not_read_as_one(net, order):
+    with pytest.raises(InputError, match="cannot be found"):
+        net.problem(net.outputs[0].diff(x, order))
+
+
+def test_a_derivative_is_not_read_through_outputs_that_span_the_hidden_layer():
+    net = stored([1, 2, 2])
+    assert net.problem(net.outputs[0].diff(x)) == net.problem("diff(y[0], x)")
+
+
+def test_a_sum_of_outputs_is_recognised_with_short_weights():
+    net = mlp([2, 2], head="softmax", weights=[[[1, 2], [3, -1]]])
+    assert_same_question(net, sum(net.outputs) - 1, "sum(y) = 1")
 
 
 def test_stored_outputs_that_cancel_are_not_guessed():
