@@ -30,6 +30,7 @@ class LinearForm:
 
     features: Node
     form: Node
+    idle: tuple[int, ...] = ()  # features that are 0 throughout, as dead units are, and so need no column of A
 
     @property
     def value(self) -> Node:
@@ -40,7 +41,13 @@ class LinearForm:
         """For all these weights the form is defined on all the data, and A has full column rank on the given rows."""
         both = fit.on_rows(build.concat([self.features, self.value]), enclosures, weights)
         require(enclosures.finite(both).all(), "the features may be undefined on the data")
-        return krawczyk.left_inverse(enclosures, both[rows][:, :-1], "the matrix of features on the data")
+        require(self.are_idle(enclosures, both).all(), "an idle feature may not be 0 on the data")
+        working = np.setdiff1d(np.arange(self.features.size), self.idle)
+        return krawczyk.left_inverse(enclosures, both[rows][:, working], "the matrix of features on the data")
+
+    def are_idle(self, enclosures: Enclosures, features: Array) -> np.ndarray:
+        """For each of a batch, whether the idle features are exactly 0."""
+        return (np.array(enclosures.bounds(features))[..., list(self.idle)] == 0).all(axis=(0, 2))
 
     def bound(self, fit: Fit, enclosures: Enclosures, weights: Array, box: Box, on_data: Array) -> float:
         """The inexact form: at least |z . a| on the box, if its values on the data lie in the column `on_data`."""
@@ -57,7 +64,7 @@ def require_linear(h: Node, fit: Fit, box: Box, evidence: Field, context: Contex
     features = read_function(evidence["features"], fit.problem.inputs, shared)
     form = read_function(evidence["form"], features.size, shared)
     require(h.size == form.size == 1 and is_affine(form), "the form is not affine in the features")
-    linear = LinearForm(features, form)
+    linear = LinearForm(features, form, tuple(evidence["idle"].integers(0, features.size - 1)))
     require_identity(build.sub(h, linear.value), box, fit.tensors, evidence["identity"], context)
     return linear
 

@@ -80,19 +80,22 @@ def enforced_on(learned: Collection[str], earlier: Sequence[Claim]) -> Box | Non
 
 
 def on_branches(fit: Fit, enclosures: Enclosures, weights: Array) -> Node:
-    """The network without each switch that takes one side throughout, on the data and for these weights.
+    """The network with each switch replaced by its branch, if it takes one side on all the data for these weights.
 
-    It has the network's values there. A clamp that guards a division is such a switch.
+    It has the network's values there. A dead unit is such a switch, and so is a clamp that guards a division.
     """
     values = trace([fit.problem.network], enclosures, fit.given(enclosures, weights))
 
     def settled(node: Node, args: tuple[Node, ...]) -> Node:
-        if is_piecewise(node) and node in values:
-            sides = np.unique(enclosures.signs(values[node.args[0]])).tolist()
-            if sides in ([1], [-1]):
-                taken = args[1:] or (args[0] if node.attr == "relu" else build.const(1), build.const(0))
-                return build.broadcast(taken[sides == [-1]], node.size)
-        return node.with_args(args)
+        if not is_piecewise(node) or node not in values:
+            return node.with_args(args)
+        signs = enclosures.signs(values[node.args[0]])
+        taken = np.broadcast_to((signs > 0).all(axis=0) + 2 * (signs < 0).all(axis=0), node.size)
+        branches = args[1:] or (args[0] if node.attr == "relu" else build.const(1), build.const(0))
+        choices = [build.broadcast(choice, node.size) for choice in (node.with_args(args), *branches)]
+        if len(set(taken)) == 1:
+            return choices[taken[0]]
+        return build.gather(choices, taken * node.size + np.arange(node.size))
 
     return rewrite(fit.problem.network, settled)
 

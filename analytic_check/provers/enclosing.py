@@ -1,6 +1,7 @@
 """From weights that solve equations in floating point to a box in which Krawczyk's test passes with room to spare."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,9 @@ from analytic_check.arithmetic.choice import AUTO
 from analytic_check.errors import NotProved, require
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import tensor_json
-from analytic_check.kernel.fitting import Interpolant, Weights
+from analytic_check.kernel.fitting import Fit, Interpolant, Weights
+from analytic_check.kernel.forcing import keeps_affine
+from analytic_check.network.graph import Node, dependents, walk
 from analytic_check.network.tensor import Tensor
 from analytic_check.provers.least_squares import System, pivots
 
@@ -46,12 +49,29 @@ def enclose(system: System, weights: np.ndarray, precise: bool = False) -> Enclo
         smooth = enclosures.finite(system.fit.residuals(enclosures, enclosures.floats(weights[None])))
     require(smooth.all(), "the network has a kink or a pole at a row of the data")
     matrix = system.jacobian(weights)
-    chosen = np.sort(pivots(matrix))
-    columns, inverse = system.columns[chosen], _inverse(matrix[:, chosen])
-    condition = np.abs(inverse).sum(axis=1).max() * np.abs(matrix[:, chosen]).sum(axis=1).max()
-    singular = "the Jacobian is singular there, or too nearly so"
-    require(condition < 1e16, singular)
+    # Newton's method is exact in the weights in which the network is affine, however ill-conditioned they are.
+    affine = _affine_weights(system.fit)[system.columns]
+    for scales in (1, np.where(affine, 1, 1e-12 / (1 + np.abs(weights).max())))[: 1 + int(affine.any())]:
+        chosen = np.sort(pivots(matrix * scales))
+        with suppress(NotProved):
+            return _enclose_in(system, weights, system.columns[chosen], _inverse(matrix[:, chosen]), precise)
+    raise NotProved("the Jacobian is singular there, or too nearly so")
 
+
+def _affine_weights(fit: Fit) -> np.ndarray:
+    order = walk(fit.problem.network)
+
+    def is_affine_in(tensor: Node) -> bool:
+        moving = dependents(order, tensor.__eq__)
+        return all(node == tensor or keeps_affine(node, moving) for node in moving)
+
+    return np.concatenate([np.full(tensor.size, is_affine_in(tensor)) for tensor in fit.tensors])
+
+
+def _enclose_in(
+    system: System, weights: np.ndarray, columns: np.ndarray, inverse: np.ndarray, precise: bool
+) -> Enclosed:
+    require(np.abs(inverse).max() < 1e17, "the Jacobian is singular")
     centre = Weights(weights, np.zeros_like(weights), np.zeros_like(weights))
     if not precise and (found := _attempt(system, centre, columns, inverse, 53, 53)):
         return found
@@ -59,7 +79,7 @@ def enclose(system: System, weights: np.ndarray, precise: bool = False) -> Enclo
     for bits in (53, PRECISE_BITS)[: 1 + (system.size <= MOST_PRECISE_EQUATIONS)]:
         if found := _attempt(system, centre, columns, inverse, bits, PRECISE_BITS):
             return found
-    raise NotProved(f"{singular} (condition number {condition:.0e})")
+    raise NotProved("Newton's map is not shown to contract")
 
 
 def _inverse(matrix: np.ndarray) -> np.ndarray:
@@ -99,7 +119,7 @@ def _polished(system: System, start: Weights, columns: np.ndarray, inverse: np.n
             residuals = enclosures.bounds(system.fit.residuals(enclosures, middle)[0, system.equations])[0]
         step = -inverse @ residuals
         size = np.abs(step).max()
-        require(size < 1e3, "the Jacobian is singular there, or too nearly so")
+        require(size < 1 + np.abs(start.centre).max(), "Newton's method diverges")
         if size < 1e-20 and size > previous / 2:
             break
         # Knuth's two-sum keeps what the addition rounds away.

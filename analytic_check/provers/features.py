@@ -40,7 +40,7 @@ class Features:
             return None
         shared = walk(self.h)
         graphs = {"features": graph_json(self.linear.features, shared), "form": graph_json(self.linear.form, shared)}
-        return {**graphs, "identity": identity}
+        return {**graphs, "idle": [], "identity": identity}
 
 
 def find_features(h: Node, fit: Fit) -> Features | None:

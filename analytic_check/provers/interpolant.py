@@ -20,6 +20,7 @@ from analytic_check.provers.plain import Plain
 from analytic_check.provers.relations import (
     Enforced,
     Forced,
+    branches_at,
     find_enforced,
     find_forced,
     holds_on_labels,
@@ -87,12 +88,20 @@ class InterpolantSearch:
             start = nudge_from + _NUDGE * np.random.default_rng(0).uniform(-1, 1, fit.size)
         failure = None
         for weights, forced, remark in self._solutions(start):
-            try:
-                answer = self._certified(weights, forced, precise=nudge_from is not None)
-                return Answer(answer.claim, answer.reason + remark)
-            except NotProved as error:
-                failure = failure or f"weights {self._gap(weights):.1e} away fit to rounding error, but {error}"
+            for relations in self._readings(weights, forced):
+                try:
+                    answer = self._certified(weights, relations, precise=nudge_from is not None)
+                    return Answer(answer.claim, answer.reason + remark)
+                except NotProved as error:
+                    failure = failure or f"weights {self._gap(weights):.1e} away fit to rounding error, but {error}"
         raise NotProved(failure)
+
+    def _readings(self, weights: np.ndarray, forced: list[Forced]) -> Iterator[list[Forced]]:
+        yield forced
+        # Units that are off on all the data make the last layer narrower than it looks.
+        branches = branches_at(self.fit, weights)
+        if branches != self.fit.problem.network and (fewer := find_forced(self.fit, self._enforced, branches)):
+            yield fewer
 
     def _gap(self, weights: np.ndarray) -> float:
         return float(np.abs(weights - self._stored).max())
@@ -174,11 +183,6 @@ class InterpolantSearch:
                 claim, f"{reason} full rank {rank:,}, so they lie on a manifold of dimension {fit.size - rank:,}"
             )
         causes = [f"the architecture enforces {relation_text(known.relation, fit)}" for known in self._enforced]
-        causes += [
-            f"{known.features.size} rows force {relation_text(known.relation, fit)} everywhere" for known in narrow
-        ]
-        return Answer(
-            claim,
-            f"{reason} rank {rank:,} of {fit.equations:,}, and the other equations follow because {' and '.join(causes)};"
-            f" the manifold has dimension {fit.size - rank:,}",
-        )
+        causes += [f"{known.features.size} rows force {relation_text(known.relation, fit)}" for known in narrow]
+        reason += f" rank {rank:,} of {fit.equations:,}, and the other equations follow because {' and '.join(causes)}"
+        return Answer(claim, f"{reason}; the manifold has dimension {fit.size - rank:,}")

@@ -8,23 +8,22 @@ import numpy as np
 
 from analytic_check import budget, numbers
 from analytic_check.arithmetic.choice import AUTO
-from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.errors import OutOfTime
 from analytic_check.kernel import relations
-from analytic_check.kernel.claims import Claim, Context, Json, certify
-from analytic_check.kernel.fields import Field, box_json
+from analytic_check.kernel.claims import Claim, Json, certify
+from analytic_check.kernel.fields import box_json
 from analytic_check.kernel.fitting import Fit, Interpolant, interpolant_of
-from analytic_check.kernel.rules.learnability import inequalities_at, is_analytic_throughout, largest_violation
+from analytic_check.kernel.rules.learnability import inequalities_at, is_analytic_throughout
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.conflicts import rows_text
-from analytic_check.provers.enclosing import PRECISE_BITS
 from analytic_check.provers.interpolant import InterpolantSearch
+from analytic_check.provers.learned import find_forcing, find_inexact
 from analytic_check.provers.threshold import equalities
 from analytic_check.provers.unlearnable import find_witness, value_at
 from analytic_check.readers.data import Data
 
-_RADII = [Fraction(1, 10**digits) for digits in (2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 25)]
 _MARGIN_RADII = [Fraction(1, 10**digits) for digits in (6, 12)]
 
 
@@ -82,7 +81,7 @@ class _Question:
         budget.progress("deciding whether the data force the constraint")
         claim = interpolant.claim
         point = interpolant_of(self.fit.problem, claim.statement, claim.evidence)
-        forced = self._forced(point) if all(e.miss == 0 or not e.is_past_threshold for e in self.equalities) else None
+        forced = find_forcing(point, self.box, self.equalities)
         if forced is None:
             return self._unlearnable(point, claim) or Answer(
                 None, "h is neither shown to vary along the interpolants nor forced to zero by the data"
@@ -91,37 +90,12 @@ class _Question:
             return self._learned(claim, forced[0], {"equalities": forced[1]})
         return Answer(None) if equalities_only else self._with_margin(point, claim, *forced)
 
-    def _entries(self, bits: int) -> list[Json] | None:
-        entries = []
-        for equality in self.equalities:
-            if equality.evidence is None:
-                return None
-            entries.append({**equality.evidence, "bits": bits})
-        return entries
-
-    def _violation(self, point: Interpolant, radius: Fraction, entries: list[Json]) -> float | None:
-        with suppress(NotProved):
-            return largest_violation(point, self.box, radius, Field(entries, "equalities"), Context())
-        return None
-
-    def _forced(self, point: Interpolant) -> tuple[Fraction, list[Json]] | None:
-        """A radius within which every interpolant satisfies the equalities, and the evidence."""
-        for bits, radii in ((53, _RADII[:-3]), (PRECISE_BITS, _RADII[-5:])):
-            entries = self._entries(bits)
-            if entries is None:
-                return None
-            # Trying four times the radius leaves room for another arithmetic.
-            for radius in radii:
-                if self._violation(point, 4 * radius, entries) == 0:
-                    return radius, entries
-        return None
-
     def _learned(self, interpolant: Claim, radius: Fraction, evidence: Json) -> Answer:
         claim = self.certify("learned", {"radius": numbers.to_text(radius)}, evidence, interpolant)
         causes = ["the data force h to vanish"] * any("form" in entry for entry in evidence["equalities"])
         causes += ["an inequality that holds there survives a change of the weights"] * self.has_inequalities
-        pattern = ", which is answered within its activation pattern," * (not is_analytic_throughout(self.fit))
-        reason = f"every interpolant within {claim.statement['radius']} of that one{pattern} satisfies the constraint exactly"
+        pattern = ", within its activation pattern," * (not is_analytic_throughout(self.fit))
+        reason = f"every interpolant up to {claim.statement['radius']} from that one{pattern} satisfies it exactly"
         return Answer(claim, f"{reason}: {' and '.join(causes)}" if causes else reason)
 
     def _with_margin(self, point: Interpolant, interpolant: Claim, most: Fraction, entries: list[Json]) -> Answer:
@@ -141,8 +115,8 @@ class _Question:
         else:
             return Answer(
                 None,
-                "the inequality is not shown to hold around the interpolant; unlike an equality, one that fails there may"
-                " still hold on an open set of other interpolants",
+                "the inequality is not shown to hold around the interpolant; unlike an equality, one that fails there"
+                " may still hold on an open set of other interpolants",
             )
         return self._learned(interpolant, radius, {"equalities": entries, "inequalities": margin})
 
@@ -161,9 +135,7 @@ class _Question:
         else:
             value = value_at(point, witness)
             reason += f": there h is {f'about {value:.3g}' if abs(value) > 1e-9 else 'tiny, but not zero,'} at {at}"
-        if any(e.is_rounded for e in self.equalities) and (entries := self._entries(PRECISE_BITS)):
-            if bound := self._violation(point, Fraction(0), entries):
-                figures["violation_bound"] = numbers.to_text(numbers.round_up(2 * Fraction(bound), 2))
-                evidence["equalities"] = entries
-                reason += f"; yet that interpolant has |h| <= {figures['violation_bound']} on the whole box"
+        if any(e.is_rounded for e in self.equalities) and (inexact := find_inexact(point, self.box, self.equalities)):
+            figures["violation_bound"], evidence["equalities"] = numbers.to_text(inexact[0]), inexact[1]
+            reason += f"; yet that interpolant has |h| <= {figures['violation_bound']} on the whole box"
         return Answer(self.certify("unlearnable", figures, evidence, interpolant), reason)

@@ -24,6 +24,7 @@ from analytic_check.network.graph import Node
 from analytic_check.provers.plain import Plain
 
 _ENTRIES = 30_000_000  # in a Jacobian; past that only some of the weights move
+_SHAKES = 40
 _EPSILON = np.finfo(np.float64).eps
 
 
@@ -75,14 +76,33 @@ class System:
 
 
 def solve(system: System, weights: np.ndarray, steps: int) -> np.ndarray:
-    """The best weights that so many steps reach in the time left."""
+    """The best weights that a few descents of so many steps reach in the time left."""
+    best = weights
     with suppress(OutOfTime):
-        for better in islice(_descent(system, weights), steps):
-            weights = better
+        for boldness in (0, 1e-1, 1e-3, 1e-2, 1e-4):
+            for found in islice(_descent(system, _shaken(system, best, boldness) if boldness else best), steps):
+                best = min(best, found, key=system.error)
+            if system.is_solved_by(best):
+                break
+    return best
+
+
+def _shaken(system: System, weights: np.ndarray, damping: float) -> np.ndarray:
+    """Steps that need not descend, which carry the weights over a kink or out of a shallow minimum."""
+    for _ in range(_SHAKES):
+        residuals, matrix = system.residuals(weights), system.jacobian(weights)
+        factor = _factor(matrix, matrix @ matrix.T, damping * float(np.linalg.norm(residuals)))
+        trial = system.moved(weights, -linalg.cho_solve((factor, False), residuals, check_finite=False) @ matrix)
+        if not np.isfinite(system.error(trial)):
+            break
+        weights = trial
+        if system.is_solved_by(weights):
+            break
     return weights
 
 
 def _descent(system: System, weights: np.ndarray) -> Iterator[np.ndarray]:
+    yield weights
     residuals, damping, slow = system.residuals(weights), 1e-3, 0
     for step in count(1):
         size, error = float(np.linalg.norm(residuals)), float(np.abs(residuals).max())

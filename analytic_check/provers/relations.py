@@ -51,6 +51,7 @@ class Forced:
 
     relation: Node
     features: Features
+    on_branches: bool
 
     def anchors(self, fit: Fit, weights: np.ndarray) -> np.ndarray:
         return np.sort(pivots(fit.on_rows(self.features.linear.features, Plain(), weights[None]).T))
@@ -59,7 +60,12 @@ class Forced:
         form = self.features.evidence(point.fit, point.fit.box)
         if form is None:
             raise NotProved("a relation between the labels is not shown to be linear in the last layer")
-        return {"relation": graph_json(self.relation), "anchors": anchors.tolist(), **form}
+        return {
+            "relation": graph_json(self.relation),
+            "on_branches": self.on_branches,
+            "anchors": anchors.tolist(),
+            **form,
+        }
 
 
 def find_enforced(fit: Fit) -> list[Enforced]:
@@ -68,8 +74,7 @@ def find_enforced(fit: Fit) -> list[Enforced]:
     samples = at_random(relations.along(row, problem), fit, draws=8, points=40 + row.size)
     if len(samples) < 2 * row.size:
         return []
-    with AUTO.at(53, smooth=True) as enclosures:
-        branches = relations.on_branches(fit, enclosures, fit.stored(enclosures))
+    branches = branches_at(fit, fit.stored(Plain())[0])
     found: list[Enforced] = []
     for relation in (*_audited(fit), *_satisfied_by(samples, fit, nonlinear=True)):
         typical = np.median(np.abs(run(relation, Plain(), {row: samples})))
@@ -80,15 +85,21 @@ def find_enforced(fit: Fit) -> list[Enforced]:
     return found
 
 
-def find_forced(fit: Fit, enforced: Sequence[Enforced]) -> list[Forced]:
+def branches_at(fit: Fit, weights: np.ndarray) -> Node:
+    with AUTO.at(53, smooth=True) as enclosures:
+        return relations.on_branches(fit, enclosures, enclosures.floats(weights[None]))
+
+
+def find_forced(fit: Fit, enforced: Sequence[Enforced], branches: Node | None = None) -> list[Forced]:
+    """Independent relations of the labels, the audited ones first, for the network or for some branches of it."""
     table = fit.table(Plain())
     without_inputs = np.where(np.arange(table.shape[1]) < fit.problem.inputs, 0, table)
     found: list[Forced] = []
     for relation in (*_audited(fit), *(g for rows in (without_inputs, table) for g in _satisfied_by(rows, fit, False))):
         if _adds_rank(relation, [*enforced, *found], fit, table[:1]) and holds_on_labels(relation, fit):
-            features = find_features(relations.along(relation, fit.problem), fit)
+            features = find_features(relations.along(relation, fit.problem, branches), fit)
             if features and features.can_vanish and features.size <= len(fit.rows):
-                found.append(Forced(relation, features))
+                found.append(Forced(relation, features, branches is not None))
     return sorted(found, key=lambda forced: forced.features.size)
 
 

@@ -18,8 +18,10 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Box
 from analytic_check.provers.conflicts import is_rounding, largest_residual
+from analytic_check.provers.dependencies import at_random
 from analytic_check.provers.features import Features, find_features
 from analytic_check.provers.identity import find_identity
+from analytic_check.provers.plain import Plain
 from analytic_check.provers.relations import holds_on_labels
 
 
@@ -33,8 +35,16 @@ class Equality:
     relation: Node | None
 
     @cached_property
+    def identity(self) -> Json | None:
+        """Evidence that the architecture enforces it."""
+        values = np.abs(at_random(self.h, self.fit, draws=4, points=8))
+        if len(values) and np.median(values) > 1e-9 * (1 + np.abs(self.fit.table(Plain())).max()) ** 2:
+            return None
+        return find_identity(self.h, self.box, self.fit.tensors)
+
+    @cached_property
     def features(self) -> Features | None:
-        return None if self.relation is None else find_features(self.h, self.fit)
+        return None if self.relation is None or self.identity else find_features(self.h, self.fit)
 
     @cached_property
     def miss(self) -> float | None:
@@ -47,19 +57,10 @@ class Equality:
     def is_rounded(self) -> bool:
         return bool(self.miss and is_rounding(self.miss, self.fit))
 
-    @property
-    def is_past_threshold(self) -> bool:
-        return bool(self.features and self.features.can_vanish and self.features.size <= len(self.fit.rows))
-
     @cached_property
-    def evidence(self) -> Json | None:
-        """That it is linear in few enough features, or else that it holds for all weights."""
-        if self.features and self.is_past_threshold:
-            return self.features.evidence(self.fit, hull(self.box, self.fit.box))
-        if self.features and self.features.can_vanish:
-            return None
-        identity = find_identity(self.h, self.box, self.fit.tensors)
-        return None if identity is None else {"identity": identity}
+    def form(self) -> Json | None:
+        """Evidence that it is linear in its features."""
+        return self.features.evidence(self.fit, hull(self.box, self.fit.box)) if self.features else None
 
     def remarks(self) -> list[str]:
         if self.miss and not self.is_rounded:
@@ -71,11 +72,11 @@ class Equality:
 
     def inexact_bound(self) -> str | None:
         """How the violation on the box is bounded by that on the data, for the stored weights."""
-        if not (self.is_past_threshold and self.evidence):
+        if not (self.features and self.features.size <= len(self.fit.rows) and self.form):
             return None
         fit = self.fit
         try:
-            linear = require_linear(self.h, fit, hull(self.box, fit.box), Field(self.evidence, "form"), Context())
+            linear = require_linear(self.h, fit, hull(self.box, fit.box), Field(self.form, "form"), Context())
             with AUTO.at(53) as enclosures:
                 ones = enclosures.floats(np.ones((len(fit.rows), 1)))
                 gain = linear.bound(fit, enclosures, fit.stored(enclosures), self.box, enclosures.hull(-ones, ones))
@@ -98,9 +99,11 @@ def _threshold(features: Features, rows: int) -> str:
             " number of rows is known to force the constraint"
         )
     width = features.size - features.has_constant - features.from_inputs
-    skipped = f", with {features.from_inputs} skipped inputs," * bool(features.from_inputs)
-    side = "at or past" if rows >= features.size else "below"
-    return (
-        f"the last hidden width is {width}{skipped} against {rows} row{'s' * (rows != 1)} of data: that is {side} the"
-        f" threshold of {features.size} row{'s' * (features.size != 1)}, from which independent features force the constraint"
-    )
+    skipped = f" plus {features.from_inputs} skipped inputs" * bool(features.from_inputs)
+    if rows < features.size:
+        side = f"below the threshold of {features.size} rows, so the data cannot force the constraint"
+    else:
+        side = (
+            f"enough (from {features.size}) to force the constraint wherever the features are independent on the data"
+        )
+    return f"last hidden width {width}{skipped} against {rows} row{'s' * (rows != 1)}: {side}"

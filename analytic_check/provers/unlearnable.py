@@ -48,7 +48,7 @@ def _residuals(point: Interpolant, x: np.ndarray) -> np.ndarray:
 def _candidates(point: Interpolant, box: Box) -> Iterator[Json]:
     """First where h is largest, and then where it changes fastest along the manifold."""
     problem = point.fit.problem
-    points = _points(box)
+    points = sample_points(box)
     x = np.array(points, dtype=np.float64)
     sizes = np.nan_to_num(np.abs(_residuals(point, x)), nan=-1, posinf=-1)
     usable = np.flatnonzero((sizes >= 0) & (np.array(problem.relations) == "="))
@@ -57,7 +57,8 @@ def _candidates(point: Interpolant, box: Box) -> Iterator[Json]:
         row, element = divmod(int(place), problem.h.size)
         return {"element": element, "x": point_json(points[row]), "column": column, "bits": bits}
 
-    largest = usable[np.argsort(-sizes.ravel()[usable], kind="stable")[:_TRIED]]
+    ranked = usable[np.argsort(-sizes.ravel()[usable], kind="stable")]
+    largest = [*ranked[:_TRIED], *ranked[len(ranked) // 8 :][:1]]  # the last is for kinks at all the corners
     yield from (witness(place, None, 53) for place in largest)
     steepest = _steepest(point, x, usable[:_SAMPLES]) if len(usable) else []
     yield from (witness(place, column, 53) for place, column in steepest)
@@ -66,9 +67,11 @@ def _candidates(point: Interpolant, box: Box) -> Iterator[Json]:
         yield from (witness(place, column, PRECISE_BITS) for place, column in steepest[:1])
 
 
-def _points(box: Box) -> list[Point]:
-    """Short numbers in general position: the middle of a box is where symmetric networks have their kinks and zeros."""
-    steps = np.random.default_rng(0).integers(1, 1000, (max(8, min(_SAMPLES, 20_000 // len(box))), len(box))).tolist()
+def sample_points(box: Box) -> list[Point]:
+    """Corners, and short numbers in general position: symmetric networks have their kinks and zeros in the middle."""
+    random, count = np.random.default_rng(0), max(8, min(_SAMPLES, 20_000 // len(box)))
+    corners = np.unique(1000 * random.integers(0, 2, (count // 8, len(box))), axis=0)
+    steps = np.vstack([random.integers(1, 1000, (count, len(box))), corners]).tolist()
     inside = [
         tuple(side.lo + side.width * Fraction(k, 1000) for side, k in zip(box, row, strict=True)) for row in steps
     ]

@@ -52,19 +52,16 @@ def _relation_on_data(point: Interpolant, proved: list[Node], bits: int, entry: 
     relation = _read_relation(fit, entry)
     on_labels = relations.signs_on_data(relation, fit, context.arithmetic)
     require(all(sign == 0 for sign in on_labels), "the labels are not shown to satisfy a relation exactly")
-    if "anchors" not in entry:
-        with context.arithmetic.at(bits, smooth=True) as enclosures:
-            weights = point.weights.enclosed(enclosures)
-            network = relations.on_branches(fit, enclosures, weights) if entry["on_branches"].flag() else None
-        require_identity(
-            relations.along(relation, fit.problem, network), fit.box, fit.tensors, entry["identity"], context
-        )
-        return relation
-    anchors = np.array(entry["anchors"].integers(0, len(fit.rows) - 1), dtype=np.int64)
-    linear = require_linear(relations.along(relation, fit.problem), fit, fit.box, entry, context)
     with context.arithmetic.at(bits, smooth=True) as enclosures:
-        relations.require_rows_fit(point, anchors, proved, enclosures)
-        linear.inverse(fit, enclosures, point.weights.enclosed(enclosures), anchors)
+        weights = point.weights.enclosed(enclosures)
+        network = relations.on_branches(fit, enclosures, weights) if entry["on_branches"].flag() else None
+        h = relations.along(relation, fit.problem, network)
+        if "anchors" in entry:
+            anchors = np.array(entry["anchors"].integers(0, len(fit.rows) - 1), dtype=np.int64)
+            relations.require_rows_fit(point, anchors, proved, enclosures)
+            require_linear(h, fit, fit.box, entry, context).inverse(fit, enclosures, weights, anchors)
+        else:
+            require_identity(h, fit.box, fit.tensors, entry["identity"], context)
     return relation
 
 

@@ -5,14 +5,16 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check.arithmetic import signs
+from analytic_check.arithmetic.arrays import Enclosures
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.arithmetic.reverse import jacobian
 from analytic_check.errors import NotProved, require
 from analytic_check.kernel import krawczyk, relations
 from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.cover import Cells, Test, require_cover
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Fit, Interpolant, hull, interpolant_of
-from analytic_check.kernel.forcing import require_linear
+from analytic_check.kernel.forcing import LinearForm, require_linear
 from analytic_check.kernel.identity import require_identity
 from analytic_check.network import build
 from analytic_check.network.graph import Node
@@ -83,22 +85,36 @@ def largest_violation(point: Interpolant, box: Box, radius: Fraction, evidence: 
         h, relation = build.element(problem.h, index), pointwise[index]
         with context.arithmetic.at(entry["bits"].bits()) as enclosures:
             weights = point.weights.enclosed(enclosures, radius)
+            linear = None
             if "form" not in entry:
                 require_identity(h, box, fit.tensors, entry["identity"], context)
             elif relation is None:
                 raise NotProved("the data say nothing of a derivative, or of f at another input")
             else:
                 linear = require_linear(h, fit, hull(box, fit.box), entry, context)
-                h = build.concat([h, linear.features])
                 if all(sign == 0 for sign in relations.signs_on_data(relation, fit, context.arithmetic)):
                     linear.inverse(fit, enclosures, weights, np.arange(len(fit.rows)))
                 else:
                     on_data = run(relation, enclosures, {relations.row_of(problem): fit.table(enclosures)})
                     largest = max(largest, linear.bound(fit, enclosures, weights, box, on_data))
-            if (fit.possible_signs(h, False) & signs.TROUBLE).any():
-                values = run(h, enclosures, {problem.x: enclosures.boxes([box]), **fit.split(weights)})
-                require(enclosures.finite(values).all(), "h may be undefined on the box")
+        if test := cell_test(point, radius, h, linear):
+            require_cover(box, entry["cover"], test, context)
     return largest
+
+
+def cell_test(point: Interpolant, radius: Fraction, h: Node, linear: LinearForm | None) -> Test | None:
+    """That h and the features are defined on a cell, and the idle ones 0. None if signs alone show as much."""
+    fit, root = point.fit, build.concat([linear.features, h]) if linear else h
+    if not (linear and linear.idle) and not (fit.possible_signs(root, False) & signs.TROUBLE).any():
+        return None
+
+    def test(enclosures: Enclosures, cells: Cells) -> np.ndarray:
+        given = {fit.problem.x: cells.balls(enclosures), **fit.split(point.weights.enclosed(enclosures, radius))}
+        values = run(root, enclosures, given)
+        passed = enclosures.finite(values).all(axis=1) & (linear is None or linear.are_idle(enclosures, values))
+        return np.broadcast_to(passed, len(cells))
+
+    return test
 
 
 def inequalities_at(point: Interpolant, radius: Fraction) -> tuple[Problem, Fraction]:
