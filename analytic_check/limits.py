@@ -32,3 +32,4 @@ def at_most(value: int, limit: int, what: str) -> None:
     if value > limit:
         shown = f"{value:,}" if value < 10**18 else "far larger"
         raise InputError(f"{what} is limited to {limit:,}, and this one is {shown}")
+EXACT_MATRIX = 120  # rows or columns of a matrix that is written out as a graph, or eliminated in balls
