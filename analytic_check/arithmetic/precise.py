@@ -77,7 +77,7 @@ class Precise(Enclosures):
         return each(reals.sign, a).astype(np.int8)
 
     def bounds(self, a: Array) -> tuple[np.ndarray, np.ndarray]:
-        pairs = [(_float_below(r.lo), -_float_below(-r.hi)) if r else (-math.inf, math.inf) for r in self.ends(a)]
+        pairs = [(float_below(r.lo), -float_below(-r.hi)) if r else (-math.inf, math.inf) for r in self.ends(a)]
         both = np.array(pairs).reshape(*a.shape, 2)
         return both[..., 0], both[..., 1]
 
@@ -114,7 +114,7 @@ def _timed_product(row: Array, matrix: Array) -> Array:
     return row @ matrix
 
 
-def _float_below(value: Fraction) -> float:
+def float_below(value: Fraction) -> float:
     if value < -_LARGEST:
         return -math.inf
     near = float(min(value, _LARGEST))

@@ -15,20 +15,21 @@ import numpy as np
 from analytic_check import budget, limits
 from analytic_check.arithmetic.arrays import Array, Enclosures
 from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.arithmetic.float64 import Float64
 from analytic_check.arithmetic.relaxation import Relaxation
 from analytic_check.arithmetic.spans import Span
 from analytic_check.errors import NotProved, require
 from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.fields import Field, binary_json
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import Node, dependents, walk
 from analytic_check.numbers import Box, Interval, brief
 
 PRECISIONS = (53, 128, 256, 512, 1024, 2048, 4096, 8192)
-BATCH = 256
+BATCH = 1024
 _RETRIES = 3  # how often a replay may halve a cell that its own rounding fails
 _NODES_PER_BYTE = 64  # so that a small certificate cannot demand much work
 _FLOAT_DEPTH = 52
-_VALUES_AT_ONCE = 4_000_000
+_FLOATS_AT_ONCE, _BALLS_AT_ONCE = 600_000, 60_000  # about how many numbers one relaxation holds
 
 
 @dataclass(frozen=True)
@@ -108,8 +109,10 @@ def _exact_depth(box: Box) -> int:
 
 
 def relaxations(roots: Sequence[Node], enclosures: Enclosures, cells: Cells) -> Iterator[Relaxation]:
-    """Of the cells in order, in as many runs as memory needs."""
-    run = max(1, _VALUES_AT_ONCE // (sum(node.size for node in walk(*roots) if node.args) * len(cells.box) + 1))
+    """Of the cells in order, in runs that suit the processor's cache."""
+    order = walk(*roots)
+    values = sum(node.size for node in dependents(order, lambda node: node.op == "input")) * (len(cells.box) + 4)
+    run = max(1, (_FLOATS_AT_ONCE if isinstance(enclosures, Float64) else _BALLS_AT_ONCE) // (values + 1))
     for start in range(0, len(cells), run):
         yield Relaxation(roots, enclosures, *cells[start : start + run].ends(enclosures))
 
@@ -220,8 +223,8 @@ def leaves(box: Box, evidence: Field) -> Iterator[tuple[int, Cells]]:
         if not len(halved):
             break
     require(done == tree.size == len(codes), f"{evidence.path} is not a whole tree")
-    for start in range(0, len(codes), 64 * BATCH):
-        window = codes[start : start + 64 * BATCH]
+    for start in range(0, len(codes), 16 * BATCH):
+        window = codes[start : start + 16 * BATCH]
         for code, bits in enumerate(PRECISIONS):
             cells = tree.cells(start + np.flatnonzero(window == code))
             yield from ((bits, cells[first : first + BATCH]) for first in range(0, len(cells), BATCH))

@@ -7,7 +7,7 @@ import numpy as np
 from analytic_check import budget, limits
 from analytic_check.arithmetic.choice import AUTO
 from analytic_check.kernel.claims import Json
-from analytic_check.kernel.cover import BATCH, PRECISIONS, Cells, Test, Tree, grown, relaxations
+from analytic_check.kernel.cover import PRECISIONS, Cells, Test, Tree, grown, relaxations
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Box
 from analytic_check.provers.blame import best_axes
@@ -66,7 +66,7 @@ def find_cover(
             axes = choose(cells)
             halves, parts = tree.split(nodes, axes), cells.halves(axes)
             passed, precisions = grown(passed, tree.size), grown(precisions, tree.size)
-            size = BATCH if level == 0 else 32
+            size = 256 if level == 0 else 32
             stack += [(halves[i : i + size], parts[i : i + size], level) for i in range(0, len(halves), size)]
     return tree.to_json(passed, precisions)
 

@@ -1,0 +1,163 @@
+"""`ac.bound`."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from analytic_check import budget
+from analytic_check.api.enclosure import Enclosure, ends_of
+from analytic_check.api.network import problem_of
+from analytic_check.api.result import Result, time_limit
+from analytic_check.errors import InputError, OutOfTime
+from analytic_check.kernel.claims import Json
+from analytic_check.kernel.words import box_words, point_words
+from analytic_check.network.problem import Problem
+from analytic_check.numbers import Box, Point, brief, round_up, to_text
+from analytic_check.provers.answer import Answer
+from analytic_check.provers.bound import Bounds, enclose_violation
+from analytic_check.provers.executors import executor_for
+from analytic_check.readers.values import items_of, read_box, read_number
+
+
+def bound(
+    h: Any,
+    box: Any,
+    gap: Any = "0.01",
+    tol: Any = None,
+    volume: Any = None,
+    timeout: float | None = 60,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> "BoundResult":
+    """Enclose the largest violation on the box until hi <= (1 + gap) lo, or until it is known to be within `tol` or not.
+
+    `volume` also encloses the share of the box on which the violation is at most that number.
+
+    >>> found = bound("tanh(x) - x", box=(-1, 1)).max_violation
+    >>> float(found.lo), found.hi <= found.lo * Fraction("1.01")
+    (0.238405, True)
+    """
+    gap = _not_negative(gap, "the gap")
+    tol = None if tol is None else _not_negative(tol, "the tolerance")
+    eps = None if volume is None else _not_negative(volume, "the threshold of the volume")
+    with time_limit(timeout):
+        problem = problem_of(h, _count_ranges(box))
+        sides = read_box(box, problem.inputs)
+        if missing := [name for name, tensor in problem.weights.items() if not tensor.args]:
+            raise InputError(f"the weights {missing[0]!r} have no value: give values with net.with_weights(...)")
+        with executor_for(jobs, scheduler) as executor, budget.searching(1 if eps is None else 0.5):
+            found = enclose_violation(problem, sides, gap, tol, executor)
+        share = None if eps is None else _measured(problem, sides, eps, gap)
+    return BoundResult(problem, sides, found, gap, tol, eps, share)
+
+
+def _count_ranges(box: Any) -> int:
+    """An expression need not mention its last inputs, so the box says how many there are."""
+    if isinstance(box, str):
+        return max(box.count(":"), 1)
+    items = items_of(box) or []
+    return max(sum(":" in item if isinstance(item, str) else items_of(item) is not None for item in items), 1)
+
+
+def _not_negative(value: Any, what: str) -> Fraction:
+    try:
+        number = read_number(value)
+    except InputError as error:
+        raise InputError(f"{what}: {error}") from None
+    if number < 0:
+        raise InputError(f"{what} cannot be negative, but it is {brief(number)}")
+    return number
+
+
+def _measured(problem: Problem, box: Box, eps: Fraction, gap: Fraction) -> Answer:
+    from analytic_check.provers.volume import measure
+
+    try:
+        return measure(problem, box, eps, gap)
+    except OutOfTime as error:
+        return Answer(None, str(error))
+
+
+@dataclass(frozen=True)
+class MaxViolation:
+    """The violation at x is at least `lo`, and nowhere more than `hi`, which is None while no bound is proved."""
+
+    lo: Fraction
+    hi: Fraction | None
+    x: Point
+
+
+class BoundResult(Result):
+    """`within_tol` is None if no tolerance was given, or if the question stayed open."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        box: Box,
+        found: Bounds,
+        gap: Fraction,
+        tol: Fraction | None,
+        eps: Fraction | None,
+        share: Answer | None,
+    ) -> None:
+        super().__init__([*found.claims, share.claim if share else None])
+        self.problem, self.box, self.tol, self.eps, self.cells = problem, box, tol, eps, found.cells
+        self._statement, self._share = found.claims[-1].statement, share
+        answer = self._statement["max_violation"]
+        hi = None if answer["hi"] is None else Fraction(answer["hi"])
+        self.max_violation = MaxViolation(Fraction(answer["lo"]), hi, tuple(map(Fraction, answer["x"])))
+        self.within_tol: bool | None = self._statement.get("within_tol")
+        self.singularity: str | None = self._statement.get("singularity")
+        self.reason = found.reason or None
+        self._measured = share.claim.statement if share and share.claim else {"volume": {"lo": "0", "hi": "1"}}
+        self.volume = Enclosure(*ends_of(self._measured["volume"])) if share else None
+        self.tends_to_zero: bool | None = self._measured.get("tends_to_zero")
+        self._gap = gap
+
+    @property
+    def _is_bounded(self) -> bool:
+        if self.tol is not None:
+            return self.within_tol is not None
+        return "gap" in self._statement or self.singularity is not None
+
+    @property
+    def decided(self) -> bool:
+        return self._is_bounded and (self.volume is None or self.volume.hi - self.volume.lo <= self._gap)
+
+    def to_json(self) -> Json:
+        printed = {"max_violation": self._statement["max_violation"], "singularity": self.singularity}
+        if self.tol is not None:
+            printed["within_tol"] = self.within_tol
+        if self._share:
+            printed |= {"volume": self._measured["volume"], "tends_to_zero": self.tends_to_zero}
+            printed["volume_reason"] = self._share.reason or None
+        return deepcopy({**printed, "cells": self.cells, "reason": self.reason})
+
+    def __str__(self) -> str:
+        answer, found = self._statement["max_violation"], self.max_violation
+        lines = [f"largest violation on {box_words(self._statement['box'])}: {self._range()}"]
+        if found.lo:
+            lines.append(f"  the lower bound is reached at x = {point_words(answer['x'])}")
+        if self.tol is not None:
+            verdict = {True: "yes", False: "no", None: "undecided"}[self.within_tol]
+            lines.append(f"  at most {to_text(self.tol)}: {verdict}")
+        if self.reason:
+            lines.append(f"  {self.reason}" if self.singularity else f"  undecided: {self.reason}")
+        if self._share and self.volume and self.eps is not None:
+            share = self._measured["volume"]
+            size = f"exactly {share['lo']}" if self.volume.lo == self.volume.hi else "from {lo} to {hi}".format(**share)
+            lines.append(f"share of the box with a violation of at most {to_text(self.eps)}: {size}")
+            lines += ["  it tends to 0 with that threshold"] * bool(self.tends_to_zero)
+            lines += [f"  {self._share.reason}"] * bool(self._share.reason)
+        return "\n".join(lines)
+
+    def _range(self) -> str:
+        lo, hi = self.max_violation.lo, self.max_violation.hi
+        if hi is None:
+            return f"at least {to_text(lo)}, with no upper bound"
+        if lo == hi:
+            return f"exactly {to_text(lo)}"
+        return f"from {to_text(lo)} to {to_text(hi)}" + (
+            f" (gap {to_text(round_up(100 * (hi / lo - 1), 2))}%)" if lo else ""
+        )

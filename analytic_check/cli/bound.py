@@ -1,0 +1,29 @@
+import argparse
+
+from analytic_check.api.bound import bound
+from analytic_check.cli import common
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    common.add_subject(parser)
+    add("--box", required=True, help="ranges A:B joined by commas, or one for every input")
+    add("--gap", default="0.01", help="stop at hi <= (1 + GAP) lo; default: 0.01")
+    add("--tol", metavar="EPS", help="only decide whether the violation stays within EPS; exit 1 if not")
+    add("--volume", metavar="EPS", help="also enclose the share of the box with a violation of at most EPS")
+    add("--plot", type=common.destination, metavar="FILE", help="draw h with its bounds and worst point")
+    add("--jobs", type=int, default=1, metavar="N", help="processes that look ahead in a long search")
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers do that instead")
+    common.add_search_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    h, settings = common.subject_of(options), ("gap", "tol", "volume", "timeout", "jobs", "scheduler")
+    with common.showing_progress():
+        result = bound(h, options.box, **{name: getattr(options, name) for name in settings})
+    status = common.finish(result, options)
+    if options.plot:
+        from analytic_check.report.plots import plot_bound
+
+        plot_bound(result, result.problem, result.box, options.plot)
+    return common.FAILED if result.within_tol is False else status
