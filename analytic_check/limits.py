@@ -17,6 +17,7 @@ ELEMENTS = 60_000_000  # summed over the nodes of a graph
 PRODUCTS = 500_000_000  # multiplications in one evaluation of a graph
 SERIES_WORK = 4 * 10**11  # see arithmetic.series.cost
 ALGEBRA_STEPS = 4_000_000
+SIGN_STEPS = 400_000  # of exact algebra, in one proof of a sign
 CELLS = 50_000_000
 COVER_DEPTH = 4_000  # bisections from a box to one of its cells
 WEIGHTS = 10_000_000
