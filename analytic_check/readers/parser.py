@@ -175,7 +175,7 @@ class Parser:
             raise self.source.error(closer, f"unbalanced bracket: {opener.text!r} is closed by {closer.text!r}")
         self._depth -= 1
         if function and function.text in ("max", "min", "div"):
-            self._charge(_NODE_COST * 4 * sum(operand.size for operand in self._operands[height:]))
+            self._charge(_NODE_COST * 10 * sum(operand.size for operand in self._operands[height:]))
         if function or len(self._operands) > height + 1:
             constructor = self.functions[function.text] if function else build.concat
             self._operands[height:] = [self.built(function or opener, constructor, self._operands[height:])]
