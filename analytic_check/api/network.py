@@ -224,7 +224,8 @@ def _symbols(names: Sequence[str], own: Sequence[Any]) -> tuple[Any, ...]:
     import sympy as sp
 
     given = {symbol.name: symbol for symbol in own if not isinstance(symbol, str)}
-    return tuple(given[name] if name in given else sp.Symbol(name) for name in names)
+    # Unless it knows that an argument is real, sympy can take minutes to find out whether a nested tanh is zero.
+    return tuple(given[name] if name in given else sp.Symbol(name, real=True) for name in names)
 
 
 def _listed(constraint: Any) -> list[Any]:

@@ -127,7 +127,8 @@ def _elements(
         case "pi":
             return [sp.pi]
         case "weight":
-            return args[0] if args else [symbols.get(name) or sp.Symbol(name) for name in element_names(*node.attr)]
+            names = element_names(*node.attr)
+            return args[0] if args else [symbols.get(name, sp.Symbol(name, real=True)) for name in names]
         case "gather":
             flat = [value for arg in args for value in arg]
             return [flat[i] for i in node.attr]

@@ -10,7 +10,7 @@ from analytic_check.api.network import Network, load, mlp, problem_of
 from analytic_check.errors import InputError
 
 W1, B1, W2, B2 = [[1, 2], [-3, 0.5], [0, 1]], [0.25, 0, -1], [[1, -1, 2], [0.5, 3, -2]], [1, -2]
-t = sp.Symbol("t")
+t = sp.Symbol("t", real=True)
 
 
 def values(net, point):

@@ -13,7 +13,7 @@ from analytic_check.network.activations import ACTIVATIONS
 from analytic_check.readers.expressions import read_expression
 from analytic_check.readers.symbolic import from_sympy, parts_of, to_sympy
 
-x, x0, x1 = sp.symbols("x x0 x1")
+x, x0, x1 = sp.symbols("x x0 x1", real=True)
 POINTS = [sp.Rational(n, 2) for n in (-3, -1, 0, 1, 2, 3)]
 NAMES = (
     "exp log sin cos tan cot sec csc sinh cosh tanh coth sech csch asin acos atan asinh acosh atanh erf erfc Abs sign"
@@ -69,7 +69,7 @@ def test_floats_are_exact_and_derivatives_are_taken():
         (sp.Function("g")(x), "unknown function 'g'"),
         (sp.Integral(x, x), "doit"),
         (sp.Eq(x, 1), "L - R"),
-        (x + sp.Symbol("x", real=True), "two symbols"),
+        (x + sp.Symbol("x"), "two symbols"),
         (sp.Matrix([x, 1]), "one expression"),
         (sp.sin, "a function is|sympy expression is needed"),
         (lambda t: t, "a function is text"),
