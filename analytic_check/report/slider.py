@@ -1,0 +1,62 @@
+"""The figure to play with: h along a line, for each position of one weight. The page only shows these frames."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from analytic_check.arithmetic.interpreter import run
+from analytic_check.errors import require
+from analytic_check.kernel.claims import Claim, Json
+from analytic_check.network.graph import weights_of
+from analytic_check.network.lines import T
+from analytic_check.provers.plain import Plain
+from analytic_check.readers.tensors import element_names
+from analytic_check.report.draw_functions import line_of
+
+NOTCHES = 25  # on each side of the stored value
+HEIGHT = 1000  # curves are stored as integers up to this
+_POINTS, _FINER = 241, 20
+_ROUNDING = 1e-12
+
+
+def slider_frames(claims: Sequence[Claim], weight: str, by: Fraction) -> Iterator[Json]:
+    """The weight moves by up to `by` to either side of its value in the certificate."""
+    require(by > 0, "by must be positive")
+    for claim in claims:
+        h, (start, end) = line_of(claim), (float(Fraction(end)) for end in claim.statement["on"])
+        places = {
+            name: (tensor, index)
+            for tensor in weights_of(h).values()
+            for index, name in enumerate(element_names(*tensor.attr))
+        }
+        require(weight in places, f"there is no such weight; there are {', '.join(list(places)[:12]) or 'none'}")
+        tensor, index = places[weight]
+        t = np.linspace(start, end, (_POINTS - 1) * _FINER + 1)
+        values = np.repeat(run(tensor, Plain(), {}), 2 * NOTCHES + 1, axis=0)
+        values[:, index] += np.arange(-NOTCHES, NOTCHES + 1) * float(by) / NOTCHES
+        curves = np.array([np.resize(run(h, Plain(), {T: t[:, None], tensor: row[None]}), len(t)) for row in values])
+        require(np.isfinite(curves).all(), "h is not finite for every position of the weight")
+        reach = max(float(np.abs(curves).max()), 1e3 * _ROUNDING)
+        frames = [
+            {
+                "weight": f"{value:.6g}",
+                "curve": np.rint(curve[::_FINER] / reach * HEIGHT).astype(int).tolist(),
+                "zeros": _zeros(curve),
+                "largest": f"{np.abs(curve).max():.2g}",
+            }
+            for value, curve in zip(values[:, index], curves, strict=True)
+        ]
+        yield {"weight": weight, "on": [start, end], "reach": reach, "height": HEIGHT, "frames": frames}
+
+
+def _zeros(curve: np.ndarray) -> list[float] | None:
+    """Where the curve seems to cross or touch zero, as shares of its range. None if all of it is rounding error."""
+    size = np.abs(curve)
+    if size.max() < _ROUNDING:
+        return None
+    before, here, after = curve[:-2], curve[1:-1], curve[2:]
+    dips = (size[1:-1] < size[:-2]) & (size[1:-1] <= size[2:])
+    # Near a zero, the value is no larger than the change from one sample to the next.
+    reached = size[1:-1] <= np.maximum(np.abs(before - here), np.abs(after - here))
+    return np.round((np.flatnonzero(dips & reached) + 1) / (len(curve) - 1), 4).tolist()

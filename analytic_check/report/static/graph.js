@@ -1,0 +1,74 @@
+// Tracing a step in the graph: only what it rests on, and what rests on it, stays in view.
+"use strict";
+
+const section = document.getElementById("graph");
+const toolbar = section.querySelector(".toolbar");
+const caption = toolbar.querySelector(".traced");
+const showAll = toolbar.querySelector("button");
+const nodes = new Map([...section.querySelectorAll(".node")].map((node) => [node.dataset.step, node]));
+const arrows = [...section.querySelectorAll(".arrow")];
+let traced = null;
+
+function reached(start, from, to) {
+  const found = new Set([start]);
+  for (const step of found) {
+    for (const { dataset } of arrows) if (dataset[from] === step) found.add(dataset[to]);
+  }
+  return found;
+}
+
+function describe(step, below, above) {
+  const link = document.createElement("a");
+  link.href = nodes.get(step).getAttribute("href");
+  link.textContent = `${step}: ${nodes.get(step).querySelector("title").textContent}`;
+  const steps = (count) => `${count} step${count === 1 ? "" : "s"}`;
+  return [link, ` rests on ${steps(below.size - 1)} and carries ${steps(above.size - 1)}.`];
+}
+
+function show(step) {
+  traced = nodes.has(step) ? step : null;
+  const below = reached(traced, "head", "tail");
+  const above = reached(traced, "tail", "head");
+  const hidden = (...steps) => traced !== null && ![below, above].some((side) => steps.every((s) => side.has(s)));
+  for (const [name, node] of nodes) {
+    node.classList.toggle("aside", hidden(name));
+    node.classList.toggle("chosen", name === traced);
+    node.setAttribute("tabindex", hidden(name) ? -1 : 0);
+  }
+  for (const arrow of arrows) arrow.classList.toggle("aside", hidden(arrow.dataset.tail, arrow.dataset.head));
+  caption.replaceChildren(...(traced === null ? [] : describe(traced, below, above)));
+  showAll.hidden = traced === null;
+}
+
+// The address keeps the trace, so that it can be shared and survives a visit to a step.
+function trace(step) {
+  show(step === traced ? null : step);
+  history.replaceState(null, "", traced === null ? "#graph" : `#trace-${traced}`);
+}
+
+function followAddress() {
+  show(location.hash.startsWith("#trace-") ? location.hash.slice("#trace-".length) : null);
+  if (traced === null) return;
+  section.scrollIntoView();
+  nodes.get(traced).focus();
+}
+
+for (const [name, node] of nodes) {
+  node.addEventListener("click", (event) => {
+    // Enter makes a click without a count, and always opens the step.
+    const plain = event.detail > 0 && !event.ctrlKey && !event.metaKey && !event.shiftKey;
+    if (!plain || !toolbar.querySelector("[value=trace]").checked) return;
+    event.preventDefault();
+    trace(name);
+  });
+  node.addEventListener("keydown", (event) => {
+    if (event.key !== " ") return;
+    event.preventDefault();
+    trace(name);
+  });
+}
+showAll.addEventListener("click", () => trace(null));
+document.addEventListener("keydown", (event) => event.key === "Escape" && traced !== null && trace(null));
+window.addEventListener("hashchange", followAddress);
+toolbar.hidden = false;
+followAddress();
