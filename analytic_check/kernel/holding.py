@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from analytic_check.errors import require
 from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field, box_json
 from analytic_check.kernel.identity import require_identity
+from analytic_check.kernel.inequality import require_nonnegative
 from analytic_check.network import build
-from analytic_check.network.graph import Node
+from analytic_check.network.graph import Node, substitute
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 
@@ -17,11 +17,27 @@ def equalities(problem: Problem) -> Node | None:
     return build.gather([problem.h], chosen) if chosen else None
 
 
+def without_inequalities(problem: Problem) -> Problem | None:
+    kept = tuple(constraint for constraint in problem.constraints if constraint.relation == "=")
+    return Problem(problem.network, problem.inputs, kept) if kept else None
+
+
+def slacks(problem: Problem, free: Collection[Node] = ()) -> Node | None:
+    """For each inequality, the element of h or of -h that must not be negative. `free` weights lose their values."""
+    chosen = [i for i, relation in enumerate(problem.relations) if relation != "="]
+    if not chosen:
+        return None
+    sides = build.const([1 if problem.relations[i] == ">=" else -1 for i in chosen])
+    g = build.mul(sides, build.gather([problem.h], chosen))
+    return substitute(g, {tensor: build.weight(*tensor.attr) for tensor in free})
+
+
 def require_holds(problem: Problem, box: Box, free: Collection[Node], evidence: Field, context: Context) -> None:
     """Wherever h is defined on the box, every constraint holds, for all values of the `free` weights."""
-    require(set(problem.relations) == {"="}, "inequalities are not supported")
     if h := equalities(problem):
         require_identity(h, box, free, evidence["identity"], context)
+    if g := slacks(problem, free):
+        require_nonnegative(g, box, evidence["inequalities"], context)
 
 
 def is_known(kind: str, box: Box, context: Context) -> bool:

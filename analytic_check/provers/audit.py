@@ -13,6 +13,7 @@ from analytic_check.provers import explain
 from analytic_check.provers.analytic import decide_analytic
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.inductive_bias import decide_inductive_bias
+from analytic_check.provers.kinks import with_kinks_named
 from analytic_check.provers.satisfied import decide_satisfied, refuted
 from analytic_check.provers.witness import Witness, easy_witness
 
@@ -29,7 +30,7 @@ def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
     known = _attempt(0.5, lambda: refuted(problem, box, witness)) if witness else None
     analytic = _attempt(0.9 if witness else 0.4, lambda: decide_analytic(problem, box, model))
     earlier = [answer.claim for answer in (analytic, bias) if answer.claim]
-    satisfied = known or _attempt(0.9, lambda: decide_satisfied(problem, box, earlier, hunt=False))
+    satisfied = known or _attempt(0.9, lambda: decide_satisfied(problem, box, earlier, False, model.learned))
     witness = _witness_of(satisfied)
     if witness and not bias.claim:
         bias = _attempt(0.5, lambda: decide_inductive_bias(problem, box, model.learned, witness))
@@ -40,7 +41,7 @@ def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
             if constant := explain.rounded_constant(problem, box, model):
                 cause = f"; the cause is the rounded constant {constant}, and with its exact value the constraint holds"
                 satisfied, bias = (replace(answer, reason=answer.reason + cause) for answer in (satisfied, bias))
-    return {"analytic": analytic, "inductive_bias": bias, "satisfied": satisfied}
+    return with_kinks_named(problem, box, {"analytic": analytic, "inductive_bias": bias, "satisfied": satisfied})
 
 
 def _attempt(share: float, decide: Callable[[], Answer]) -> Answer:

@@ -11,13 +11,15 @@ from analytic_check.errors import OutOfTime
 from analytic_check.kernel.claims import Json, certify
 from analytic_check.kernel.fields import box_json, point_json
 from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel.words import point_words
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import Box
+from analytic_check.numbers import Box, brief
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.holding import find_holds
-from analytic_check.provers.witness import Witness, easy_witness, hard_witness
+from analytic_check.provers.inequality import Search
+from analytic_check.provers.witness import Witness, easy_witness, hard_witness, suspected_witness
 
 _RANDOM_SIZE = 5_000  # a larger tensor is scaled and shifted instead, which keeps the certificate small
 _QUICK_TRIALS = 2
@@ -33,14 +35,20 @@ def decide_inductive_bias(problem: Problem, box: Box, learned: Sequence[str], wi
         evidence |= {"x": point_json(found.x), "element": found.element, "bits": found.bits}
         changed = ", ".join(values) if len(values) <= 3 else "the learned tensors"
         reason = f"other values of {changed} violate it" if values else "the stored weights already violate it"
+        reason += f", at x = {point_words(evidence['x'])} with h = {brief(found.h.mid)}" if values else ""
         return Answer(certify(problem, "inductive_bias", {**question, "verdict": "no"}, evidence), reason)
 
     if witness:
         return refuted({}, witness)
+    search = Search()
     with suppress(OutOfTime), budget.searching(0.5):
-        if holds := find_holds(problem, box, {problem.weights[name] for name in learned}):
+        if holds := find_holds(problem, box, {problem.weights[name] for name in learned}, search):
             claim = certify(problem, "inductive_bias", {**question, "verdict": "yes"}, holds)
             return Answer(claim, "it holds for all values of the learned tensors")
+    if all(tensor.args for tensor in problem.weights.values()) and (
+        found := suspected_witness(problem, search.suspects)
+    ):
+        return refuted({}, found)
     for hunt, count in ((lambda p, b: easy_witness(p, b, climb=False), None), (easy_witness, 8), (hard_witness, 3)):
         for values in list(_trials(problem, learned))[:count]:
             if found := hunt(problem.with_weights(values), box):

@@ -2,44 +2,101 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from analytic_check import budget
 from analytic_check.errors import OutOfTime
 from analytic_check.kernel.claims import Claim, Context, Json, certify
 from analytic_check.kernel.fields import box_json, point_json
-from analytic_check.kernel.holding import is_known
+from analytic_check.kernel.holding import is_known, slacks, without_inequalities
+from analytic_check.network.graph import products, walk
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import Box
+from analytic_check.numbers import Box, to_text
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.holding import find_holds
+from analytic_check.provers.inequality import Search
+from analytic_check.provers.kinks import crossed_kink
+from analytic_check.provers.margin import Margin, strict_margin
 from analytic_check.provers.regularity import Singularity, regularity
-from analytic_check.provers.witness import Witness, easy_witness, hard_witness
+from analytic_check.provers.signs import by_ranges
+from analytic_check.provers.witness import Witness, easy_witness, hard_witness, suspected_witness
+
+_EXTRA_WORK = 200_000_000  # cells times multiplications, for a margin that the verdict does not need
 
 
-def decide_satisfied(problem: Problem, box: Box, earlier: Sequence[Claim] = (), hunt: bool = True) -> Answer:
-    """Without `hunt`, the caller has already tried `easy_witness`."""
-    context, question = Context(earlier=tuple(earlier)), {"box": box_json(box)}
+@dataclass(frozen=True)
+class _Proof:
+    """`holds` is None where the margin, or an earlier claim, leaves nothing to show."""
+
+    holds: Json | None = None
+    margin: Margin | None = None
+
+
+def decide_satisfied(
+    problem: Problem,
+    box: Box,
+    earlier: Sequence[Claim] = (),
+    hunt: bool = True,
+    learned: Sequence[str] | None = None,
+) -> Answer:
+    """Without `hunt`, the caller has already tried `easy_witness`. With `learned`, a strict margin is stated."""
+    context = Context(earlier=tuple(earlier))
     enforced, stored = is_known("inductive_bias", box, context), all(t.args for t in problem.weights.values())
     if not (enforced or stored):
         return Answer(None, "some weights have no value: give values with net.with_weights(...)")
     if hunt and not enforced and (witness := easy_witness(problem, box)):
         return refuted(problem, box, witness)
-    holds = None
-    if not enforced:
-        with suppress(OutOfTime), budget.searching(0.5):
-            holds = find_holds(problem, box)
-        if holds is None and (witness := hard_witness(problem, box)):
-            return refuted(problem, box, witness)
-    defined = {} if is_known("analytic", box, context) else regularity(problem.h, box, smooth=False)
+    analytic = is_known("analytic", box, context)
+    kink = None if analytic else crossed_kink(problem, box)
+    margin = _margin(problem, box, learned, enforced) if learned is not None and stored and not kink else None
+    # Across a kink no proof can give "yes", so the search is only for a witness and for a better reason.
+    with budget.within(min(budget.remaining() / 2, 10) if kink else None):
+        proof = _Proof(None, margin) if enforced else _proof_or_witness(problem, box, margin)
+    if isinstance(proof, Witness):
+        return refuted(problem, box, proof)
+    if kink:
+        between = "; the constraint holds wherever the derivative exists" * (proof is not None)
+        return Answer(None, f"h takes {kink.words}, and is undefined there{between}")
+    is_defined = analytic or (margin is not None and "=" not in problem.relations)
+    defined = {} if is_defined else regularity(problem.h, box, smooth=False)
     if isinstance(defined, Singularity):
         return _undefined(problem, box, defined)
-    if not enforced and holds is None:
+    if proof is None:
         return Answer(None, "no violation was found, and no exact proof either")
     if defined is None:
         return Answer(None, "it holds wherever h is defined, but h is not shown to be defined on the whole box")
-    evidence: Json = {"holds": holds} | ({} if is_known("analytic", box, context) else {"defined": defined})
-    claim = certify(problem, "satisfied", {**question, "verdict": "yes", "witness": None}, evidence, earlier)
-    return Answer(claim, "the architecture enforces it" if enforced else "it holds exactly for the stored weights")
+    statement: Json = {"box": box_json(box), "verdict": "yes", "witness": None}
+    evidence: Json = {"holds": proof.holds} | ({} if is_defined else {"defined": defined})
+    reason = "the architecture enforces it" if enforced else "it holds exactly for the stored weights"
+    if margin:
+        statement["margin"], evidence["margin"] = to_text(margin.size), margin.evidence
+        reason = f"{reason.replace('exactly ', '')}, with a margin of at least {statement['margin']}"
+    if margin and learned:
+        statement |= {"learned": list(learned), "weight_radius": to_text(margin.radius)}
+        reason += f" that survives any change of up to {statement['weight_radius']} in each learned weight"
+    return Answer(certify(problem, "satisfied", statement, evidence, earlier), reason)
+
+
+def _margin(problem: Problem, box: Box, learned: Sequence[str], enforced: bool) -> Margin | None:
+    if g := slacks(problem):
+        with suppress(OutOfTime), budget.searching(0.6):
+            is_extra = enforced or by_ranges(g, box)
+            cells = min(4_000, _EXTRA_WORK // (products(walk(g)) * len(box))) if is_extra else 4_000_000
+            return strict_margin(problem, box, learned, cells)
+    return None
+
+
+def _proof_or_witness(problem: Problem, box: Box, margin: Margin | None) -> _Proof | Witness | None:
+    rest = without_inequalities(problem) if margin else problem
+    if rest is None:
+        return _Proof(None, margin)
+    search = Search()
+    with suppress(OutOfTime), budget.searching(0.5 if "=" in rest.relations else 0.8):
+        if holds := find_holds(rest, box, (), search):
+            return _Proof(holds, margin)
+    with suppress(OutOfTime):
+        return suspected_witness(problem, search.suspects) or hard_witness(problem, box)
+    return None
 
 
 def refuted(problem: Problem, box: Box, witness: Witness) -> Answer:

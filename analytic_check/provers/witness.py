@@ -1,6 +1,6 @@
 """Hunting for a point at which a constraint fails."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,9 +50,18 @@ def hard_witness(problem: Problem, box: Box) -> Witness | None:
     return found or first_violation(problem, [generic_point(box, 1), *points[:4]], ladder)
 
 
+def suspected_witness(problem: Problem, points: Sequence[Point]) -> Witness | None:
+    """Among the points at which a proof got stuck. The latest are the likeliest."""
+    size = products(walk(problem.h))
+    chosen = list(dict.fromkeys(reversed(points)))[: max(4, 2_000_000 // size)]
+    return first_violation(problem, chosen, (256, 2048) if size < 20_000 else (256,)) if chosen else None
+
+
 def _shortfalls(problem: Problem, values: np.ndarray) -> np.ndarray:
     below, above = (np.array([sign in FAILING_SIGNS[r] for r in problem.relations]) for sign in (-1, 1))
-    return np.nan_to_num(np.maximum(-values * below, values * above), nan=0, posinf=0).max(axis=1)
+    return np.nan_to_num(np.maximum(np.where(below, -values, 0), np.where(above, values, 0)), nan=0, posinf=0).max(
+        axis=1
+    )
 
 
 def first_violation(problem: Problem, points: Iterable[Point], ladder: Iterable[int]) -> Witness | None:

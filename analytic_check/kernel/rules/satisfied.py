@@ -1,26 +1,25 @@
 """With the stored weights, h is defined and the constraints hold on the whole box; or a witness shows otherwise."""
 
+from fractions import Fraction
+
 from analytic_check.errors import require
 from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.holding import is_known, require_holds
+from analytic_check.kernel.holding import is_known, require_holds, without_inequalities
+from analytic_check.kernel.margin import require_margin
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.singularity import hull, inside, require_undefined
 from analytic_check.kernel.witness import violation
 from analytic_check.kernel.words import box_words, enclosure_words, point_words
 from analytic_check.network.problem import Problem
+from analytic_check.numbers import Box
 
 
 def check(problem: Problem, statement: Field, evidence: Field, context: Context) -> None:
     box, witness = statement["box"].box(problem.inputs), statement["witness"]
     if statement["verdict"].text(("yes", "no")) == "yes":
         require(witness.is_null(), "a constraint that holds has no witness")
-        if not is_known("analytic", box, context):
-            require_regular(problem.h, box, False, evidence["defined"], context)
-        if not evidence["holds"].is_null():
-            require_holds(problem, box, (), evidence["holds"], context)
-        else:
-            require(is_known("inductive_bias", box, context), "nothing shows that the constraint holds")
+        _require_satisfied(problem, box, statement, evidence, context)
         return
     point = witness["x"].point(problem.inputs)
     if witness["h"].is_null():
@@ -33,9 +32,31 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
     require(stated.lo > 0 or stated.hi < 0, "the witness's enclosure holds zero")
 
 
+def _require_satisfied(problem: Problem, box: Box, statement: Field, evidence: Field, context: Context) -> None:
+    rest: Problem | None = problem
+    if "margin" in statement:
+        margin, radius, learned = statement["margin"].number(), Fraction(0), []
+        if "weight_radius" in statement:
+            radius = statement["weight_radius"].number()
+            learned = [item.text(problem.weights) for item in statement["learned"].items()]
+        require_margin(problem, box, radius, learned, evidence["margin"], context, margin)
+        rest = without_inequalities(problem)
+    if rest and not is_known("analytic", box, context):
+        require_regular(problem.h, box, False, evidence["defined"], context)
+    if evidence["holds"].is_null() or not rest:
+        require(not rest or is_known("inductive_bias", box, context), "nothing shows that the constraint holds")
+    else:
+        require_holds(rest, box, (), evidence["holds"], context)
+
+
 def describe(statement: Json) -> str:
     if statement["verdict"] == "yes":
-        return f"the constraint holds on all of {box_words(statement['box'])}"
+        words = f"the constraint holds on all of {box_words(statement['box'])}"
+        if "margin" in statement:
+            words += f", and each inequality with a margin of {statement['margin']}"
+        if "weight_radius" in statement:
+            words += f" for all learned weights within {statement['weight_radius']} of the stored ones"
+        return words
     witness = statement["witness"]
     value = f"h = {enclosure_words(witness['h'])}" if witness["h"] else "h is undefined"
     return f"the constraint fails at x = {point_words(witness['x'])}, where {value}"

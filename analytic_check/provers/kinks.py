@@ -1,0 +1,49 @@
+"""Saying so when a constraint takes a derivative across a kink."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from analytic_check import budget
+from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.network.graph import Node, walk
+from analytic_check.network.problem import Problem
+from analytic_check.numbers import Box
+from analytic_check.provers.answer import Answer
+from analytic_check.provers.regularity import Singularity, find_singular
+
+_WORDS = "a derivative across a kink"
+
+
+def _is_step(node: Node) -> bool:
+    return node.op == "apply" and node.attr == "step"
+
+
+def differentiates_kinks(problem: Problem) -> bool:
+    return any(map(_is_step, walk(problem.h)))
+
+
+def crossed_kink(problem: Problem, box: Box) -> Singularity | None:
+    """A place in the box at which h differentiates a kink, for the stored weights."""
+    if differentiates_kinks(problem) and all(tensor.args for tensor in problem.weights.values()):
+        with suppress(OutOfTime, NotProved), budget.searching(0.2):
+            found = find_singular(problem.h, box, kinks=False)
+            return found if found and _is_step(found.node) else None
+    return None
+
+
+def with_kinks_named(problem: Problem, box: Box, answers: dict[str, Answer]) -> dict[str, Answer]:
+    if not differentiates_kinks(problem):
+        return answers
+    is_defined = "yes" in (answers["analytic"].verdict, answers["satisfied"].verdict)
+    kink = None if is_defined else crossed_kink(problem, box)
+    remark = f"h takes {kink.words}" if kink else f"h may take {_WORDS}"
+
+    def named(kind: str, answer: Answer) -> Answer:
+        if kind == "inductive_bias" and answer.verdict == "yes":
+            # The second derivative of any ReLU network is 0 between its kinks, whether it is convex or not.
+            return replace(answer, reason=f"{answer.reason}, but only between the kinks: {_WORDS} is undefined")
+        if is_defined or _WORDS in answer.reason:
+            return answer
+        return replace(answer, reason=f"{answer.reason}; {remark}, and is undefined there")
+
+    return {kind: named(kind, answer) for kind, answer in answers.items()}
