@@ -1,0 +1,29 @@
+"""Every element of h is defined and strictly positive, or strictly negative, on the whole box."""
+
+from functools import partial
+
+import numpy as np
+
+from analytic_check.arithmetic.arrays import Enclosures
+from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.cover import Cells, enclose, require_cover
+from analytic_check.kernel.fields import Field
+from analytic_check.kernel.words import box_words
+from analytic_check.network.graph import Node
+from analytic_check.network.problem import Problem
+
+SIGNS = {"positive": 1, "negative": -1}
+
+
+def check(problem: Problem, statement: Field, evidence: Field, context: Context) -> None:
+    test = partial(has_sign, problem.h, SIGNS[statement["verdict"].text(SIGNS)])
+    require_cover(statement["box"].box(problem.inputs), evidence, test, context)
+
+
+def has_sign(h: Node, sign: int, enclosures: Enclosures, cells: Cells) -> np.ndarray:
+    (span,) = enclose([h], enclosures, cells)
+    return (span.finite() & (span.signs() == sign)).all(axis=1)
+
+
+def describe(statement: Json) -> str:
+    return f"h is strictly {statement['verdict']} on {box_words(statement['box'])}"

@@ -1,0 +1,122 @@
+"""Questions that `taylor`, `zeros`, `audit` and `bound` answer, read from a claim's table."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import analytic_check as ac
+from analytic_check import limits, numbers
+from analytic_check.api.lines import read_line
+from analytic_check.api.result import Result
+from analytic_check.errors import NotProved
+from analytic_check.kernel.claims import Json
+from analytic_check.kernel.fields import box_json
+from analytic_check.kernel.fitting import Fit
+from analytic_check.numbers import Box
+from analytic_check.proof_graph.model import Question
+from analytic_check.proof_graph.subjects import Subject
+from analytic_check.proof_graph.tables import Table, as_table
+from analytic_check.readers.values import read_count, read_number, read_point, read_range
+
+
+def _certificate(result: Result, kind: str, reason: str | None) -> Json:
+    found = result.certificate
+    if not found or all(claim["kind"] != kind for claim in found["claims"]):
+        raise NotProved(f"the question stayed undecided: {reason}")
+    return found
+
+
+def _line(table: Table, subject: Subject) -> tuple[dict[str, Any], Json]:
+    """The line as the commands take it, and as their statements write it."""
+    subject.require_values()
+    line = {key: table.read(key, read_point, None) for key in ("at", "direction")}
+    steps = table.read("weight_direction", as_table, None)
+    stated = read_line(subject.problem, line["at"], line["direction"], steps).to_json()
+    return {**line, "weight_direction": steps}, {"weight_direction": None, **stated}
+
+
+def _digits(table: Table, default: int) -> int:
+    return table.read("digits", lambda value: read_count(value, "digits", limits.DIGITS), default)
+
+
+def _taylor(table: Table, subject: Subject) -> Question:
+    line, stated = _line(table, subject)
+    line["at"] = stated["at"]
+    order = table.read("order", lambda value: read_count(value, "the order", limits.ORDER, 0))
+    asked = {"order": order, "digits": _digits(table, 30)}
+
+    def search() -> Json:
+        result = ac.taylor(subject.problem, **line, **asked, timeout=None)
+        return _certificate(result, "taylor", result.reason)
+
+    return Question("taylor", subject.problem, {"taylor": stated | asked}, search)
+
+
+def _zeros(table: Table, subject: Subject) -> Question:
+    (line, stated), on, digits = _line(table, subject), table.read("on", read_range), _digits(table, 15)
+
+    def search() -> Json:
+        result = ac.zeros(subject.problem, on, digits, **line, timeout=None)
+        return _certificate(result, "zeros", result.reason)
+
+    asked = {"zeros": {**stated, "on": on.to_pair(), "digits": digits}}
+    return Question("zeros", subject.problem, asked, search, {"unresolved": []})
+
+
+def audited(subject: Subject, box: Box, fit: Fit | None, kind: str) -> Json:
+    """The audit's certificate, which holds a claim of that kind."""
+    result = ac.audit(subject.network, subject.problem.constraints, box, fit and list(fit.rows), timeout=None)
+    return _certificate(result, kind, getattr(result, kind).reason)
+
+
+def _of_model(kind: str, table: Table, subject: Subject) -> Question:
+    box = subject.box(table)
+    asked: Json = {"box": box_json(box)}
+    if kind == "inductive_bias":
+        asked["learned"] = subject.learned
+    else:
+        subject.require_values()
+    return Question(kind, subject.problem, {kind: asked}, partial(audited, subject, box, None, kind))
+
+
+def _interpolant(table: Table, subject: Subject) -> Question:
+    subject.require_values()
+    fit = subject.fit(table)
+    search = partial(audited, subject, fit.box, fit, "interpolant")
+    return Question("interpolant", subject.problem, {"interpolant": fit.to_json()}, search)
+
+
+def _learnability(table: Table, subject: Subject) -> Question:
+    subject.require_values()
+    fit, box = subject.fit(table), subject.box(table)
+    asked = {"interpolant": fit.to_json(), "learnability": {"box": box_json(box), "learned": subject.learned}}
+    search = partial(audited, subject, box, fit, "learnability")
+    return Question("learnability", subject.problem, asked, search, {"within_pattern": False})
+
+
+def _of_violation(kind: str, table: Table, subject: Subject) -> Question:
+    subject.require_values()
+    box, gap = subject.box(table), table.read("gap", read_number, "0.01")
+    asked: Json = {"box": box_json(box)}
+    if kind == "volume":
+        options = {"volume": table.read("eps", read_number)}
+        asked["eps"] = numbers.to_text(options["volume"])
+    else:
+        options = {"tol": table.read("tol", read_number)} if "tol" in table else {}
+        asked |= {key: numbers.to_text(value) for key, value in options.items()}
+
+    def search() -> Json:
+        result = ac.bound(subject.problem, box, gap, **options, timeout=None)
+        return _certificate(result, kind, result.reason or "the search did not finish")
+
+    return Question(kind, subject.problem, {kind: asked}, search)
+
+
+QUESTIONS: dict[str, Callable[[Table, Subject], Question]] = {
+    "taylor": _taylor,
+    "zeros": _zeros,
+    **{kind: partial(_of_model, kind) for kind in ("analytic", "inductive_bias", "satisfied")},
+    "interpolant": _interpolant,
+    "learnability": _learnability,
+    **{kind: partial(_of_violation, kind) for kind in ("bound", "volume")},
+}

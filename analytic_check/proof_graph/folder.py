@@ -1,0 +1,95 @@
+"""Reading a proof folder: steps/*.toml, and perhaps proof.toml."""
+
+import difflib
+import os
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+import networkx as nx
+
+from analytic_check.errors import InputError
+from analytic_check.proof_graph.model import Chapter, ProofFolder, Step, graph_of
+from analytic_check.proof_graph.step_file import read_step
+from analytic_check.proof_graph.subjects import read_networks
+from analytic_check.proof_graph.tables import Table, inside
+from analytic_check.readers.typography import quoted
+from analytic_check.readers.values import described
+
+FOLDER_FILE = "proof.toml"
+STEPS = "steps"
+
+
+def paper_folder() -> Path:
+    """The paper's proof: inside the package once installed, and beside it in a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    installed = package / "proofs" / "unlearnability"
+    return installed if installed.is_dir() else package.parent / "proofs" / "unlearnability"
+
+
+def step_files(folder: str | os.PathLike[str]) -> list[Path]:
+    # Editors and archivers leave hidden copies behind.
+    return sorted(path for path in Path(folder, STEPS).glob("*.toml") if not path.name.startswith("."))
+
+
+def is_proof_folder(path: str | os.PathLike[str]) -> bool:
+    return os.path.isdir(Path(path, STEPS)) and bool(step_files(path))
+
+
+def load_folder(path: str | os.PathLike[str] | None = None) -> ProofFolder:
+    """A folder's steps, by default the paper's. Certificates are not opened."""
+    if not isinstance(path, str | os.PathLike | None):
+        raise InputError(f"a proof is the path of a folder, not {described(path)}")
+    root = paper_folder() if path is None else Path(path)
+    if not os.path.isdir(root):
+        raise InputError(f"{root} is not a folder")
+    if not is_proof_folder(root):
+        raise InputError(f"{root} is not a proof folder: it has no step file {STEPS}/NAME.toml")
+    cover = Table({}, root / FOLDER_FILE)
+    if os.path.lexists(cover.file):
+        cover = Table.load(inside(root, FOLDER_FILE))
+    networks = read_networks(cover, root)
+    tables = (Table.load(inside(root, f"{STEPS}/{file.name}")) for file in step_files(root))
+    steps = {table.file.stem: read_step(table, root, networks) for table in tables}
+    chapters = _chapters(cover, _dependency_order(steps))
+    title, finding = cover.text("title", root.resolve().name), cover.text("finding", "")
+    main = cover.texts("main", ())
+    _require_steps(main, steps, f"{cover.file}: main")
+    cover.require_all_known()
+    ordered = {name: steps[name] for chapter in chapters for name in chapter.steps}
+    return ProofFolder(root, title, finding, main, chapters, ordered)
+
+
+def _require_steps(names: Sequence[str], known: Collection[str], place: str) -> None:
+    for name in names:
+        if name not in known:
+            near = difflib.get_close_matches(name[:80], known, 1)
+            hint = f"; did you mean {near[0]!r}?" if near else ""
+            raise InputError(f"{place}: there is no step named {quoted(name)}{hint}")
+        if names.count(name) > 1:
+            raise InputError(f"{place}: the step {name!r} is listed twice")
+
+
+def _dependency_order(steps: Mapping[str, Step]) -> list[str]:
+    for step in steps.values():
+        _require_steps(step.depends_on, steps, f"{step.path}: depends_on")
+        _require_steps(step.replaces, steps, f"{step.path}: replaces")
+        if step.id in step.replaces:
+            raise InputError(f"{step.path}: replaces: the step {step.id!r} cannot replace itself")
+    graph = graph_of(steps)
+    if not nx.is_directed_acyclic_graph(graph):
+        cycle = [name for name, _ in nx.find_cycle(graph.reverse())]
+        chain = " -> ".join([*cycle, cycle[0]])
+        raise InputError(f"{steps[cycle[0]].path}: depends_on: the steps form a cycle: {chain}")
+    return list(nx.lexicographical_topological_sort(graph))
+
+
+def _chapters(cover: Table, order: list[str]) -> tuple[Chapter, ...]:
+    chapters: list[Chapter] = []
+    listed: list[str] = []
+    for table in cover.tables("chapter"):
+        chapters.append(Chapter(table.text("title"), table.texts("steps")))
+        table.require_all_known()
+        listed += chapters[-1].steps
+        _require_steps(listed, order, f"{cover.file}: {table.path}.steps")
+    rest = tuple(name for name in order if name not in listed)
+    return (*chapters, Chapter("Further steps" if chapters else "Steps", rest)) if rest else tuple(chapters)

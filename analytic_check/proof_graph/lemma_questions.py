@@ -1,0 +1,122 @@
+"""Questions that only proof folders ask, read from a claim's table."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from analytic_check import numbers
+from analytic_check.errors import InputError
+from analytic_check.kernel.certificate import certificate_json, replay
+from analytic_check.kernel.claims import Claim, Json
+from analytic_check.kernel.fields import box_json, point_json
+from analytic_check.kernel.in_weights import STEP_SIZE
+from analytic_check.network import build
+from analytic_check.proof_graph.command_questions import audited
+from analytic_check.proof_graph.formulas import Formulas
+from analytic_check.proof_graph.model import Question
+from analytic_check.proof_graph.subjects import Subject
+from analytic_check.proof_graph.tables import Table, as_list, as_texts
+from analytic_check.provers import in_weights
+from analytic_check.provers.basin import prove_basin
+from analytic_check.provers.rank import prove_rank
+from analytic_check.provers.sign import prove_sign
+from analytic_check.readers.typography import quoted
+from analytic_check.readers.values import read_number, read_point
+
+
+def _question(kind: str, subject: Subject, asked: Json, prover: Callable[[], Claim]) -> Question:
+    return Question(kind, subject.problem, {kind: asked}, lambda: certificate_json([prover()]))
+
+
+def _positive(value: Any) -> Fraction:
+    if (number := read_number(value)) <= 0:
+        raise InputError("it must be positive")
+    return number
+
+
+def _sign(table: Table, subject: Subject) -> Question:
+    subject.require_values()
+    box = subject.box(table)
+    return _question("sign", subject, {"box": box_json(box)}, lambda: prove_sign(subject.problem, box))
+
+
+def _identity(table: Table, subject: Subject) -> Question:
+    formula = table.read("equals", Formulas(table, subject).read)
+    parts = subject.problem, subject.box(table), subject.learned, formula
+    asked = in_weights.identity_question(*parts)
+    return _question("identity", subject, asked, lambda: in_weights.prove_identity(*parts))
+
+
+def _forced(table: Table, subject: Subject) -> Question:
+    if set(subject.problem.relations) != {"="}:
+        raise table.error("constraint", "only equalities can be shown to be forced")
+    fit, box = subject.fit(table), subject.box(table)
+    multipliers = table.read("multipliers", Formulas(table, subject).read)
+    asked = in_weights.forced_question(fit, box)
+    return _question("forced", subject, asked, lambda: in_weights.prove_forced(fit, box, multipliers))
+
+
+def _descent(table: Table, subject: Subject) -> Question:
+    formulas, rates, after = Formulas(table, subject, {"eta": STEP_SIZE}), table.table("decay"), table.table("after")
+    if not after.content:
+        raise table.error("", 'give the values after a step, as in after = { a = "a - eta*a" }')
+    pairs = []
+    for quantity in after.content:
+        with after.blaming(quantity):
+            pairs.append((formulas.read(quantity), after.read(quantity, formulas.read)))
+            if pairs[-1][0].size != pairs[-1][1].size:
+                raise InputError("the quantity and its value differ in size")
+    decay = {name: rates.read(name, _positive) for name in rates.content}
+    quantities, values = map(build.concat, zip(*pairs, strict=True))
+    parts = subject.fit(table), decay, quantities, values
+    return _question("descent", subject, in_weights.descent_question(*parts), lambda: in_weights.prove_descent(*parts))
+
+
+def _rank(table: Table, subject: Subject) -> Question:
+    subject.require_values()
+
+    def tensors(value: Any) -> list[str]:
+        if unknown := [name for name in as_texts(value) if name not in subject.learned]:
+            raise InputError(f"{quoted(unknown[0])} is not a learned tensor; those are {', '.join(subject.learned)}")
+        return list(dict.fromkeys(as_texts(value)))
+
+    def points(value: Any) -> list[list[str]]:
+        found = [point_json(read_point(item)) for item in as_list(value)]
+        if {len(point) for point in found} != {subject.problem.inputs}:
+            raise InputError(f"a list of points with {subject.problem.inputs} coordinates each is needed")
+        return found
+
+    if ("inputs" in table) == ("data" in table):
+        raise table.error("", "give either inputs or data")
+    if "inputs" in table:
+        asked: Json = {"of": "outputs", "inputs": table.read("inputs", points)}
+    elif "step" in table:
+        asked = {"of": "step", **subject.fit(table).to_json(), "step": numbers.to_text(table.read("step", _positive))}
+    else:
+        asked = {"of": "fit", **subject.fit(table).to_json()}
+    asked["learned"] = table.read("in", tensors, subject.learned)
+    return _question("rank", subject, asked, lambda: prove_rank(subject.problem, asked))
+
+
+def _basin(table: Table, subject: Subject) -> Question:
+    subject.require_values()
+    fit, box, step = subject.fit(table), subject.box(table), table.read("step", _positive)
+
+    def search() -> Json:
+        found = {claim.kind: claim for claim in replay(audited(subject, box, fit, "learnability"))}
+        if "interpolant" not in found or found["interpolant"].statement["verdict"] != "yes":
+            raise InputError("no interpolant is certified near the stored weights")
+        return certificate_json(prove_basin(found["interpolant"], found["learnability"], step))
+
+    asked = {"interpolant": fit.to_json(), "basin": {"box": box_json(box), "step": numbers.to_text(step)}}
+    return Question("basin", subject.problem, asked, search)
+
+
+QUESTIONS: dict[str, Callable[[Table, Subject], Question]] = {
+    "sign": _sign,
+    "identity": _identity,
+    "forced": _forced,
+    "descent": _descent,
+    "rank": _rank,
+    "basin": _basin,
+}

@@ -1,0 +1,101 @@
+"""A proof folder as its files state it. Nothing here has been checked yet."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+
+from analytic_check.api.network import Network
+from analytic_check.errors import InputError
+from analytic_check.kernel.claims import Json
+from analytic_check.network.problem import Problem
+from analytic_check.readers.typography import quoted
+
+CERTIFIED = ("proved", "instance", "refuted")
+DECLARED = ("cited", "assumed", "defined")
+EXPECTABLE = (*CERTIFIED, *DECLARED, "unsupported")
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a certificate must be about."""
+
+    kind: str
+    problem: Problem
+    asked: Mapping[str, Json]  # for each kind of claim that it must hold, the fields that state the question
+    search: Callable[[], Json]  # finds a certificate, or raises NotProved with the reason
+    unless_stated: Json = field(default_factory=dict)  # expected too, since any other value weakens the answer
+
+
+@dataclass(frozen=True)
+class StepClaim:
+    name: str
+    says: str
+    refutes: bool  # it belongs to a counterexample
+    certificate: str  # relative to the folder
+    network: Network
+    question: Question
+    expect: Json
+    written: Mapping[str, Any]  # the table in the step file
+
+
+@dataclass(frozen=True)
+class Step:
+    """`statement`, `argument`, `prose` and each claim's `says` may hold LaTeX in $...$. The rest is plain text."""
+
+    id: str
+    path: Path
+    title: str
+    place: str
+    statement: str
+    argument: str
+    why: str  # for a refuted step, the cause in a line
+    expected: str
+    depends_on: tuple[str, ...]
+    replaces: tuple[str, ...]
+    prose: tuple[str, ...]  # what no certificate covers
+    claims: tuple[StepClaim, ...]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    steps: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ProofFolder:
+    path: Path
+    title: str
+    finding: str
+    main: tuple[str, ...]
+    chapters: tuple[Chapter, ...]  # the reading order; each step is in exactly one
+    steps: Mapping[str, Step]  # in reading order
+
+    @cached_property
+    def graph(self) -> nx.DiGraph:
+        """An edge leads from a step to each step that depends on it."""
+        return graph_of(self.steps)
+
+    def step(self, name: str) -> Step:
+        if name not in self.steps:
+            raise InputError(f"{self.path} has no step named {quoted(str(name))}")
+        return self.steps[name]
+
+    def rests_on(self, name: str) -> list[str]:
+        """The steps under this one, at any depth, in reading order."""
+        below = nx.ancestors(self.graph, self.step(name).id)
+        return [other for other in self.steps if other in below]
+
+    def repairs_of(self, name: str) -> list[str]:
+        return [step.id for step in self.steps.values() if name in step.replaces]
+
+
+def graph_of(steps: Mapping[str, Step]) -> nx.DiGraph:
+    graph = nx.DiGraph()
+    graph.add_nodes_from(steps)
+    graph.add_edges_from((below, step.id) for step in steps.values() for below in step.depends_on)
+    return graph

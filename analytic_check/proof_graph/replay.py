@@ -1,0 +1,102 @@
+"""Statuses, computed by replaying each step's certificates along the graph."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import networkx as nx
+
+from analytic_check import budget, files
+from analytic_check.api.result import time_limit
+from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.errors import InputError, NotProved, OutOfTime, require
+from analytic_check.kernel import certificate
+from analytic_check.kernel.claims import Claim
+from analytic_check.proof_graph.folder import load_folder
+from analytic_check.proof_graph.matching import answering
+from analytic_check.proof_graph.model import CERTIFIED, DECLARED, ProofFolder, Step, StepClaim
+from analytic_check.proof_graph.results import UNDECIDED, Check, Proof, StepResult
+from analytic_check.proof_graph.tables import inside
+
+
+def prove(
+    folder: str | os.PathLike[str] | None = None, arithmetic: str = "auto", timeout: float | None = None
+) -> Proof:
+    """Replay a proof folder, by default the paper's. Steps that a timeout cuts short are "undecided"."""
+    loaded = load_folder(folder)
+    with time_limit(timeout):
+        return Replay(loaded, arithmetic).proof()
+
+
+class Replay:
+    """Replays steps on demand, each at most once."""
+
+    def __init__(self, folder: ProofFolder, arithmetic: str = "auto") -> None:
+        self.folder, self.arithmetic = folder, Arithmetic(arithmetic)
+        # A missing library is the user's setup, and must not pass for a faulty certificate.
+        _ = self.arithmetic.reals
+        self._results: dict[str, StepResult] = {}
+
+    def proof(self, names: Sequence[str] | None = None) -> Proof:
+        """All steps, or the named ones with all that they rest on."""
+        steps = self.folder.steps
+        wanted = set(steps) if names is None else {*names, *(n for name in names for n in self.folder.rests_on(name))}
+        for name in nx.topological_sort(self.folder.graph):
+            if name in wanted and name not in self._results:
+                budget.progress(f"replaying {name}")
+                self._results[name] = self._replayed(steps[name])
+        return Proof(self.folder, tuple(self._results[name] for name in steps if name in wanted))
+
+    def step(self, name: str) -> StepResult:
+        """One step. What it rests on is replayed first."""
+        return self.proof([name])[name]
+
+    def _replayed(self, step: Step) -> StepResult:
+        checks = tuple(map(self._check, step.claims))
+        status, cause = status_of(step, checks, [self._results[name] for name in self.folder.rests_on(step.id)])
+        return StepResult(step, status, checks, cause)
+
+    def _check(self, claim: StepClaim) -> Check:
+        try:
+            budget.tick()
+            path = inside(self.folder.path, claim.certificate)
+            require(path.is_file(), "the certificate is missing")
+            return Check(claim, checked(claim, certificate.parse(files.read_bytes(path)), self.arithmetic))
+        except (NotProved, InputError) as error:
+            return Check(claim, failure=f"{claim.certificate}: {error}")
+        except OutOfTime:
+            return Check(claim)
+
+
+def checked(claim: StepClaim, content: Any, arithmetic: Arithmetic) -> tuple[Claim, ...]:
+    """The kernel's claims in a parsed certificate, if it is valid and answers the step's question as expected."""
+    return answering(claim.question, claim.expect, certificate.replay(content, arithmetic))
+
+
+def status_of(step: Step, checks: Sequence[Check], below: Sequence[StepResult]) -> tuple[str, str | None]:
+    """The status and its cause. `failed` comes before `refuted`, and that before `unsupported`."""
+    if failures := [check.failure for check in checks if check.failure]:
+        return "failed", "; ".join(failures)
+    if not checks and step.expected in CERTIFIED:
+        return "failed", f"a step is {step.expected} only by certificates, and this one makes no claim"
+    if not all(check.certified for check in checks):
+        return UNDECIDED, "the replay was stopped before its certificates were checked"
+    if any(claim.refutes for claim in step.claims):
+        return "refuted", step.why or "a counterexample is certified"
+    if broken := [f"{other.id} ({other.status})" for other in below if other.status in ("failed", "refuted")]:
+        return "unsupported", f"it rests on {', '.join(broken)}"
+    if waiting := [other.id for other in below if other.status == UNDECIDED]:
+        return UNDECIDED, f"it rests on {waiting[0]}, which was not checked"
+    return _standing(step)
+
+
+def _standing(step: Step) -> tuple[str, str | None]:
+    """The status of a step against which nothing speaks."""
+    if step.expected in (*DECLARED, "instance") or (step.expected == "proved" and not step.prose):
+        return step.expected, None
+    causes = {
+        "proved": "it leaves hypotheses to prose",
+        "refuted": "none of its claims is listed under [[counterexample]]",
+        "unsupported": "nothing that it rests on is refuted or failed",
+    }
+    return "instance" if step.claims else "assumed", causes[step.expected]

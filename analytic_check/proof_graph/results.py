@@ -1,0 +1,101 @@
+"""What a replay found."""
+
+import importlib
+from dataclasses import dataclass
+
+from analytic_check.api.result import Report
+from analytic_check.kernel.claims import Claim, Json
+from analytic_check.proof_graph.model import ProofFolder, Step, StepClaim
+
+UNDECIDED = "undecided"  # only when a time limit cuts the replay short
+
+
+@dataclass(frozen=True)
+class Check:
+    """One certificate, held against the claim that names it."""
+
+    claim: StepClaim
+    certified: tuple[Claim, ...] = ()  # the kernel's claims, if they answer the question as expected
+    failure: str | None = None
+
+    @property
+    def established(self) -> list[str]:
+        """What the kernel accepted, in its own words."""
+        return [claim.describe() for claim in self.certified]
+
+
+@dataclass(frozen=True)
+class StepResult:
+    step: Step
+    status: str
+    checks: tuple[Check, ...]
+    cause: str | None  # why it failed, is refuted or unsupported, or is not what its file expects
+
+    @property
+    def id(self) -> str:
+        return self.step.id
+
+    @property
+    def ok(self) -> bool:
+        return self.status == self.step.expected
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for check in self.checks for claim in check.certified]
+
+    @property
+    def established(self) -> list[str]:
+        return [words for check in self.checks for words in check.established]
+
+    @property
+    def complaint(self) -> str:
+        """For a step that is not `ok`: its name, both statuses and the cause."""
+        return f"step {self.id} is {self.status}, and its file expects {self.step.expected}: {self.cause}"
+
+    def to_json(self) -> Json:
+        step = self.step
+        return {
+            "id": step.id,
+            "title": step.title,
+            "status": self.status,
+            "depends_on": list(step.depends_on),
+            "certificates": [claim.certificate for claim in step.claims],
+            "expected": step.expected,
+            "cause": self.cause,
+            "place": step.place,
+            "replaces": list(step.replaces),
+            "established": self.established,
+            "prose": list(step.prose),
+        }
+
+    def __repr__(self) -> str:
+        return f"<step {self.id}: {self.status}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Proof(Report):
+    folder: ProofFolder
+    steps: tuple[StepResult, ...]  # in reading order
+
+    @property
+    def ok(self) -> bool:
+        """Whether each step has the status that its file expects."""
+        return all(step.ok for step in self.steps)
+
+    def __getitem__(self, name: str) -> StepResult:
+        return {step.id: step for step in self.steps}[name]
+
+    def to_json(self) -> Json:
+        return {"ok": self.ok, "steps": [step.to_json() for step in self.steps]}
+
+    def __str__(self) -> str:
+        from analytic_check.proof_graph.text_view import overview
+
+        return overview(self)
+
+    def _repr_svg_(self) -> str:
+        # Drawing belongs to the layer above, and is loaded only when a notebook asks.
+        return importlib.import_module("analytic_check.report.graph").graph_svg(self)
+
+    def _repr_html_(self) -> str:
+        return f'<div style="overflow-x: auto">{self._repr_svg_()}</div>{super()._repr_html_()}'

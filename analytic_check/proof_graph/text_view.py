@@ -1,0 +1,124 @@
+"""A replayed proof as text. Each status has a word and a mark of its own, so that none depends on colour."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+
+import networkx as nx
+
+from analytic_check.proof_graph.results import UNDECIDED, Proof, StepResult
+
+WIDTH = 110
+LABELS = {
+    "proved": "+ proved",
+    "instance": "+ instance",
+    "cited": "- cited",
+    "assumed": "- assumed",
+    "defined": "- defined",
+    "refuted": "x REFUTED",
+    "unsupported": "~ UNSUPPORTED",
+    "failed": "! FAILED",
+    UNDECIDED: "? UNDECIDED",
+}
+
+
+def overview(proof: Proof) -> str:
+    """The graph by chapters. What broke comes last, where a terminal leaves it in view."""
+    blocks = [[proof.folder.title, *_wrapped("", proof.folder.finding)], *_chapters(proof), _refutations(proof)]
+    return "\n\n".join("\n".join(block) for block in [*blocks, _surprises(proof), _summary(proof)] if block)
+
+
+def details(result: StepResult) -> str:
+    """One step in full, with the kernel's words beside its own."""
+    step = result.step
+    lines = _wrapped(f"{LABELS[result.status]}  ", f"{step.id}: {step.title}")
+    fields = {"Place": step.place, "Statement": step.statement, "Argument": step.argument, "Cause": result.cause}
+    for name, text in {**fields, "Replaces": ", ".join(step.replaces)}.items():
+        lines += _wrapped(f"  {name + ':':<11}", text or "")
+    for check in result.checks:
+        role = "Counterexample" if check.claim.refutes else "Claim"
+        lines += ["", *_wrapped(f"  {role} ", f"{check.claim.name}. {check.claim.says}", 4)]
+        for words in check.established:
+            lines += _wrapped("    checked: ", words)
+        lines += _wrapped("    FAILED: ", check.failure) if check.failure else [f"    {check.claim.certificate}"]
+    lines += ["", "  Left to prose:"] * bool(step.prose)
+    return "\n".join(lines + [line for text in step.prose for line in _wrapped("    - ", text)])
+
+
+def _wrapped(start: str, text: str, indent: int | None = None) -> list[str]:
+    margin = " " * (len(start) if indent is None else indent)
+    words = " ".join(text.split())
+    return textwrap.wrap(
+        words, WIDTH, initial_indent=start, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def _chapters(proof: Proof) -> Iterator[list[str]]:
+    label_width = max(len(LABELS[result.status]) for result in proof.steps)
+    id_width = min(max(len(result.id) for result in proof.steps), 30)
+    for chapter in proof.folder.chapters:
+        lines = []
+        for result in (result for result in proof.steps if result.id in chapter.steps):
+            mark = "*" if result.id in proof.folder.main else " "
+            start = f"  {LABELS[result.status]:<{label_width}} {mark}{result.id:<{id_width}}  "
+            lines += _wrapped(start, result.step.title)
+            lines += _wrapped(f"{'':<{label_width + 6}}<- ", ", ".join(result.step.depends_on))
+        yield [chapter.title, *lines] if lines else []
+
+
+def _refutations(proof: Proof) -> list[str]:
+    """Each refuted step with its cause, under the refuted step that it rests on most directly."""
+    refuted = {result.id: result for result in proof.steps if result.status == "refuted"}
+    order = [name for name in nx.lexicographical_topological_sort(proof.folder.graph, list(proof.folder.steps).index)]
+    above: dict[str, str | None] = {}
+    for name in refuted:
+        under = [other for other in proof.folder.rests_on(name) if other in refuted]
+        above[name] = max(under, key=order.index, default=None)
+
+    lines, stack = [], [(name, 0) for name in reversed(refuted) if above[name] is None]
+    while stack:
+        name, depth = stack.pop()
+        indent, repairs = "  " + "   " * min(depth, 8), ", ".join(proof.folder.repairs_of(name))
+        lead = indent[:-3] + "-> " if depth else indent
+        lines += _wrapped(f"{lead}x {name}: ", refuted[name].cause or "", len(indent) + 2)
+        lines += _wrapped(f"{indent}  repaired by ", repairs)
+        stack += [(other, depth + 1) for other in reversed(refuted) if above[other] == name]
+    return ["Where the proof breaks", *lines] if lines else []
+
+
+def _surprises(proof: Proof) -> list[str]:
+    """The steps without their expected status: first those at fault, and then those that only rest on them."""
+    lines = []
+    unexpected = [result for result in proof.steps if not result.ok]
+    for result in unexpected:
+        if result.status not in ("unsupported", UNDECIDED):
+            lines.append(f"  {LABELS[result.status]}  {result.id}, whose file expects {result.step.expected}")
+            causes = [check.failure for check in result.checks if check.failure] or [result.cause or ""]
+            lines += [line for cause in causes for line in _wrapped("      ", cause)]
+    by_cause: dict[tuple[str, str], list[str]] = {}
+    for result in unexpected:
+        if result.status in ("unsupported", UNDECIDED):
+            by_cause.setdefault((result.status, result.cause or ""), []).append(result.id)
+    for (status, cause), names in by_cause.items():
+        lines += [*_wrapped(f"  {LABELS[status]}  ", ", ".join(names)), *_wrapped("      ", cause)]
+    if any(check.failure for result in unexpected for check in result.checks):
+        lines.append("  If you changed a step file on purpose, add --regenerate to make its certificates afresh.")
+    return ["Not as expected", *lines] if lines else []
+
+
+def _summary(proof: Proof) -> list[str]:
+    counts = Counter(result.status for result in proof.steps)
+    statuses = ", ".join(f"{counts[status]} {status}" for status in LABELS if counts[status])
+    replayed = sum(bool(check.certified) for result in proof.steps for check in result.checks)
+    wrong = sum(not result.ok for result in proof.steps)
+    key = ["* marks a main step"] * bool(proof.folder.main) + ["<- lists what a step depends on"]
+    verdict = "OK: every step has" if proof.ok else f"NOT OK: {_count(wrong, 'step')} without"
+    return [
+        f"{'; '.join(key)}; --step ID shows one step in full.",
+        f"{_count(len(proof.steps), 'step')}: {statuses}. {_count(replayed, 'certificate')} replayed.",
+        f"{verdict} the status that its file expects.",
+    ]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
