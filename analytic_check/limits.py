@@ -34,6 +34,8 @@ def at_most(value: int, limit: int, what: str) -> None:
     if value > limit:
         shown = f"{value:,}" if value < 10**18 else "far larger"
         raise InputError(f"{what} is limited to {limit:,}, and this one is {shown}")
+
+
 EXACT_MATRIX = 120  # rows or columns of a matrix that is written out as a graph, or eliminated in balls
 REGION_STEPS = 2_000_000  # in one walk over the regions of a piecewise network
 POLYTOPE_WORK = 3_000_000  # numbers that the exact volume of one polytope may compute

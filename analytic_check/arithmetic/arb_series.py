@@ -40,6 +40,12 @@ def _float_matrix(tensor: Tensor, rows: int, transposed: bool) -> Any:
     return arb_mat(rows, tensor.size // rows, values.ravel().tolist())
 
 
+@lru_cache(maxsize=256)
+def _constant_series(tensor: Tensor, length: int, _bits: int) -> list[Series]:
+    values = tensor.nearest.tolist() if tensor.is_float else tensor.fractions
+    return [arb_series([_reals.exact(value)], prec=length) for value in values]
+
+
 class _ArbSeries:
     def __init__(self, length: int) -> None:
         self.length = length
@@ -54,7 +60,7 @@ class _ArbSeries:
 
     def listed(self, a: Vector) -> list[Series]:
         if isinstance(a, Tensor):
-            return [self.series([_reals.exact(value)]) for value in (a.nearest.tolist() if a.is_float else a.fractions)]
+            return _constant_series(a, self.length, ctx.prec)
         return a
 
     def const(self, tensor: Tensor) -> Vector:
@@ -70,9 +76,9 @@ class _ArbSeries:
         return [flat[i] for i in indices]
 
     def _aligned(self, *vectors: Vector) -> Any:
-        lists = [self.listed(vector) for vector in vectors]
+        lists = list(map(self.listed, vectors))
         size = max(map(len, lists))
-        return zip(*(values * (size // len(values)) for values in lists), strict=True)
+        return zip(*[values * (size // len(values)) for values in lists], strict=True)
 
     def add(self, a: Vector, b: Vector) -> Vector:
         return [None if x is None or y is None else x + y for x, y in self._aligned(a, b)]
@@ -114,7 +120,7 @@ class _ArbSeries:
         return [self.series(flat[i * used : (i + 1) * used]) for i in range(rows)]
 
     def _each(self, a: Vector, value: Callable[[Ball], Ball], tail: Callable[[Series], Series]) -> Vector:
-        """Coefficient 0 comes from `value`, which is tighter and knows the domain. The others come from `tail`."""
+        """Coefficient 0 comes from `value`, which is tighter and knows the domain. `tail` makes a new series."""
         results = []
         for x in self.listed(a):
             budget.tick()
@@ -122,8 +128,8 @@ class _ArbSeries:
             if x is not None and (first := value(x[0])).is_finite():
                 y = self.series([first]) if x.length() <= 1 else tail(x)
                 if y is not None:
-                    y = self.series([first, *self.coefficients(y)[1:]])
-            results.append(y if y is not None and all(c.is_finite() for c in y.coeffs()) else None)
+                    y[0] = first
+            results.append(y)
         return results
 
     def power(self, a: Vector, exponent: Fraction) -> Vector:

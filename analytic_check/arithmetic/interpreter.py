@@ -1,8 +1,8 @@
 """One walk over the graph, for every way to run it."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -60,14 +60,18 @@ def trace(roots: Sequence[Node], interpreter: Interpreter, given: Mapping[Node, 
 
 def run(root: Node, interpreter: Interpreter, given: Mapping[Node, Any]) -> Any:
     """The root's value. Unlike `trace`, it drops each value after its last use."""
-    order = [node for node in walk(root, stop=given) if node not in given]
-    uses = Counter(arg for node in order for arg in node.args)
     values = dict(given)
-    for node in order:
+    for node, finished in _schedule(root, frozenset(given)):
         budget.tick()
         values[node] = step(interpreter, node, [values[arg] for arg in node.args])
-        for arg in node.args:
-            uses[arg] -= 1
-            if not uses[arg]:
-                del values[arg]
+        for arg in finished:
+            del values[arg]
     return values[root]
+
+
+@lru_cache(maxsize=32)
+def _schedule(root: Node, given: frozenset[Node]) -> list[tuple[Node, set[Node]]]:
+    """Each node to compute, with the arguments that nothing later uses."""
+    order = [node for node in walk(root, stop=given) if node not in given]
+    last_user = {arg: node for node in order for arg in node.args}
+    return [(node, {arg for arg in node.args if last_user[arg] is node}) for node in order]

@@ -26,8 +26,9 @@ def expand(root: Node, at: Ball, order: int, reals: Reals) -> list[list[Ball] | 
     if reals.name == "arb":
         from analytic_check.arithmetic import arb_series
 
-        return arb_series.expand(root, at, order + 1)
-    jets = Jets(Precise(reals, smooth=True), order)
-    jet = jets.filled(run(root, jets, {ARGUMENT: jets.variable(np.full((1, 1), at, dtype=object))}))
-    elements = [[coefficient[0, i] for coefficient in jet] for i in range(root.size)]
-    return [element if all(c.is_finite() for c in element) else None for element in elements]
+        elements = arb_series.expand(root, at, order + 1)
+    else:
+        jets = Jets(Precise(reals, smooth=True), order)
+        jet = jets.filled(run(root, jets, {ARGUMENT: jets.variable(np.full((1, 1), at, dtype=object))}))
+        elements = [[coefficient[0, i] for coefficient in jet] for i in range(root.size)]
+    return [element if element and all(c.is_finite() for c in element) else None for element in elements]

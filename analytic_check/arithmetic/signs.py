@@ -78,7 +78,8 @@ class Signs:
         return _image(a, (of_negative, of_zero, POSITIVE))
 
     def apply(self, name: str, a: np.ndarray) -> np.ndarray:
-        return _image(a, _IMAGES[name]) | _image(a, (0, self._kink if name == "relu" else 0, 0))
+        # A kink is harmless to an argument that is always zero, as that of a dead neuron is.
+        return _image(a, _IMAGES[name]) | _image(a, (0, self._kink if name == "relu" else 0, 0)) * (a != ZERO)
 
     def where(self, condition: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         branches = (condition & POSITIVE > 0) * a | (condition & (NEGATIVE | ZERO) > 0) * b

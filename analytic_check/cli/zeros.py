@@ -9,7 +9,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--on", required=True, metavar="A:B", help="the closed range to search")
     parser.add_argument("--at", metavar="POINT", help="with several inputs: the point at t = 0")
     common.add_direction(parser)
-    parser.add_argument("--digits", default=15, help="significant digits of each zero; default: 15")
+    parser.add_argument("--digits", type=int, default=15, help="significant digits of each zero; default: 15")
     parser.add_argument("--plot", type=common.destination, metavar="FILE", help="draw h and its zeros")
     common.add_search_options(parser)
 

@@ -15,6 +15,7 @@ from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.arithmetic.jets import Jets
 from analytic_check.arithmetic.precise import Precise
+from analytic_check.arithmetic.spans import Spans
 from analytic_check.network.graph import Node
 from analytic_check.network.lines import T
 from analytic_check.numbers import Interval
@@ -37,7 +38,7 @@ class TaylorModels:
     """On each cell: the Taylor polynomial at the midpoint, and coefficients over the whole cell for its remainder."""
 
     def __init__(self, f: Node, cells: Sequence[Interval], degree: int, balls: Enclosures) -> None:
-        self.balls, self.degree = balls, degree
+        self.f, self.cells, self.balls, self.degree = f, cells, balls, degree
         self.centre = coefficients(f, balls.points([[cell.mid] for cell in cells]), max(degree - 1, 0), balls)
         self.whole = coefficients(f, balls.boxes([(cell,) for cell in cells]), degree, balls)
         offsets = balls.boxes([(Interval(-cell.width / 2, cell.width / 2),) for cell in cells])
@@ -52,7 +53,12 @@ class TaylorModels:
             if signs.all() or k == self.degree:
                 break
             polynomial = polynomial + weight * self.centre[k]
-        return signs * self.balls.finite(self.whole[0])[:, 0]
+        signs = signs * self.balls.finite(self.whole[0])[:, 0]
+        if order == 0 and (doubtful := np.flatnonzero(signs == 0)).size:
+            # Where f spans many orders of magnitude, plain interval arithmetic beats any polynomial.
+            spans, ends = Spans(self.balls), ([[self.cells[i][end]] for i in doubtful] for end in (0, 1))
+            signs[doubtful] = run(self.f, spans, {T: spans.of(*map(self.balls.points, ends))}).signs()[:, 0]
+        return signs
 
 
 def signs_at(f: Node, points: Sequence[Fraction], bits: int, arithmetic: Arithmetic) -> list[int]:

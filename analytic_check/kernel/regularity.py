@@ -25,6 +25,8 @@ def require_regular(h: Node, box: Box, smooth: bool, evidence: Field, context: C
 def signs_on(h: Node, box: Box, smooth: bool) -> dict[Node, np.ndarray]:
     given = {node: np.full(node.size, signs.ANY, np.uint8) for node in walk(h) if node.op == "weight" and not node.args}
     possible = np.array([[side.lo < 0, side.lo <= 0 <= side.hi, side.hi > 0] for side in box])
+    # To be analytic is to be so on a neighbourhood, where an input that the box pins to 0 has any sign.
+    possible[~possible[:, 0] & ~possible[:, 2]] |= smooth
     return trace([h], signs.Signs(smooth), {**given, build.inputs(len(box)): signs.flags(*possible.T)})
 
 

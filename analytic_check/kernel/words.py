@@ -6,8 +6,13 @@ from analytic_check.numbers import brief
 
 
 def box_words(box: list[list[str]]) -> str:
-    sides = [f"[{lo}, {hi}]" for lo, hi in box]
+    sides = [f"[{_end(lo)}, {_end(hi)}]" for lo, hi in box]
     return f"{sides[0]}^{len(sides)}" if len(sides) > 1 and len(set(sides)) == 1 else " x ".join(sides)
+
+
+def _end(text: str) -> str:
+    """A float's exact value is long, so it shows as about its shortest decimal."""
+    return text if len(text) < 24 else f"~{brief(Fraction(text), 15)}"
 
 
 def point_words(point: list[str]) -> str:

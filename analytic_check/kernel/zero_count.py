@@ -109,14 +109,14 @@ def _cells(f: Node, on: Interval, evidence: Field, arithmetic: Arithmetic) -> li
         cells.append(_Cell(Interval(start, end), order))
         start = end
         if order is not None:
-            batches[order, item["degree"].integer(order, 2 * limits.MULTIPLICITY), item["bits"].bits()].append(
+            batches[order, item["degree"].integer(order, 3 * limits.MULTIPLICITY), item["bits"].bits()].append(
                 cells[-1]
             )
     require(start == on.hi, "the cells do not cover the range")
+    work = _Work(len(cells))
     for (order, degree, bits), batch in batches.items():
         if order or not never_zero(f, on):
-            series.check_cost(f, degree, bits)
-            _require_no_zero(f, order, [cell.range for cell in batch], degree, bits, arithmetic)
+            _require_no_zero(f, order, [cell.range for cell in batch], (degree, bits), work, arithmetic)
         if order == 1:
             signs = signs_at(f, [end for cell in batch for end in cell.range], bits, arithmetic)
             for cell, left, right in zip(batch, signs[::2], signs[1::2], strict=True):
@@ -128,18 +128,31 @@ def never_zero(f: Node, on: Interval) -> bool:
     return not signs_on(f, (on,), True)[f][0] & (ZERO | TROUBLE)
 
 
+class _Work:
+    """Allows one series of the largest size, and beyond that only work in proportion to the certificate."""
+
+    def __init__(self, cells: int) -> None:
+        self.spent, self.allowed = 0, limits.SERIES_WORK + cells * limits.SERIES_WORK // 1000
+
+    def spend(self, amount: int) -> None:
+        self.spent += amount
+        limits.at_most(self.spent, self.allowed, "the work for these cells (size x degree x precision)")
+
+
 def _require_no_zero(
-    f: Node, order: int, cells: list[Interval], degree: int, bits: int, arithmetic: Arithmetic
+    f: Node, order: int, cells: list[Interval], model: tuple[int, int], work: _Work, arithmetic: Arithmetic
 ) -> None:
+    degree, bits = model
     for first in range(0, len(cells), 256):
         pending = cells[first : first + 256]
-        for _ in range(_HALVINGS + 1):
+        for halvings in range(_HALVINGS + 1):
+            work.spend(len(pending) * series.cost(f, degree, bits))
             with arithmetic.at(bits, smooth=True) as balls:
-                signs = TaylorModels(f, pending, degree, balls).signs(order)
-            failed = [pending[i] for i in np.flatnonzero(signs == 0)]
-            if not (pending := [half for cell in failed for half in cell.halves()]):
+                failed = [pending[i] for i in np.flatnonzero(TaylorModels(f, pending, degree, balls).signs(order) == 0)]
+            if not failed:
                 break
-        require(not failed, f"derivative {order} may vanish near {brief(failed[0].mid) if failed else ''}")
+            require(halvings < _HALVINGS, f"derivative {order} may vanish near {brief(failed[0].mid)}")
+            pending = [half for cell in failed for half in cell.halves()]
 
 
 class _Crossings:

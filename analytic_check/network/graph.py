@@ -146,7 +146,9 @@ def products(order: Iterable[Node]) -> int:
 def check_size(*roots: Node) -> None:
     order = walk(*roots)
     limits.at_most(len(order), limits.NODES, "the number of operations in a graph")
-    limits.at_most(sum(node.size for node in order), limits.ELEMENTS, "the number of values in a graph")
+    stored = sum(node.size for node in order if node.op == "const")
+    most = min(limits.ELEMENTS, limits.FREE_ELEMENTS + 16 * stored)
+    limits.at_most(sum(node.size for node in order), most, "the number of values that this graph computes")
     limits.at_most(products(order), limits.PRODUCTS, "the number of multiplications in a graph")
 
 

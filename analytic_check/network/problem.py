@@ -1,5 +1,6 @@
 """A network and the constraints on it: the subject of every claim."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,7 +24,10 @@ class Model:
 
     @property
     def learned(self) -> list[str]:
-        return [name for name in weights_of(self.output) if name not in self.fixed]
+        def with_numbers_in_order(name: str) -> list[str]:
+            return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+        return sorted((name for name in weights_of(self.output) if name not in self.fixed), key=with_numbers_in_order)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from analytic_check.provers.roots import RECOGNITION_BITS, Root
 from analytic_check.provers.subdivision import Cell, Subdivision
 
 _PATIENCE = 700  # cells to try before exact algebra is asked for a better form
-_MOST_CELLS = 300_000
+_MOST_CELLS = 10_000_000
 _SEPARATION_DIGITS = 300
 
 
@@ -74,7 +74,7 @@ class _Search:
 
     def run(self, cells: int) -> None:
         for part in self.parts.values():
-            while part.pending and part.cells_tried < cells:
+            while part.pending and part.effort < cells:
                 budget.progress(f"{len(self.roots)} zeros so far, {len(part.pending)} cells to go")
                 part.advance()
                 self.roots += (found := part.roots)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.fields import Field, point_json
 from analytic_check.kernel.regularity import hazards
-from analytic_check.kernel.singularity import hull, needs_no_negative, needs_no_zero, require_singular, sign_at
+from analytic_check.kernel.singularity import hull, inside, needs_no_negative, needs_no_zero, require_singular, sign_at
 from analytic_check.network import build
 from analytic_check.network.calculus import is_partial
 from analytic_check.network.graph import Node, walk
@@ -149,11 +150,13 @@ class _Hunt:
             analytic, witness = find_regular(f, (on,), True, 3000), nonzero_witness(f, on)
             if analytic is None or witness is None:
                 continue
-            for zero, _ in isolate(f, on, _LOCATION_DIGITS, analytic).zeros[:_ELEMENTS_TRIED]:
-                ends = [tuple(a + t * d for a, d in zip(at, direction, strict=True)) for t in zero]
-                if all(side.covers(part) for side, part in zip(self.box, hull(ends), strict=True)):
+            zeros = [zero for zero, _ in isolate(f, on, _LOCATION_DIGITS, analytic).zeros]
+            gaps = [on.lo, *(simplest(Interval(a.hi, b.lo).halves()[0].halves()[1]) for a, b in pairwise(zeros)), on.hi]
+            for zero, alone in list(zip(zeros, pairwise(gaps), strict=False))[:_ELEMENTS_TRIED]:
+                ends = _on_line(at, direction, zero)
+                if inside(hull(ends), self.box):
                     exact = self._at(node, i, ends[0]) if not zero.width else None
-                    if found := exact or self._touching(node, i, f, (at, direction, on), zero):
+                    if found := exact or self._touching(node, i, f, at, direction, Interval(*alone)):
                         return found
         return None
 
@@ -165,25 +168,20 @@ class _Hunt:
             for reach in (0,) if wide else (Fraction(1, 1000), Fraction(1, 10**30)):
                 yield at, direction, Interval(self.box[j].lo - reach, self.box[j].hi + reach)
 
-    def _touching(
-        self, node: Node, i: int, f: Node, line: tuple[Point, Point, Interval], zero: Interval
-    ) -> Singularity | None:
-        at, direction, whole = line
-        for digits in (1, 4, 12):
-            reach = (max(abs(zero.mid), zero.width) or whole.width) / 10**digits
-            around = Interval(zero.lo - reach, zero.hi + reach).padded(digits + 2)
-            on = Interval(max(around.lo, whole.lo), min(around.hi, whole.hi))
-            if (analytic := find_regular(f, (on,), True, 3000)) is None:
-                continue
-            found = isolate(f, on, _LOCATION_DIGITS, analytic)
-            if len(found.zeros) == 1 and not found.unresolved:
-                ((enclosure, multiplicity),) = found.zeros
-                question = {"at": point_json(at), "direction": point_json(direction), "on": on.to_pair()}
-                answer = {"zero": enclosure.to_pair(), "multiplicity": multiplicity}
-                evidence = {**question, **answer, "evidence": {**found.evidence, "witness": nonzero_witness(f, on)}}
-                ends = [tuple(a + t * d for a, d in zip(at, direction, strict=True)) for t in enclosure]
-                return self._checked(node, i, hull(ends), {"line": evidence})
-        return None
+    def _touching(self, node: Node, i: int, f: Node, at: Point, direction: Point, on: Interval) -> Singularity | None:
+        analytic = find_regular(f, (on,), True, 3000)
+        found = None if analytic is None else isolate(f, on, _LOCATION_DIGITS, analytic)
+        if not found or len(found.zeros) != 1 or found.unresolved:
+            return None
+        ((zero, multiplicity),) = found.zeros
+        line: Json = {"at": point_json(at), "direction": point_json(direction), "on": on.to_pair()}
+        line |= {"zero": zero.to_pair(), "multiplicity": multiplicity}
+        line["evidence"] = {**found.evidence, "witness": nonzero_witness(f, on)}
+        return self._checked(node, i, hull(_on_line(at, direction, zero)), {"line": line})
+
+
+def _on_line(at: Point, direction: Point, times: Interval) -> list[Point]:
+    return [tuple(a + t * d for a, d in zip(at, direction, strict=True)) for t in times]
 
 
 def _bisected(f: Node, a: Point, b: Point, side: int) -> tuple[Point, Point]:

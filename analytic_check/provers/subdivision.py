@@ -49,15 +49,15 @@ class Subdivision:
         self.settled: list[Cell] = []
         self.roots: list[Root] = []
         self.pending = [Cell(on, Tier(3, FLOAT_BITS) if probe.is_large else Tier(8, 128))]
-        self.cells_tried = 0
+        self.effort = 0  # in cells of the usual degree and precision
         if never_zero(self.f, on):
             self.settled, self.pending = [Cell(on, Tier(0, FLOAT_BITS), 0)], []
 
     def advance(self) -> None:
-        if not self.cells_tried:
+        if not self.effort:
             self._start()
         batch = self.pending[:_BATCH]
-        self.cells_tried += len(batch)
+        self.effort += sum(max(1, cell.tier.degree * cell.tier.bits // 1024) for cell in batch)
         tiers = defaultdict(list)
         for cell in batch:
             tiers[cell.tier].append(cell)
@@ -155,7 +155,7 @@ class Subdivision:
 
     def _carve(self, cell: Cell, point: Fraction, order: int, root: Root | None, outcome: "_Outcome") -> bool:
         """Take out a neighbourhood of the point on which the derivative of that order has no zero."""
-        tier = cell.tier.at_least(order + 8, 128 + 8 * order)
+        tier = cell.tier.at_least(2 * order + 8, 128 + 8 * order)
         radius = cell.range.width if root else min(cell.range.width, max(abs(point), self.on.width) / 10**self.digits)
         for attempt in range(120):
             unit = last_place(radius, 2)
@@ -174,7 +174,7 @@ class Subdivision:
             outcome.roots.append(root)
         # Beside a zero of high order, a model of lower degree would need tiny cells.
         sides = Interval(cell.range.lo, near.lo), Interval(near.hi, cell.range.hi)
-        side_tier = tier if order > 2 or not self.probe.is_large else cell.tier
+        side_tier = cell.tier.at_least(order + 8, tier.bits) if order > 2 or not self.probe.is_large else cell.tier
         outcome.pending += [Cell(side, side_tier, None, cell.depth) for side in sides if side.width]
         return True
 

@@ -1,0 +1,58 @@
+"""Assertions that keep models and lemmas under test. Each returns its result, and "undecided" never passes."""
+
+from typing import Any
+
+import analytic_check as ac
+from analytic_check.api.audit import network_of
+from analytic_check.numbers import brief
+from analytic_check.readers.values import read_number
+
+__all__ = ["assert_enforced", "assert_identically_zero", "assert_satisfied", "assert_within"]
+
+
+def assert_enforced(net: Any, constraint: Any, box: Any, **options: Any) -> Any:
+    """The constraint holds on the box for all values of the learned weights. `options` go to `audit`."""
+    __tracebackhide__ = True
+    result = ac.audit(net, constraint, box, **options)
+    _expect(
+        result.inductive_bias.verdict == "yes", "enforced by the architecture", result.inductive_bias.verdict, result
+    )
+    return result
+
+
+def assert_satisfied(net: Any, constraint: Any, box: Any, **options: Any) -> Any:
+    """The constraint holds exactly on the box for the stored weights. `options` go to `audit`."""
+    __tracebackhide__ = True
+    result = ac.audit(net, constraint, box, **options)
+    _expect(result.satisfied.verdict == "yes", "satisfied", result.satisfied.verdict, result)
+    return result
+
+
+def assert_identically_zero(h: Any, on: Any, **options: Any) -> Any:
+    """h is analytic and zero on the whole range. `options` go to `zeros`."""
+    __tracebackhide__ = True
+    result = ac.zeros(h, on, **options)
+    witness = ""
+    if result.verdict == "nonzero":
+        at = result.certificate["claims"][0]["evidence"]["witness"]["at"]
+        witness = f"\nh is not zero at {result._line.variable} = {at}"
+    _expect(result.verdict == "zero", "identically zero", result.verdict, f"{result}{witness}")
+    return result
+
+
+def assert_within(net: Any, constraint: Any, box: Any, tol: Any, **options: Any) -> Any:
+    """The largest violation on the box is at most `tol`. `options` go to `bound`."""
+    __tracebackhide__ = True
+    result = ac.bound(network_of(net).residual(constraint), box, tol=tol, **options)
+    found, most = result.to_json()["max_violation"], read_number(tol)
+    holds = found["hi"] is not None and read_number(found["hi"]) <= most
+    _expect(holds, f"within {brief(most)}", "no" if read_number(found["lo"]) > most else "undecided", result)
+    return result
+
+
+def _expect(holds: bool, what: str, verdict: str, details: object) -> None:
+    __tracebackhide__ = True
+    if not holds:
+        raise AssertionError(
+            f"{f'undecided whether it is {what}' if verdict == 'undecided' else f'not {what}'}\n{details}"
+        )

@@ -1,0 +1,47 @@
+import shutil
+from pathlib import Path
+
+import oracle
+import pytest
+
+from analytic_check.testing import assert_enforced, assert_identically_zero, assert_satisfied, assert_within
+
+MODELS = oracle.DATA / "models"
+EXAMPLE = Path(__file__).parents[2] / "examples/lemmas"
+BEYOND = "(20 + 14*sqrt(2))^(1/3) + (20 - 14*sqrt(2))^(1/3) - 4"
+
+
+def test_true_assertions_return_their_results():
+    assert assert_enforced(MODELS / "iris_softmax.onnx", "sum(y) = 1", (0, 8)).certificate
+    assert assert_satisfied(MODELS / "cancel_exact.onnx", "sum(y) = 1", (-1, 1)).certificate
+    assert assert_identically_zero("gelu(x) - gelu(-x) - x", (-5, 5)).certificate
+    assert assert_within(MODELS / "cancel_one_ulp.onnx", "sum(y) = 1", (-1, 1), "1e-8").certificate
+
+
+@pytest.mark.parametrize(
+    "assertion, arguments, shown",
+    [
+        (assert_enforced, (MODELS / "cancel_exact.onnx", "sum(y) = 1", (-1, 1)), r"(?s)not enforced.*body\.2.*x = \("),
+        (assert_satisfied, (MODELS / "cancel_one_ulp.onnx", "sum(y) = 1", (-1, 1)), r"(?s)not satisfied.*x = \(1, 1\)"),
+        (assert_identically_zero, ("mish(x) - mish(-x) - x", (-1, 1)), r"not zero at x = "),
+        (assert_identically_zero, ("x/x - 1", (-1, 1)), r"not analytic"),
+        (assert_within, (MODELS / "cancel_one_ulp.onnx", "sum(y) = 1", (-1, 1), "1e-9"), r"not within"),
+        (assert_identically_zero, (BEYOND, (0, 1)), "undecided"),
+        (assert_satisfied, (BEYOND, "y = 0", (0, 1)), "undecided"),
+        (assert_enforced, (BEYOND, "y = 0", (0, 1)), "undecided"),
+    ],
+)
+def test_false_and_undecided_assertions_fail_with_the_witness(assertion, arguments, shown):
+    with pytest.raises(AssertionError, match=shown):
+        assertion(*arguments)
+
+
+def test_each_step_of_a_proof_folder_is_a_test(pytester):
+    folder = shutil.copytree(EXAMPLE, pytester.path / "lemmas")
+    pytester.mkdir("steps").joinpath("deploy.toml").write_text("name = 'not a proof'")
+    steps = len(list(folder.glob("steps/*.toml")))
+    pytester.runpytest_subprocess().assert_outcomes(passed=steps)
+    shutil.rmtree(folder / "certificates")
+    result = pytester.runpytest_subprocess()
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(["*step * is failed*certificate is missing*"])
