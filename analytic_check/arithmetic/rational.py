@@ -34,7 +34,7 @@ class Rationals(ArrayInterpreter):
 
     def apply(self, name: str, a: Array) -> Array:
         require(name == "relu", f"{name} is not known to be rational")
-        return np.maximum(a, Fraction(0))
+        return self.where(a, a, self.number(0))
 
     def where(self, condition: Array, a: Array, b: Array) -> Array:
         return np.where(condition > 0, a, b)

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, type=common.destination, metavar="PLOT", help="a .png, .svg or .pdf file")
     add("--widths", default=WIDTHS, metavar="W,W,...", help=f"hidden widths; default: {WIDTHS}")
     add("--seeds", type=int, default=20, metavar="N", help="networks for each width and method; default: 20")
-    add("--steps", type=int, default=5000, metavar="N", help="steps of gradient descent; default: 5000")
+    add("--steps", type=int, default=4000, metavar="N", help="steps of gradient descent; default: 4000")
     add("--jobs", type=int, default=1, metavar="N", help="processes to train in; default: 1")
     add("--scheduler", metavar="ADDRESS", help="train on this Dask cluster")
     add("--timeout", type=float, default=60, metavar="SECONDS", help="default: 60")

@@ -24,7 +24,7 @@ def left_inverse(enclosures: Enclosures, a: Array, what: str) -> LeftInverse:
         # Any matrix would be sound. Solving with the transpose is what makes the error on the left small.
         guess = np.linalg.inv(middle.T).T if height == width else np.linalg.pinv(middle, rcond=0)
     except np.linalg.LinAlgError:
-        raise NotProved(f"{what} is singular") from None
+        raise NotProved(f"{what} is not shown to have full rank") from None
     defect = norm(enclosures, enclosures.floats(np.eye(width)) - enclosures.dot(enclosures.floats(guess), a))
     require(defect < 1, f"{what} is not shown to have full rank")
     return LeftInverse(guess, defect)

@@ -4,6 +4,7 @@ A relation is a graph g of one element. Its input is a row of data: the inputs x
 """
 
 from collections.abc import Collection, Sequence
+from fractions import Fraction
 
 import numpy as np
 
@@ -100,14 +101,28 @@ def on_branches(fit: Fit, enclosures: Enclosures, weights: Array) -> Node:
     return rewrite(fit.problem.network, settled)
 
 
-def require_rows_fit(point: Interpolant, rows: np.ndarray, relations: Sequence[Node], enclosures: Enclosures) -> None:
+def combined_residuals(
+    fit: Fit, equations: Sequence[int], coefficients: Sequence[Fraction], constant: Fraction
+) -> Node:
+    """The first equation's residual, less the constant and these multiples of the other equations' residuals."""
+    problem, terms = fit.problem, [build.const(-constant)]
+    for equation, factor in zip(equations, [Fraction(1), *(-c for c in coefficients)], strict=True):
+        row, output = divmod(equation, problem.network.size)
+        x, y = fit.rows[row][: problem.inputs], fit.rows[row][problem.inputs :]
+        terms.append(build.mul(factor, build.sub(build.element(problem.at(build.const(x)), output), y[output])))
+    return build.add_all(terms)
+
+
+def require_rows_fit(
+    point: Interpolant, solved: Sequence[int], rows: np.ndarray, relations: Sequence[Node], enclosures: Enclosures
+) -> None:
     """The interpolant fits all outputs of these rows, given that each relation holds there for it and for the labels.
 
-    Its outputs differ from the labels in the dropped ones at most, by some d. By the mean value theorem G d = 0, for
-    a G in the enclosure of the relations' derivatives between the two. If every such G has full rank, d = 0.
+    It differs from a row's labels by some d, which is 0 in the `solved` equations. By the mean value theorem G d = 0,
+    for a G in the enclosure of the relations' derivatives between the two. If each such G has full rank, d = 0.
     """
     fit, problem = point.fit, point.fit.problem
-    dropped = ~np.isin(np.arange(fit.equations), point.equations).reshape(len(fit.rows), -1)
+    dropped = ~np.isin(np.arange(fit.equations), solved).reshape(len(fit.rows), -1)
     open_rows = [row for row in rows if dropped[row].any()]
     if not open_rows:
         return

@@ -12,6 +12,7 @@ from analytic_check.kernel.rules.interpolant import FIGURES, rows_out_of_range
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Point
 from analytic_check.provers.answer import Answer
+from analytic_check.provers.combinations import Combination
 from analytic_check.provers.plain import Plain
 from analytic_check.provers.relations import Enforced, relation_text
 
@@ -56,6 +57,14 @@ def among_rows(fit: Fit) -> Iterator[Conflict]:
     for rows in by_input.values():
         if len({fit.rows[row] for row in rows}) > 1:
             yield rows, {"cause": "same_inputs"}, "{} have the same inputs and different outputs"
+
+
+def across_rows(fit: Fit, combinations: Sequence[Combination]) -> Iterator[Conflict]:
+    for known in combinations:
+        if known.constant:
+            rows = sorted({equation // fit.problem.network.size for equation in known.equations})
+            cause = "the architecture fixes the outputs at {}, or ties them together, and the labels disagree"
+            yield rows, {"cause": "combination", **known.evidence}, cause
 
 
 def with_architecture(fit: Fit, enforced: Sequence[Enforced], earlier: Sequence[Claim]) -> Iterator[Conflict]:

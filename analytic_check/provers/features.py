@@ -55,7 +55,8 @@ def find_features(h: Node, fit: Fit) -> Features | None:
 
 def _leaves(order: list[Node], moving: set[Node], learned: set[Node]) -> tuple[Node, ...]:
     """The nodes in which the root is affine, looking no deeper than a product with a matrix of `learned`."""
-    reached, read_by_layer, leaves = {order[-1]}, set(), []
+    reached, leaves = {order[-1]}, []
+    read_by_layer: set[Node] = set()
     for node in reversed(order):
         if node not in reached or node not in moving:
             continue

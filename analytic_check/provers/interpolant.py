@@ -13,7 +13,8 @@ from analytic_check.kernel.claims import Claim, certify
 from analytic_check.kernel.fitting import Fit
 from analytic_check.network.graph import Node
 from analytic_check.provers.answer import Answer
-from analytic_check.provers.conflicts import among_rows, refusal, with_architecture
+from analytic_check.provers.combinations import Combination, find_combinations
+from analytic_check.provers.conflicts import across_rows, among_rows, refusal, with_architecture
 from analytic_check.provers.enclosing import enclose
 from analytic_check.provers.least_squares import System, solve
 from analytic_check.provers.plain import Plain
@@ -41,6 +42,7 @@ class InterpolantSearch:
     def __init__(self, fit: Fit, earlier: Sequence[Claim], names: Sequence[int]) -> None:
         """`names` are the numbers by which the user knows the rows."""
         self.fit, self.earlier, self.names = fit, earlier, names
+        self._combinations: list[Combination] = []  # looked for only once the equations have failed as they stand
 
     def answer(self, nudge_from: np.ndarray | None = None) -> Answer:
         """With `nudge_from`, a tightly enclosed interpolant in general position beside those weights."""
@@ -86,11 +88,23 @@ class InterpolantSearch:
         start = self._stored
         if nudge_from is not None:
             start = nudge_from + _NUDGE * np.random.default_rng(0).uniform(-1, 1, fit.size)
+        try:
+            return self._from(start, precise=nudge_from is not None)
+        except NotProved:
+            if self._combinations:
+                raise
+            self._combinations = list(find_combinations(fit, self._equations()))
+            if not self._combinations:
+                raise
+        conflict = refusal(fit, across_rows(fit, self._combinations), self.earlier, self.names)
+        return conflict or self._from(start, precise=nudge_from is not None)
+
+    def _from(self, start: np.ndarray, precise: bool) -> Answer:
         failure = None
         for weights, forced, remark in self._solutions(start):
             for relations in self._readings(weights, forced):
                 try:
-                    answer = self._certified(weights, relations, precise=nudge_from is not None)
+                    answer = self._certified(weights, relations, precise)
                     return Answer(answer.claim, answer.reason + remark)
                 except NotProved as error:
                     failure = failure or f"weights {self._gap(weights):.1e} away fit to rounding error, but {error}"
@@ -108,7 +122,8 @@ class InterpolantSearch:
 
     def _equations(self, further: Sequence[tuple[Node, np.ndarray]] = ()) -> np.ndarray:
         everywhere = np.arange(len(self.fit.rows))
-        return kept_equations(self.fit, [*((known.relation, everywhere) for known in self._enforced), *further])
+        kept = kept_equations(self.fit, [*((known.relation, everywhere) for known in self._enforced), *further])
+        return np.setdiff1d(kept, [known.equations[0] for known in self._combinations])
 
     def _solutions(self, start: np.ndarray) -> Iterator[tuple[np.ndarray, list[Forced], str]]:
         """Floating-point solutions, the preferred one first, each with the relations that the data force there.
@@ -175,8 +190,9 @@ class InterpolantSearch:
             "dimension": fit.size - rank if full else None,
             "reduced_dimension": None if full else fit.size - rank,
         }
+        implied = {"combinations": [known.evidence for known in self._combinations], "relations": entries}
         budget.progress(f"checking the solution of {rank:,} equations")
-        claim = certify(fit.problem, "interpolant", statement, {**enclosed.evidence(), "relations": entries})
+        claim = certify(fit.problem, "interpolant", statement, {**enclosed.evidence(), **implied})
         reason = f"weights within {statement['distance']} of the stored ones fit the data exactly; the Jacobian has"
         if full:
             return Answer(
@@ -184,5 +200,6 @@ class InterpolantSearch:
             )
         causes = [f"the architecture enforces {relation_text(known.relation, fit)}" for known in self._enforced]
         causes += [f"{known.features.size} rows force {relation_text(known.relation, fit)}" for known in narrow]
+        causes += ["the architecture fixes the outputs at some rows or ties them together"] * bool(self._combinations)
         reason += f" rank {rank:,} of {fit.equations:,}, and the other equations follow because {' and '.join(causes)}"
         return Answer(claim, f"{reason}; the manifold has dimension {fit.size - rank:,}")

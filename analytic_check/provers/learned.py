@@ -19,7 +19,7 @@ from analytic_check.provers.cover import find_cover
 from analytic_check.provers.enclosing import PRECISE_BITS
 from analytic_check.provers.plain import Plain
 from analytic_check.provers.threshold import Equality
-from analytic_check.provers.unlearnable import sample_points
+from analytic_check.provers.unlearnable import Samples
 
 # The precision, and the decimal places of the radius.
 _ATTEMPTS = [(53, places) for places in (2, 3, 4, 5, 6, 8, 10, 12)] + [
@@ -55,7 +55,8 @@ def _attempt(
 
 
 def _entry(point: Interpolant, box: Box, equality: Equality, radius: Fraction) -> Json:
-    linear, entry = None, {"identity": equality.identity}
+    linear = None
+    entry: Json = {"identity": equality.identity}
     if not equality.identity:
         if not (equality.features and equality.features.can_vanish):
             raise NotProved("h is not linear in the last layer")
@@ -71,6 +72,6 @@ def _entry(point: Interpolant, box: Box, equality: Equality, radius: Fraction) -
 
 def _without_dead_units(linear: LinearForm, point: Interpolant, box: Box) -> LinearForm:
     fit = point.fit
-    x = np.array([*sample_points(box), *(row[: len(box)] for row in fit.rows)], dtype=np.float64)
+    x = np.vstack([Samples(box, fit.problem).floats, fit.table(Plain())[:, : len(box)]])
     values = run(linear.features, Plain(), {fit.problem.x: x, **fit.split(point.weights.centre[None])})
     return replace(linear, idle=tuple(np.flatnonzero(~values.any(axis=0)).tolist()))

@@ -20,10 +20,12 @@ from analytic_check.provers.answer import Answer
 from analytic_check.provers.conflicts import rows_text
 from analytic_check.provers.interpolant import InterpolantSearch
 from analytic_check.provers.learned import find_forcing, find_inexact
+from analytic_check.provers.margin import find_margin
 from analytic_check.provers.threshold import equalities
-from analytic_check.provers.unlearnable import find_witness, value_at
+from analytic_check.provers.unlearnable import find_witness, seems_to_break_inequality, value_at
 from analytic_check.readers.data import Data
 
+_OPEN_SET = "unlike an equality it may still hold on an open set of other interpolants"
 _MARGIN_RADII = [Fraction(1, 10**digits) for digits in (6, 12)]
 
 
@@ -99,13 +101,13 @@ class _Question:
         return Answer(claim, f"{reason}: {' and '.join(causes)}" if causes else reason)
 
     def _with_margin(self, point: Interpolant, interpolant: Claim, most: Fraction, entries: list[Json]) -> Answer:
-        from analytic_check.provers.margin import find_margin
-
         for index in range(len(self.fit.problem.relations)):
             if rows := relations.rows_against(self.fit, index, self.box, AUTO):
                 return Answer(
                     None, f"the labels of {rows_text(rows, self.names)} break the constraint, and so does any fit"
                 )
+        if seems_to_break_inequality(point, self.box):
+            return Answer(None, f"the interpolant seems to break the inequality, but {_OPEN_SET}")
         for radius in dict.fromkeys(min(radius, most) for radius in _MARGIN_RADII):
             problem, reach = inequalities_at(point, radius)
             with suppress(OutOfTime), budget.searching(0.45):
@@ -113,11 +115,7 @@ class _Question:
                 if margin is not None:
                     break
         else:
-            return Answer(
-                None,
-                "the inequality is not shown to hold around the interpolant; unlike an equality, one that fails there"
-                " may still hold on an open set of other interpolants",
-            )
+            return Answer(None, f"the inequality is not shown to hold around the interpolant, but {_OPEN_SET}")
         return self._learned(interpolant, radius, {"equalities": entries, "inequalities": margin})
 
     def _unlearnable(self, point: Interpolant, interpolant: Claim) -> Answer | None:

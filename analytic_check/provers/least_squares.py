@@ -158,7 +158,8 @@ def _factor(matrix: np.ndarray, gram: np.ndarray, damping: float) -> np.ndarray:
     except linalg.LinAlgError:
         pass
     # Forming J J' has lost the small singular values.
-    return np.linalg.qr(np.vstack([matrix.T, max(damping, _EPSILON**2 * scale, 1e-300) ** 0.5 * identity]), mode="r")
+    floor = max(damping, _EPSILON**2 * scale, 1e-300) ** 0.5
+    return linalg.qr(np.vstack([matrix.T, floor * identity]), mode="raw", check_finite=False)[1]
 
 
 def pivots(matrix: np.ndarray) -> np.ndarray:

@@ -3,21 +3,37 @@
 Each is a 4-w-2 tanh network, fitted to five rows whose labels satisfy sum(y) = 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import product
 
 import numpy as np
 
-from analytic_check import budget
+from analytic_check import budget, limits
+from analytic_check.errors import InputError
 
 METHODS = ("no penalty", "penalty", "weight decay", "hard layer")
 X = np.array([[8, -3, -2, -4], [-4, 7, -3, -2], [-2, -4, 9, -3], [-3, -2, -4, 8], [6, 7, 5, 7]]) / 10
 Y = np.array([[2, 8], [6, 4], [7, 3], [9, 1], [4, 6]]) / 10
 INPUTS = X.shape[1]
+PENALISED = np.random.default_rng(0).uniform(-1, 1, (7, INPUTS))  # where the penalty is applied
 
-_MOMENTUM, _DECAY = 0.95, 0.02
-_PENALISED = np.random.default_rng(0).uniform(-1, 1, (40, INPUTS))
+_MOMENTUM, _DECAY = 0.95, 0.15
 _GRID = np.array(list(product(np.linspace(-1, 1, 5), repeat=INPUTS)))
+
+
+@dataclass(frozen=True)
+class Plan:
+    method: str
+    width: int
+    seeds: int
+    steps: int
+
+    def __post_init__(self) -> None:
+        counts = {"a width": self.width, "the number of seeds": self.seeds, "the number of steps": self.steps}
+        for what, count in counts.items():
+            if count < 1:
+                raise InputError(f"{what} must be at least 1, not {count}")
+        limits.at_most(self.width * self.seeds, limits.TRAINED_UNITS, "the width times the number of seeds")
 
 
 @dataclass(frozen=True)
@@ -30,13 +46,14 @@ class Runs:
     errors: tuple[float, ...]
 
 
-def train(method: str, width: int, seeds: int, steps: int) -> Runs:
+def train(plan: Plan) -> Runs:
     """All seeds at once, by full-batch descent with momentum on the squared loss."""
+    method, width, seeds, steps = astuple(plan)
     randoms = [np.random.default_rng([width, seed]) for seed in range(seeds)]
-    # The last row of each layer is its bias.
+    # The last row of each layer is its bias. A small last layer lets the features move little while it fits.
     first = np.array([random.standard_normal((INPUTS + 1, width)) for random in randoms])
     last = np.array([random.standard_normal((width + 1, 2)) for random in randoms]) / (10 * np.sqrt(width + 1))
-    points = _with_ones(np.vstack([X, _PENALISED]) if method == "penalty" else X)
+    points = _with_ones(np.vstack([X, PENALISED]) if method == "penalty" else X)
     rows, rate = len(X), 0.1 / np.sqrt(width + 4)
     features = np.ones((seeds, len(points), width + 1))
     first_speed, last_speed = np.zeros_like(first), np.zeros_like(last)
@@ -46,7 +63,7 @@ def train(method: str, width: int, seeds: int, steps: int) -> Runs:
         pull = _outputs(method, features, last)
         pull[:, :rows] -= Y
         if method == "penalty":
-            pull[:, rows:] = (pull[:, rows:, :1] + pull[:, rows:, 1:] - 1) / (len(points) - rows)
+            pull[:, rows:] = (pull[:, rows:, :1] + pull[:, rows:, 1:] - 1) / 2
         elif method == "hard layer":
             pull = (pull - pull[..., ::-1]) / 2
         last_slope = features.swapaxes(1, 2) @ pull

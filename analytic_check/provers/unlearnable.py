@@ -6,20 +6,40 @@ from fractions import Fraction
 
 import numpy as np
 
-from analytic_check import budget, numbers
+from analytic_check import budget
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.arithmetic.reverse import jacobian
 from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.fields import Field, point_json
-from analytic_check.kernel.fitting import Interpolant
+from analytic_check.kernel.fitting import Fit, Interpolant
 from analytic_check.kernel.rules.learnability import require_unlearnable
+from analytic_check.network.graph import products, walk
+from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point
 from analytic_check.provers.enclosing import MOST_PRECISE_EQUATIONS, PRECISE_BITS
 from analytic_check.provers.least_squares import System
 from analytic_check.provers.plain import Plain
 
-_SAMPLES, _TRIED = 256, 4
+_GRID = 1000
+_MOST_GRADIENTS = 64
+
+
+class Samples:
+    """Points of a grid on the box. Many lie on its faces, where a unit that is almost dead comes alive."""
+
+    def __init__(self, box: Box, problem: Problem) -> None:
+        count = min(8192, max(16, 10**8 // (products(walk(problem.h)) + 100 * len(box))))
+        self._box = box
+        self._steps = np.random.default_rng(0).integers(-_GRID // 3, _GRID + _GRID // 3, (count, len(box)))
+        self._steps[: count // 2] %= _GRID
+        self._steps = self._steps.clip(0, _GRID)
+        lo, hi = np.array(box, dtype=np.float64).T
+        self.floats = lo + (hi - lo) * self._steps / _GRID
+
+    def exact(self, index: int) -> Point:
+        steps = self._steps[index].tolist()
+        return tuple(side.lo + side.width * Fraction(k, _GRID) for side, k in zip(self._box, steps, strict=True))
 
 
 def find_witness(point: Interpolant, box: Box) -> Json | None:
@@ -36,46 +56,41 @@ def find_witness(point: Interpolant, box: Box) -> Json | None:
 
 def value_at(point: Interpolant, witness: Json) -> float:
     x = np.array([[float(Fraction(text)) for text in witness["x"]]])
-    return float(_residuals(point, x)[0, witness["element"]])
+    return float(_residuals(point.fit, point.weights.centre, x)[0, witness["element"]])
 
 
-def _residuals(point: Interpolant, x: np.ndarray) -> np.ndarray:
-    fit = point.fit
-    values = run(fit.problem.h, Plain(), {fit.problem.x: x, **fit.split(point.weights.centre[None])})
+def seems_to_break_inequality(point: Interpolant, box: Box) -> bool:
+    problem = point.fit.problem
+    signs = np.array([{"=": 0, ">=": 1, "<=": -1}[relation] for relation in problem.relations])
+    return bool((signs * _residuals(point.fit, point.weights.centre, Samples(box, problem).floats) < -1e-9).any())
+
+
+def _residuals(fit: Fit, weights: np.ndarray, x: np.ndarray) -> np.ndarray:
+    values = run(fit.problem.h, Plain(), {fit.problem.x: x, **fit.split(weights[None])})
     return np.broadcast_to(values, (len(x), fit.problem.h.size))
 
 
 def _candidates(point: Interpolant, box: Box) -> Iterator[Json]:
     """First where h is largest, and then where it changes fastest along the manifold."""
     problem = point.fit.problem
-    points = sample_points(box)
-    x = np.array(points, dtype=np.float64)
-    sizes = np.nan_to_num(np.abs(_residuals(point, x)), nan=-1, posinf=-1)
+    samples = Samples(box, problem)
+    x = samples.floats
+    sizes = np.nan_to_num(np.abs(_residuals(point.fit, point.weights.centre, x)), nan=-1, posinf=-1)
     usable = np.flatnonzero((sizes >= 0) & (np.array(problem.relations) == "="))
 
     def witness(place: int, column: int | None, bits: int) -> Json:
         row, element = divmod(int(place), problem.h.size)
-        return {"element": element, "x": point_json(points[row]), "column": column, "bits": bits}
+        return {"element": element, "x": point_json(samples.exact(row)), "column": column, "bits": bits}
 
     ranked = usable[np.argsort(-sizes.ravel()[usable], kind="stable")]
-    largest = [*ranked[:_TRIED], *ranked[len(ranked) // 8 :][:1]]  # the last is for kinks at all the corners
+    # The largest values may all lie on a kink or beside a pole.
+    largest = [ranked[rank] for rank in (0, 1, 10, 100, 1000) if rank < len(ranked)]
     yield from (witness(place, None, 53) for place in largest)
-    steepest = _steepest(point, x, usable[:_SAMPLES]) if len(usable) else []
+    steepest = _steepest(point, x, usable)
     yield from (witness(place, column, 53) for place, column in steepest)
     yield from (witness(place, None, PRECISE_BITS) for place in largest)
     if len(point.equations) <= MOST_PRECISE_EQUATIONS:
         yield from (witness(place, column, PRECISE_BITS) for place, column in steepest[:1])
-
-
-def sample_points(box: Box) -> list[Point]:
-    """Corners, and short numbers in general position: symmetric networks have their kinks and zeros in the middle."""
-    random, count = np.random.default_rng(0), max(8, min(_SAMPLES, 20_000 // len(box)))
-    corners = np.unique(1000 * random.integers(0, 2, (count // 8, len(box))), axis=0)
-    steps = np.vstack([random.integers(1, 1000, (count, len(box))), corners]).tolist()
-    inside = [
-        tuple(side.lo + side.width * Fraction(k, 1000) for side, k in zip(box, row, strict=True)) for row in steps
-    ]
-    return [point for point in inside if all(map(numbers.has_text, point))]
 
 
 def _steepest(point: Interpolant, x: np.ndarray, places: np.ndarray) -> list[tuple[int, int]]:
@@ -83,11 +98,18 @@ def _steepest(point: Interpolant, x: np.ndarray, places: np.ndarray) -> list[tup
     budget.progress("looking for a direction along the interpolants in which h changes")
     fit, system = point.fit, System(point.fit, point.equations)
     free = np.setdiff1d(system.columns, point.columns)
-    if not len(free):
+    if not len(free) or not len(places):
         return []
     columns, count = np.concatenate([point.columns, free]), len(point.columns)
     matrix = system.jacobian(point.weights.centre, columns)
     given = {fit.problem.x: x, **fit.split(point.weights.centre[None])}
+    # The gradient is wanted where moving along the manifold at random changes h the most.
+    direction = np.zeros(fit.size)
+    direction[free] = np.random.default_rng(0).standard_normal(len(free))
+    direction[point.columns] = -np.linalg.solve(matrix[:, :count], matrix[:, count:] @ direction[free])
+    moved = point.weights.centre + 1e-6 * direction / np.abs(direction).max()
+    change = np.abs(_residuals(fit, moved, x) - _residuals(fit, point.weights.centre, x)).ravel()[places]
+    places = places[np.argsort(-np.nan_to_num(change, posinf=0), kind="stable")[:_MOST_GRADIENTS]]
     gradients = jacobian(fit.problem.h, Plain(), given, fit.tensors, places, columns)[1]
     along = gradients[:, count:] - np.linalg.solve(matrix[:, :count].T, gradients[:, :count].T).T @ matrix[:, count:]
     speeds = np.nan_to_num(np.abs(along), posinf=0)

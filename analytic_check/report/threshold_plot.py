@@ -7,7 +7,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from analytic_check.provers.training import METHODS, Runs, X, train
+from analytic_check.provers.training import METHODS, PENALISED, Plan, Runs, X, train
 
 FORMATS = ("png", "svg", "pdf")
 CAPTION = "Floating-point evidence, not a proof"
@@ -19,31 +19,38 @@ _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 def quick_plot(kind: str = "svg") -> bytes:
     """The same picture from fewer and shorter runs, in a few seconds."""
-    return plot([train(method, width, 8, 2000) for method in METHODS for width in (1, 2, 3, 4, 5, 8, 16)], kind)
+    return plot([train(Plan(method, width, 20, 1600)) for method in METHODS for width in (2, 4, 5, 8, 12, 16)], kind)
 
 
 def plot(results: Sequence[Runs], kind: str) -> bytes:
     """The content of a file of one of the FORMATS."""
     figure = Figure(figsize=(11, 4), layout="constrained")
     widths, threshold = sorted({runs.width for runs in results}), len(X)
-    narrow = sum(width < threshold for width in widths)
     panels = figure.subplots(1, len(METHODS), sharey=True)
     for panel, method, colour in zip(panels, METHODS, _COLOURS, strict=True):
         mine = sorted((runs for runs in results if runs.method == method), key=lambda runs: runs.width)
         values = np.maximum([runs.violations for runs in mine], _FLOOR)
         places = np.arange(len(mine))[:, None] + np.linspace(-0.25, 0.25, values.shape[1])
+        # A point at which the penalty applies acts as one more row.
+        points = threshold + len(PENALISED) * (method == "penalty")
+        narrow = sum(width < points for width in widths)
         panel.axvspan(-0.5, narrow - 0.5, color="#f1f5f9", zorder=0)
         panel.axvline(narrow - 0.5, color="#475569", linestyle="--", linewidth=0.8)
         panel.scatter(places, values, s=9, color=colour, alpha=0.4, linewidths=0, label="one run")
         panel.plot(np.median(values, axis=1), color=colour, linewidth=1.8, label="median")
-        panel.set(title=method, yscale="log", ylim=(_FLOOR / 5, 100), xlim=(-0.5, len(widths) - 0.5))
+        panel.set(
+            title=f"penalty at {len(PENALISED)} more points" if method == "penalty" else method,
+            yscale="log",
+            ylim=(_FLOOR / 5, 100),
+            xlim=(-0.5, len(widths) - 0.5),
+        )
         panel.set_xticks(range(len(widths)), map(str, widths))
         panel.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("largest |sum(y) − 1| on a grid")
     panels[-1].legend(frameon=False)
     figure.suptitle(f"{CAPTION}: tanh networks trained by gradient descent on {threshold} rows")
     figure.supxlabel(
-        f"hidden width (shaded: less than the {threshold} rows, so the data can force the constraint)", size=10
+        "hidden width (shaded: less than the number of points at which training sees the constraint)", size=10
     )
     content = io.BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "threshold"}):

@@ -1,5 +1,7 @@
 """Whether some values of the learned weights fit the data exactly."""
 
+from fractions import Fraction
+
 import numpy as np
 
 from analytic_check.arithmetic import signs
@@ -32,11 +34,19 @@ def _check_yes(fit: Fit, statement: Field, evidence: Field, context: Context) ->
     """Krawczyk solves the kept equations, and relations imply the others, at that point and near it."""
     point, bits = Interpolant.read(fit, evidence), evidence["bits"].bits()
     point.require_exists(context.arithmetic, bits, evidence["residual_bits"].bits())
+    solved = point.equations.tolist()
+    for entry in evidence["combinations"].items():
+        (equation, *others), constant = _combination(fit, entry, context)
+        require(constant == 0 and set(others) <= set(solved), "a combination does not imply its equation")
+        with context.arithmetic.at(bits, smooth=True) as enclosures:
+            residual = fit.residuals(enclosures, point.weights.enclosed(enclosures))[:, equation]
+            require(enclosures.finite(residual).all(), "the data may reach a kink or a pole")
+        solved.append(equation)
     proved: list[Node] = []
     for entry in evidence["relations"].items():
-        proved.append(_relation_on_data(point, proved, bits, entry, context))
+        proved.append(_relation_on_data(point, solved, proved, bits, entry, context))
     with context.arithmetic.at(bits, smooth=True) as enclosures:
-        relations.require_rows_fit(point, np.arange(len(fit.rows)), proved, enclosures)
+        relations.require_rows_fit(point, solved, np.arange(len(fit.rows)), proved, enclosures)
 
     require(point.distance(context.arithmetic) <= statement["distance"].number(), "the distance may be larger")
     rank = len(point.equations)
@@ -46,7 +56,9 @@ def _check_yes(fit: Fit, statement: Field, evidence: Field, context: Context) ->
     require(statement[absent].is_null(), f"{absent} must be null")
 
 
-def _relation_on_data(point: Interpolant, proved: list[Node], bits: int, entry: Field, context: Context) -> Node:
+def _relation_on_data(
+    point: Interpolant, solved: list[int], proved: list[Node], bits: int, entry: Field, context: Context
+) -> Node:
     """A relation that holds at each row of the data, both for the labels and for the interpolant's outputs."""
     fit = point.fit
     relation = _read_relation(fit, entry)
@@ -58,7 +70,7 @@ def _relation_on_data(point: Interpolant, proved: list[Node], bits: int, entry: 
         h = relations.along(relation, fit.problem, network)
         if "anchors" in entry:
             anchors = np.array(entry["anchors"].integers(0, len(fit.rows) - 1), dtype=np.int64)
-            relations.require_rows_fit(point, anchors, proved, enclosures)
+            relations.require_rows_fit(point, solved, anchors, proved, enclosures)
             require_linear(h, fit, fit.box, entry, context).inverse(fit, enclosures, weights, anchors)
         else:
             require_identity(h, fit.box, fit.tensors, entry["identity"], context)
@@ -69,6 +81,20 @@ def _read_relation(fit: Fit, entry: Field) -> Node:
     relation = read_function(entry["relation"], relations.row_of(fit.problem).size)
     require(relation.size == 1, "a relation has one element")
     return relation
+
+
+def _combination(fit: Fit, entry: Field, context: Context) -> tuple[list[int], Fraction]:
+    """Equations whose first residual is, for all weights, the constant plus a combination of the others."""
+    equations, constant = entry["equations"].integers(0, fit.equations - 1), entry["constant"].number()
+    h = relations.combined_residuals(fit, equations, entry["coefficients"].point(len(equations) - 1), constant)
+    require_identity(h, fit.box, fit.tensors, entry["identity"], context)
+    return equations, constant
+
+
+def _against_combination(fit: Fit, rows: list[int], evidence: Field, context: Context) -> None:
+    equations, constant = _combination(fit, evidence, context)
+    involved = {equation // fit.problem.network.size for equation in equations}
+    require(constant != 0 and involved == set(rows), "the rows are not shown to contradict the architecture")
 
 
 def _same_inputs(fit: Fit, rows: list[int], evidence: Field, context: Context) -> None:
@@ -106,6 +132,7 @@ _CONFLICTS = {
     "same_inputs": _same_inputs,
     "relation": _against_relation,
     "constraint": _against_constraint,
+    "combination": _against_combination,
     "range": _out_of_range,
 }
 

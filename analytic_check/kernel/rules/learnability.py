@@ -16,6 +16,7 @@ from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Fit, Interpolant, hull, interpolant_of
 from analytic_check.kernel.forcing import LinearForm, require_linear
 from analytic_check.kernel.identity import require_identity
+from analytic_check.kernel.margin import require_margin
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
@@ -128,8 +129,6 @@ def inequalities_at(point: Interpolant, radius: Fraction) -> tuple[Problem, Frac
 
 
 def _require_inequalities(point: Interpolant, box: Box, radius: Fraction, evidence: Field, context: Context) -> None:
-    from analytic_check.kernel.margin import require_margin
-
     problem, reach = inequalities_at(point, radius)
     require_margin(problem, box, reach, list(point.fit.learned), evidence, Context(context.arithmetic))
 
