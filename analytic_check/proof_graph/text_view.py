@@ -69,7 +69,7 @@ def _chapters(proof: Proof) -> Iterator[list[str]]:
 def _refutations(proof: Proof) -> list[str]:
     """Each refuted step with its cause, under the refuted step that it rests on most directly."""
     refuted = {result.id: result for result in proof.steps if result.status == "refuted"}
-    order = [name for name in nx.lexicographical_topological_sort(proof.folder.graph, list(proof.folder.steps).index)]
+    order = list(nx.lexicographical_topological_sort(proof.folder.graph, list(proof.folder.steps).index))
     above: dict[str, str | None] = {}
     for name in refuted:
         under = [other for other in proof.folder.rests_on(name) if other in refuted]
