@@ -24,7 +24,7 @@ class _NearbyWeights(Relaxation):
 
     def __init__(self, g: Node, e: Enclosures, cells: Cells, learned: Collection[str], noise: Array) -> None:
         self._learned, self._noise = learned, noise
-        super().__init__([g], e, *cells.ends(e))
+        super().__init__([g], e, *cells.ends(e), {})
 
     def _forward(self, node: Node) -> Form:
         form = super()._forward(node)

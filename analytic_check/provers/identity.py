@@ -10,7 +10,7 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.arithmetic.choice import AUTO
 from analytic_check.arithmetic.interpreter import run, trace
-from analytic_check.errors import NotProved
+from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import point_json
 from analytic_check.kernel.identity import BITS, around, vanishes
@@ -29,8 +29,14 @@ def find_identity(
     order = walk(h)
     places = {node: place for place, node in enumerate(order)}
     symbols = symbols_of(h, free)
-    regular = cache(lambda: find_regular(h, box, True))
-    for cuts in chain([frozenset(first_cuts)] if first_cuts else [], cut_ladder(h, symbols)):
+
+    @cache
+    def regular() -> Json | None:
+        with suppress(OutOfTime), budget.searching(0.5):
+            return find_regular(h, box, True)
+        return None
+
+    for cuts in chain([frozenset(first_cuts)] if first_cuts else _forward_pass_cuts(h), cut_ladder(h, symbols)):
         if _clearly_nonzero(h, box, cuts | symbols):
             continue
         evidence: Json = {"cuts": sorted(places[node] for node in cuts)}
@@ -73,6 +79,19 @@ def cut_ladder(h: Node, symbols: Collection[Node] = ()) -> Iterator[frozenset[No
                 seen.add(cuts)
                 yield cuts
     yield frozenset()
+
+
+def _forward_pass_cuts(h: Node) -> list[frozenset[Node]]:
+    """For derivatives: cuts at the activations, or at the layers before them, that leave the chain rule's layers whole."""
+    order = walk(h)
+    moving = dependents(order, lambda node: node.op == "input")
+    activations = {node for node in moving if node.op == "apply"}
+    layers = {node for node in order if _data_of_layer(node, moving)}
+    forward = layers.intersection(walk(*activations))
+    ladder = [frozenset(node for node in walk(h, stop=stop) if node in stop) for stop in (activations, forward)]
+    # Without derivatives, only the last layer is left above these cuts.
+    above = layers.intersection(walk(h, stop=forward)) - forward
+    return ladder if any(above.intersection(walk(*layer.args, stop=forward)) for layer in above) else []
 
 
 def _data_of_layer(node: Node, moving: set[Node]) -> Node | None:
