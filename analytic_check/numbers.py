@@ -60,6 +60,8 @@ def _fits(integer: int) -> bool:
 
 
 def _multiplicity(integer: int, prime: int) -> int:
+    if prime == 2:
+        return (integer & -integer).bit_length() - 1
     if integer % prime:
         return 0
     pairs = _multiplicity(integer, prime * prime)

@@ -82,6 +82,7 @@ def _size(op: str, sizes: list[int], attr: Any) -> int:
             return attr[0] * attr[2]
         case "power", [a]:
             limits.at_most(math.ceil(abs(attr)), limits.POWER, "an exponent")
+            limits.at_most(attr.denominator.bit_length(), limits.NUMBER_LENGTH, "the number of bits in an exponent")
             return a
         case "apply", [a] if attr in PRIMITIVES:
             return a

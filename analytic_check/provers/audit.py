@@ -26,9 +26,9 @@ def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
     if all(tensor.args for tensor in problem.weights.values()):
         with suppress(OutOfTime), budget.searching(0.2):
             witness = easy_witness(problem, box)
-    bias = _attempt(0.35, lambda: decide_inductive_bias(problem, box, model.learned, witness))
     known = _attempt(0.5, lambda: refuted(problem, box, witness)) if witness else None
-    analytic = _attempt(0.9 if witness else 0.4, lambda: decide_analytic(problem, box, model))
+    analytic = _attempt(0.8 if witness else 0.3, lambda: decide_analytic(problem, box, model))
+    bias = _attempt(0.9 if witness else 0.45, lambda: decide_inductive_bias(problem, box, model.learned, witness))
     earlier = [answer.claim for answer in (analytic, bias) if answer.claim]
     satisfied = known or _attempt(0.9, lambda: decide_satisfied(problem, box, earlier, False, model.learned))
     witness = _witness_of(satisfied)

@@ -2,24 +2,61 @@
 
 from functools import lru_cache
 
-from analytic_check.kernel.claims import Json
+import numpy as np
+
+from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.regularity import hazards, is_regular
+from analytic_check.kernel.singularity import is_used
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.numbers import Box
+from analytic_check.provers import suspects
 from analytic_check.provers.cover import by_blame, find_cover
+from analytic_check.provers.plain import sample
 
 
-@lru_cache(maxsize=8)
 def find_regular(h: Node, box: Box, smooth: bool, most_cells: int = 200_000) -> Json | None:
     """Evidence for `kernel.regularity.require_regular`."""
-    hazardous = hazards(h, box, smooth)
-    if not hazardous:
+    if not hazards(h, box, smooth):
         return {}
     if any(node.op == "weight" and not node.args for node in walk(h)):
         return None
-    choose = by_blame(build.concat(node.args[0] for node in hazardous), smooth)
-    # One input gives few cells at each depth, so a near miss there is worth following much further.
-    bits, halvings = (4096, 1100) if len(box) == 1 else (512, 200)
-    cover = find_cover(box, is_regular(h, hazardous), smooth, choose, most_cells, bits, halvings)
-    return cover and {"cover": cover}
+    return _search(h, box, smooth).run(most_cells)
+
+
+def note_singular(h: Node, box: Box, smooth: bool) -> None:
+    """Spare later callers a search that must fail."""
+    _search(h, box, smooth).hopeless = True
+
+
+@lru_cache(maxsize=8)
+def _search(h: Node, box: Box, smooth: bool) -> "_Search":
+    return _Search(h, box, smooth)
+
+
+class _Search:
+    def __init__(self, h: Node, box: Box, smooth: bool) -> None:
+        self.h, self.box, self.smooth, self.hazardous = h, box, smooth, hazards(h, box, smooth)
+        self.found: Json | None = None
+        self.hopeless = False
+
+    def run(self, most_cells: int) -> Json | None:
+        self.hopeless = self.hopeless or (not self.found and self._crosses_a_hazard())
+        if not (self.found or self.hopeless):
+            choose = by_blame(build.concat(node.args[0] for node in self.hazardous), self.smooth)
+            # One input gives few cells at each depth, so a near miss there is worth following much further.
+            bits, halvings = (4096, 1100) if len(self.box) == 1 else (512, 120)
+            test = is_regular(self.h, self.hazardous)
+            cover = find_cover(self.box, test, self.smooth, choose, most_cells, bits, halvings)
+            self.found = cover and {"cover": cover}
+        return self.found
+
+    def _crosses_a_hazard(self) -> bool:
+        points = suspects.samples(self.box, 32)
+        for node in self.hazardous:
+            values = sample(node.args[0], points)
+            clear = 1e-3 * np.fmax.reduce(abs(values), axis=0) + 1e-6
+            crossing = np.flatnonzero((values > clear).any(axis=0) & (values < -clear).any(axis=0))
+            if crossing.size and is_used(self.h, node, int(crossing[0]), self.box, 53, Context()):
+                return True
+        return False

@@ -26,7 +26,7 @@ from analytic_check.provers.isolation import isolate
 from analytic_check.provers.plain import sample
 from analytic_check.provers.points import generic_point, simplest
 from analytic_check.provers.probe import nonzero_witness
-from analytic_check.provers.regular import find_regular
+from analytic_check.provers.regular import find_regular, note_singular
 
 _BITS = 256
 _LOCATION_DIGITS = 15
@@ -64,14 +64,15 @@ def regularity(h: Node, box: Box, smooth: bool = True) -> Json | Singularity | N
         return {}
     if any(node.op == "weight" and not node.args for node in walk(h)):
         return None
-    if found := _Hunt(h, box, smooth).by_sampling():
+    hunt = _Hunt(h, box, smooth)
+    if found := hunt.by_sampling():
         return found
     # A cover that must fail can take long to do so, so it gets its full share only after the hunt.
     with suppress(OutOfTime), budget.searching(0.3):
         if (evidence := find_regular(h, box, smooth, 150 if len(box) == 1 else 4000)) is not None:
             return evidence
     with suppress(OutOfTime), budget.searching(0.5):
-        if found := _Hunt(h, box, smooth).by_descent():
+        if found := hunt.by_descent():
             return found
     return find_regular(h, box, smooth)
 
@@ -123,6 +124,7 @@ class _Hunt:
             complete = {"node": self.places[node], "element": index, "bits": _BITS, **evidence}
             with suppress(NotProved):
                 require_singular(self.h, place, Field(complete, "evidence"), Context())
+                note_singular(self.h, self.box, smooth=True)
                 return Singularity(node, place, complete, _cause(self.h, node, i, place, self.box))
         return None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from analytic_check.network.graph import Node
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Interval, Point
 from analytic_check.provers.plain import Plain, sample
-from analytic_check.provers.points import clipped, simplest
+from analytic_check.provers.points import clipped, generic_point, simplest
 
 _DESCENTS = 24
 
@@ -55,7 +56,12 @@ def closest_approaches(nodes: Sequence[Node], box: Box) -> list[Point]:
             starts += [(nearness[i], build.element(argument, i), values[j, i], j) for j in np.argsort(sizes[:, i])[:2]]
     starts.sort(key=lambda start: start[0])
     found = [exact_point(_descend(f, np.sign(value), points[j], box), box) for _, f, value, j in starts[:_DESCENTS]]
-    return list(dict.fromkeys(near for point in found for near in (snapped(point, box, 1e-7), point)))
+    # On the singular point itself a ball may say nothing, so there is also a point a hair away from it.
+    inner = generic_point(box, 0)
+    nudged = [tuple(x + (y - x) / 10**30 for x, y in zip(point, inner, strict=True)) for point in found]
+    return list(
+        dict.fromkeys(chain(*((snapped(p, box, 1e-7), p, near) for p, near in zip(found, nudged, strict=True))))
+    )
 
 
 def _descend(f: Node, sign: float, start: np.ndarray, box: Box) -> np.ndarray:
