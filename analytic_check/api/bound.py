@@ -30,7 +30,7 @@ def bound(
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> "BoundResult":
-    """Enclose the largest violation on the box until hi <= (1 + gap) lo, or until it is known to be within `tol` or not.
+    """Enclose the largest violation on the box until hi <= (1 + gap) lo, or until it is within `tol` or beyond it.
 
     `volume` also encloses the share of the box on which the violation is at most that number.
 
@@ -48,7 +48,7 @@ def bound(
             raise InputError(f"the weights {missing[0]!r} have no value: give values with net.with_weights(...)")
         with executor_for(jobs, scheduler) as executor, budget.searching(1 if eps is None else 0.5):
             found = enclose_violation(problem, sides, gap, tol, executor)
-        share = None if eps is None else _measured(problem, sides, eps, gap)
+        share = None if eps is None else _measured(problem, sides, eps, gap, found)
     return BoundResult(problem, sides, found, gap, tol, eps, share)
 
 
@@ -70,11 +70,11 @@ def _not_negative(value: Any, what: str) -> Fraction:
     return number
 
 
-def _measured(problem: Problem, box: Box, eps: Fraction, gap: Fraction) -> Answer:
+def _measured(problem: Problem, box: Box, eps: Fraction, gap: Fraction, found: Bounds) -> Answer:
     from analytic_check.provers.volume import measure
 
     try:
-        return measure(problem, box, eps, gap)
+        return measure(problem, box, eps, gap, earlier=found.claims)
     except OutOfTime as error:
         return Answer(None, str(error))
 
@@ -110,7 +110,7 @@ class BoundResult(Result):
         self.within_tol: bool | None = self._statement.get("within_tol")
         self.singularity: str | None = self._statement.get("singularity")
         self.reason = found.reason or None
-        self._measured = share.claim.statement if share and share.claim else {"volume": {"lo": "0", "hi": "1"}}
+        self._measured: Json = share.claim.statement if share and share.claim else {"volume": {"lo": "0", "hi": "1"}}
         self.volume = Enclosure(*ends_of(self._measured["volume"])) if share else None
         self.tends_to_zero: bool | None = self._measured.get("tends_to_zero")
         self._gap = gap
@@ -131,7 +131,7 @@ class BoundResult(Result):
             printed["within_tol"] = self.within_tol
         if self._share:
             printed |= {"volume": self._measured["volume"], "tends_to_zero": self.tends_to_zero}
-            printed["volume_reason"] = self._share.reason or None
+            printed |= {"rate": self._measured.get("rate"), "volume_reason": self._share.reason or None}
         return deepcopy({**printed, "cells": self.cells, "reason": self.reason})
 
     def __str__(self) -> str:
@@ -149,6 +149,8 @@ class BoundResult(Result):
             size = f"exactly {share['lo']}" if self.volume.lo == self.volume.hi else "from {lo} to {hi}".format(**share)
             lines.append(f"share of the box with a violation of at most {to_text(self.eps)}: {size}")
             lines += ["  it tends to 0 with that threshold"] * bool(self.tends_to_zero)
+            if rate := self._measured.get("rate"):
+                lines.append("  for every threshold eps it is at most {constant} eps^(1/{order})".format(**rate))
             lines += [f"  {self._share.reason}"] * bool(self._share.reason)
         return "\n".join(lines)
 

@@ -128,6 +128,10 @@ class Enclosures(ArrayInterpreter):
         """a where the mask holds, and no information elsewhere."""
         return a if mask.all() else self.select(mask, a, self.floats(np.full(1, np.nan)))
 
+    def norm(self, a: Array, axis: int) -> Array:
+        """At least the sum of the sizes along an axis."""
+        return self.magnitude(a).sum(axis)
+
     def smaller(self, a: Array, b: Array) -> Array:
         return -self.larger(-a, -b)
 

@@ -112,6 +112,9 @@ class Float64(Enclosures):
     def magnitude(self, a: Balls) -> Balls:
         return Balls(a.magnitude())
 
+    def norm(self, a: Balls, axis: int) -> Balls:
+        return Balls(a.norm(axis))
+
     def larger(self, a: Balls, b: Balls) -> Balls:
         first, second = a.end(np.add), b.end(np.add)
         return Balls(np.maximum(first, second) + 0 * (first - second))

@@ -133,12 +133,24 @@ class Balls:
         rad += FLOOR
         return Balls(self.mid @ other.mid, rad)
 
-    def sum(self, axis: int | None = None, keepdims: bool = False) -> "Balls":
-        terms = self.size if axis is None else self.shape[axis]
-        rad = np.abs(self.mid).sum(axis, keepdims=keepdims) * _growth(terms)
+    def sum(self, axis: int) -> "Balls":
+        terms = self.shape[axis]
+        rad = _summed(np.abs(self.mid), axis) * _growth(terms)
         if self.rad is not None:
-            rad = rad + self.rad.sum(axis, keepdims=keepdims)
-        return Balls(self.mid.sum(axis, keepdims=keepdims), rad * (1 + 2 * _growth(terms + 8)) + FLOOR)
+            rad = rad + _summed(self.rad, axis)
+        return Balls(_summed(self.mid, axis), rad * (1 + 2 * _growth(terms + 8)) + FLOOR)
+
+    def norm(self, axis: int) -> np.ndarray:
+        """At least the sum of the sizes along an axis."""
+        total = _summed(np.abs(self.mid), axis)
+        if self.rad is not None:
+            total = total + _summed(self.rad, axis)
+        return total * (1 + 2 * _growth(self.shape[axis] + 8))
+
+
+def _summed(values: np.ndarray, axis: int) -> np.ndarray:
+    # numpy's own sum is slow along short rows.
+    return values @ np.ones(values.shape[-1]) if axis in (-1, values.ndim - 1) else values.sum(axis)
 
 
 def _sum_of_two(mid: np.ndarray, first: np.ndarray | None, second: np.ndarray | None) -> Balls:

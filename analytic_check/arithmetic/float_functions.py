@@ -139,7 +139,7 @@ class _TaylorTable:
                 # Horner's rule rounds the term of degree k at most 2k + 1 times.
                 errors = [abs(at_centre[k] - c) + abs(c) * (2 * k + 2) * UNIT for k, c in enumerate(nearest)]
                 errors.append(abs(nearby[length - 1]))
-                growing = sum(error * reach**k for k, error in enumerate(errors[1:]))
+                growing = sum((error * reach**k for k, error in enumerate(errors[1:])), flint.arb(0))
                 return [*nearest, *(float(error.upper()) * 1.001 + FLOOR for error in (errors[0], growing))]
         finally:
             flint.ctx.cap = cap

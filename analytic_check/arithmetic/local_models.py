@@ -110,7 +110,7 @@ class Modeller:
         slope = self._or_zero(e.signs(linear) != 0, e.middle(linear * inverse))
         bend = self._or_zero(e.signs(quadratic) != 0, e.middle(e.middle(quadratic + quadratic) * inverse * inverse))
         sag = bend * square * self.half
-        misfit = e.magnitude(linear - slope * radius) + e.magnitude(quadratic - sag) + e.magnitude(series[3:]).sum(0)
+        misfit = e.magnitude(linear - slope * radius) + e.magnitude(quadratic - sag) + e.norm(series[3:], 0)
         remainder = self._fifth_derivative(node, points, values) * e.number(Fraction(1, 1440))
         error = e.upper(misfit + remainder * square * square * radius)
 
@@ -140,12 +140,12 @@ class Modeller:
 @cache
 def _to_chebyshev() -> Tensor:
     """The matrix that takes the values at NODES to the coefficients of T0, ..., T4 in their interpolant."""
-    columns = []
+    columns, zero = [], Fraction(0)
     for node in NODES:
         basis = [Fraction(1)]  # the Lagrange polynomial, in powers of t
         for other in NODES:
             if other != node:
-                basis = [(a - other * b) / (node - other) for a, b in zip([0, *basis], [*basis, 0], strict=True)]
+                basis = [(a - other * b) / (node - other) for a, b in zip([zero, *basis], [*basis, zero], strict=True)]
         p0, p1, p2, p3, p4 = basis
         columns.append([p0 + p2 / 2 + 3 * p4 / 8, p1 + 3 * p3 / 4, (p2 + p4) / 2, p3 / 4, p4 / 8])
     return Tensor([column[k] for k in range(5) for column in columns])

@@ -77,9 +77,9 @@ class Precise(Enclosures):
         return each(reals.sign, a).astype(np.int8)
 
     def bounds(self, a: Array) -> tuple[np.ndarray, np.ndarray]:
-        pairs = [(float_below(r.lo), -float_below(-r.hi)) if r else (-math.inf, math.inf) for r in self.ends(a)]
-        both = np.array(pairs).reshape(*a.shape, 2)
-        return both[..., 0], both[..., 1]
+        lows = each(lambda x: _end_below(x.lower()) if x.is_finite() else -math.inf, a)
+        highs = each(lambda x: -_end_below((-x).lower()) if x.is_finite() else math.inf, a)
+        return lows.astype(np.float64), highs.astype(np.float64)
 
     def ends(self, a: Array) -> list[Interval | None]:
         return [reals.ends(x) for x in a.ravel()]
@@ -112,6 +112,13 @@ class Precise(Enclosures):
 def _timed_product(row: Array, matrix: Array) -> Array:
     budget.tick()
     return row @ matrix
+
+
+def _end_below(number: Ball) -> float:
+    mantissa, exponent = map(int, number.man_exp())
+    # Far outside float64's range the exponent does not matter, and a huge rational would be slow.
+    exponent = min(max(exponent, -1100 - mantissa.bit_length()), 1100)
+    return float_below(mantissa * Fraction(2) ** exponent)
 
 
 def float_below(value: Fraction) -> float:

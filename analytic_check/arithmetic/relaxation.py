@@ -5,7 +5,7 @@ plus the rests of the local models before it. Going back from one element finds 
 that they cancel where they can, and collects their quadratic parts into one quadratic in u.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
@@ -19,6 +19,8 @@ from analytic_check.arithmetic.interpreter import step
 from analytic_check.arithmetic.local_models import LocalModel, Modeller
 from analytic_check.arithmetic.spans import Span, Spans
 from analytic_check.network.graph import Node, walk
+
+Signs = Mapping[Node, tuple[np.ndarray, np.ndarray]]  # where a value is >= 0, and where <= 0
 
 _REFINED_ELEMENTS = 24  # a pass back for each element of a larger node costs more than the cells that it saves
 _QUADRATIC_INPUTS = 40
@@ -39,12 +41,12 @@ class Form:
 
 
 class Relaxation:
-    def __init__(self, roots: Sequence[Node], enclosures: Enclosures, lo: Array, hi: Array) -> None:
-        """For the cells whose ends are the rows of the exact arrays lo and hi."""
+    def __init__(self, roots: Sequence[Node], enclosures: Enclosures, lo: Array, hi: Array, signs: Signs) -> None:
+        """For the cells whose ends are the rows of the exact arrays lo and hi, with signs that are already known."""
         self.e, self.spans = enclosures, Spans(enclosures)
         self.modeller = Modeller(self.spans)
-        self.zero, self.half = self.modeller.zero, self.modeller.half
-        self.cells, self.inputs = lo.shape
+        self.zero, self.half, self.quarter = (enclosures.floats(np.full((1, 1), value)) for value in (0.0, 0.5, 0.25))
+        self.ends, (self.cells, self.inputs) = (lo, hi), lo.shape
         self.forms: dict[Node, Form] = {}
         self.models: dict[Node, LocalModel] = {}
         # For the search: each pass back leaves here the weights that it found.
@@ -52,6 +54,9 @@ class Relaxation:
         for node in walk(*roots):
             budget.tick()
             self.forms[node] = self._input(lo, hi) if node.op == "input" else self._forward(node)
+            if node in signs and self._moves(node):
+                form = self.forms[node]
+                self.forms[node] = replace(form, span=self.spans.signed(form.span, *signs[node]))
 
     def span(self, root: Node) -> Span:
         """The range of each element on each cell, with exact ends of the shape (cells, size)."""
@@ -75,7 +80,7 @@ class Relaxation:
         if form.slopes is None:
             return replace(form, span=form.span.exact())
         if form.spread is None:
-            spread = self.e.magnitude(form.slopes).sum(0)
+            spread = self.e.norm(form.slopes, 0)
             reach = spread if form.drift is None else spread + form.drift
             span = form.span.meet(form.centre - reach, form.centre + reach)
             form = self.forms[node] = replace(form, span=span, spread=spread)
@@ -132,7 +137,7 @@ class Relaxation:
         weights = self.weights[root, index] = self._pulled_back({root: seed})
         centre, slopes = form.centre[:, index], form.slopes[..., index]  # type: ignore[index]
         noise = _total([(e.magnitude(weight) * self.models[node].noise).sum(-1) for node, weight in weights.items()])
-        reach = e.magnitude(slopes).sum(0) + noise
+        reach = e.norm(slopes, 0) + noise
         estimates = [(centre - reach, centre + reach)]
         if self.inputs <= _QUADRATIC_INPUTS and any(self.models[node].bend is not None for node in weights):
             estimates.append(self._second_order(centre, slopes.swapaxes(0, 1), weights))
@@ -167,13 +172,12 @@ class Relaxation:
             centre = centre + (corner - weight * model.sag).sum(-1) if squared else centre
             errors.append((e.magnitude(weight) * model.error + e.magnitude(corner)).sum(-1))
         for node, factor in self._pulled_back(crossing).items():
-            errors.append((e.magnitude(factor).sum(0) * self.models[node].noise).sum(-1))
+            errors.append((e.norm(factor, 0) * self.models[node].noise).sum(-1))
         # Each product was counted twice, and symmetrising doubles it again.
         twice = _total(quadratics)
-        quadratic = (twice + twice.swapaxes(1, 2)) * self.half * self.half
-        error = _total(errors) + e.select(np.eye(self.inputs, dtype=bool), self.zero, e.magnitude(quadratic)).sum(
-            2
-        ).sum(1)
+        quadratic = (twice + twice.swapaxes(1, 2)) * self.quarter
+        mixed = e.select(np.eye(self.inputs, dtype=bool), self.zero, quadratic).reshape(self.cells, -1)
+        error = _total(errors) + e.norm(mixed, 1)
         axes = np.arange(self.inputs)
         diagonal, linear = quadratic[:, axes, axes], e.magnitude(linear)
         return centre - error - self._peak(linear, -diagonal), centre + error + self._peak(linear, diagonal)
@@ -181,7 +185,7 @@ class Relaxation:
     def _peak(self, linear: Array, diagonal: Array) -> Array:
         """The sum, over the inputs, of the greatest value of linear * u + diagonal * u^2 on [-1, 1]."""
         e, q = self.e, self.e.upper(diagonal)
-        vertex = linear * linear * e.power(-q, Fraction(-1)) * self.half * self.half
+        vertex = linear * linear * e.power(-q, Fraction(-1)) * self.quarter
         return e.select(e.nonnegative(linear + q + q), linear + q, vertex).sum(-1)
 
     def _pulled_back(self, pending: dict[Node, Array]) -> dict[Node, Array]:

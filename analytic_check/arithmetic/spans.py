@@ -98,7 +98,7 @@ class Spans:
     def mul(self, a: Span, b: Span) -> Span:
         product = self._around([x * y for x in _ends(a) for y in _ends(b)])
         a_up, a_down, b_up, b_down = a.at_least(0), a.at_most(0), b.at_least(0), b.at_most(0)
-        return self._signed(product, (a_up & b_up) | (a_down & b_down), (a_up & b_down) | (a_down & b_up))
+        return self.signed(product, (a_up & b_up) | (a_down & b_down), (a_up & b_down) | (a_down & b_up))
 
     def matmul(self, a: Span, b: Span, shape: Shape) -> Span:
         e = self.enclosures
@@ -111,7 +111,8 @@ class Spans:
 
         if e.nonnegative(weights).all():
             total = self.of(times(moving.lo, weights), times(moving.hi, weights))
-            return self._signed(total, *(s(0).all(axis=-1, keepdims=True) for s in (moving.at_least, moving.at_most)))
+            up, down = (np.all(known, axis=-1, keepdims=True) for known in (moving.at_least(0), moving.at_most(0)))
+            return self.signed(total, up, down)
         half = e.floats(np.full(1, 0.5))
         mid = times(moving.lo + moving.hi, weights * half)
         reach = times(moving.hi - moving.lo, e.magnitude(weights) * half)
@@ -125,7 +126,7 @@ class Spans:
             y = self.of(e.only(up | down, y.lo), y.hi)
         elif exponent > 0 and not odd:
             y = self.of(e.select(up | down, y.lo, e.smaller(y.lo, self._zero)), y.hi)
-        return self._signed(y, up | (not odd), down & odd)
+        return self.signed(y, up | (not odd), down & odd)
 
     def apply(self, name: str, a: Span) -> Span:
         e, a = self.enclosures, a.exact()
@@ -156,7 +157,7 @@ class Spans:
         e = self.enclosures
         return self.of(reduce(e.smaller, balls), reduce(e.larger, balls))
 
-    def _signed(self, y: Span, up: np.ndarray, down: np.ndarray) -> Span:
+    def signed(self, y: Span, up: np.ndarray, down: np.ndarray) -> Span:
         """Undo rounding that crossed zero, for values known to be >= 0 (`up`) or <= 0 (`down`)."""
         e = self.enclosures
         return y.meet(*(e.only(known, self._zero) if known.any() else None for known in (up, down)))

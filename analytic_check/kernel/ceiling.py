@@ -9,21 +9,24 @@ import numpy as np
 from analytic_check import limits, numbers
 from analytic_check.arithmetic.arrays import Enclosures
 from analytic_check.arithmetic.choice import AUTO
-from analytic_check.arithmetic.precise import float_below
+from analytic_check.arithmetic.precise import Precise, float_below
 from analytic_check.arithmetic.relaxation import Relaxation
 from analytic_check.arithmetic.spans import Span
+from analytic_check.arithmetic.taylor_form import taylor_range
 from analytic_check.errors import require
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.cover import PRECISIONS, Cells, Tree, grown, relaxations
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.violation import forbidden_signs
-from analytic_check.network.graph import Node
+from analytic_check.network.graph import Node, products
 from analytic_check.numbers import Box
+
+_FORMULA_SIZE = 200  # the most multiplications for which a Taylor form of high order pays
 
 
 @dataclass(frozen=True)
 class Gauge:
-    """Reads a bound b as the float64 (b - base) / 2^twos, so that bounds of any size and closeness can be told apart."""
+    """Reads a bound b as the float64 (b - base) / 2^twos, to tell apart bounds of any size and closeness."""
 
     base: Fraction = Fraction(0)
     twos: int = 0
@@ -60,8 +63,12 @@ class Violation:
     relations: Sequence[str]
     gauge: Gauge = Gauge()
 
-    def ceilings(self, span: Span) -> np.ndarray:
-        """For each cell and element, the reading of a bound on each forbidden sign's excess; inf if undefined."""
+    def ceilings(self, relaxed: Relaxation) -> np.ndarray:
+        """For each cell and element, the reading of a bound on h or -h, as forbidden; inf if h may be undefined."""
+        span, e = relaxed.span(self.function), relaxed.e
+        if relaxed.inputs == 1 and isinstance(e, Precise) and products(relaxed.forms) <= _FORMULA_SIZE:
+            ball = taylor_range(self.function, e, *relaxed.ends)
+            span = span.meet(ball, ball)
         negative, positive = forbidden_signs(self.relations)
         below, above = self.gauge.readings(-span)[1], self.gauge.readings(span)[1]
         return np.maximum(np.where(negative, below, -np.inf), np.where(positive, above, -np.inf))
@@ -69,7 +76,7 @@ class Violation:
     def on(self, enclosures: Enclosures, cells: Cells) -> np.ndarray:
         """One ceiling for each cell."""
         runs = relaxations([self.function], enclosures, cells)
-        return np.concatenate([self.ceilings(relaxed.span(self.function)).max(axis=1) for relaxed in runs])
+        return np.concatenate([self.ceilings(relaxed).max(axis=1) for relaxed in runs])
 
 
 Observer = Callable[[np.ndarray, Cells, Relaxation, np.ndarray], None]
@@ -101,7 +108,7 @@ class Survey:
         cells, function, start = self.tree.cells(nodes), self.violation.function, 0
         with AUTO.at(PRECISIONS[precision]) as enclosures:
             for relaxed in relaxations([function], enclosures, cells):
-                run, ceilings = slice(start, start + relaxed.cells), self.violation.ceilings(relaxed.span(function))
+                run, ceilings = slice(start, start + relaxed.cells), self.violation.ceilings(relaxed)
                 self._ceilings[nodes[run]], self._precisions[nodes[run]] = ceilings.max(axis=1), precision
                 observe(nodes[run], cells[run], relaxed, ceilings)
                 start = run.stop

@@ -15,7 +15,8 @@ import numpy as np
 from analytic_check import budget, limits
 from analytic_check.arithmetic.arrays import Array, Enclosures
 from analytic_check.arithmetic.choice import Arithmetic
-from analytic_check.arithmetic.float64 import Float64
+from analytic_check.arithmetic.precise import Precise
+from analytic_check.arithmetic.rational_signs import rational_signs
 from analytic_check.arithmetic.relaxation import Relaxation
 from analytic_check.arithmetic.spans import Span
 from analytic_check.errors import NotProved, require
@@ -29,7 +30,7 @@ BATCH = 1024
 _RETRIES = 3  # how often a replay may halve a cell that its own rounding fails
 _NODES_PER_BYTE = 64  # so that a small certificate cannot demand much work
 _FLOAT_DEPTH = 52
-_FLOATS_AT_ONCE, _BALLS_AT_ONCE = 600_000, 60_000  # about how many numbers one relaxation holds
+_FLOATS_AT_ONCE, _BALLS_AT_ONCE = 800_000, 60_000  # about how many numbers one relaxation holds
 
 
 @dataclass(frozen=True)
@@ -112,9 +113,12 @@ def relaxations(roots: Sequence[Node], enclosures: Enclosures, cells: Cells) -> 
     """Of the cells in order, in runs that suit the processor's cache."""
     order = walk(*roots)
     values = sum(node.size for node in dependents(order, lambda node: node.op == "input")) * (len(cells.box) + 4)
-    run = max(1, (_FLOATS_AT_ONCE if isinstance(enclosures, Float64) else _BALLS_AT_ONCE) // (values + 1))
+    precise = isinstance(enclosures, Precise)
+    run = max(1, (_BALLS_AT_ONCE if precise else _FLOATS_AT_ONCE) // (values + 1))
     for start in range(0, len(cells), run):
-        yield Relaxation(roots, enclosures, *cells[start : start + run].ends(enclosures))
+        some = cells[start : start + run]
+        signs = rational_signs(order, some.boxes()) if precise else {}
+        yield Relaxation(roots, enclosures, *some.ends(enclosures), signs)
 
 
 def enclose(roots: Sequence[Node], enclosures: Enclosures, cells: Cells) -> list[Span]:
@@ -174,7 +178,8 @@ class Tree:
 
     def to_json(self, passed: np.ndarray, precisions: np.ndarray) -> Json:
         """The cover by the largest cells that passed, each with its place in PRECISIONS. They must cover the box."""
-        levels, nodes = [], np.zeros(1, np.int32)
+        levels: list[np.ndarray] = []
+        nodes = np.zeros(1, np.int32)
         while len(nodes):
             halves = self._halves[nodes[~passed[nodes]]]
             require(halves.all() and len(levels) <= limits.COVER_DEPTH, "the cells that passed leave a gap")

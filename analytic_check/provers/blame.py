@@ -15,7 +15,7 @@ def best_axes(relaxed: Relaxation, root: Node, cells: Cells, elements: np.ndarra
         return cells.widest_axes()
     near = relaxed.e.approximate
     blame, upstream = np.zeros((2, relaxed.inputs, len(cells)))
-    unexplained = ~np.broadcast_to(relaxed.forms[root].span.finite(), (len(cells), root.size)).all(axis=1)
+    unexplained = np.zeros(len(cells), bool) | ~relaxed.forms[root].span.finite().all(axis=1)
     for node, model in relaxed.models.items():
         noise = near(model.noise) + np.zeros((len(cells), node.size))
         looseness = noise * _weight(relaxed, root, node, elements)

@@ -88,14 +88,12 @@ class _Search:
         attempt = self._begun(Violation(h, self.problem.relations), {})
         if self._refine(attempt, briefly=True):
             return
-        defined = None
-        if attempt.hi() is None:
-            with suppress(OutOfTime), budget.searching(0.5):
-                defined = regularity(h, self.box, smooth=False)
-            if isinstance(defined, Singularity):
-                return self._approach(defined)
-            if defined is not None and with_safe_roots(h) != h:
-                attempt = self._begun(Violation(with_safe_roots(h), self.problem.relations), {"defined": defined})
+        defined = self._definedness() if attempt.hi() is None else None
+        if isinstance(defined, Singularity):
+            self._approach(defined)
+            return
+        if defined is not None and with_safe_roots(h) != h:
+            attempt = self._begun(Violation(with_safe_roots(h), self.problem.relations), {"defined": defined})
         if not self.floor.lo and self._is_satisfied():
             return
         hi = attempt.hi()
@@ -103,6 +101,11 @@ class _Search:
             with suppress(OutOfTime, NotProved), budget.searching(0.2):
                 attempt = self._simpler(attempt, defined) or attempt
         self._refine(attempt)
+
+    def _definedness(self) -> Json | Singularity | None:
+        with suppress(OutOfTime), budget.searching(0.5):
+            return regularity(self.problem.h, self.box, smooth=False)
+        return None
 
     def _is_satisfied(self) -> bool:
         with suppress(OutOfTime), budget.searching(0.3 if self.tol else 0.6):
@@ -167,7 +170,7 @@ class _Search:
             gauge, top = frontier.violation.gauge, frontier.top()
             if top <= gauge.reading(target):
                 return True
-            if briefly and (frontier.tree.size > _FIRST_CELLS or frontier.rounds >= (_FIRST_ROUNDS if target else 1)):
+            if briefly and (frontier.effort > _FIRST_CELLS or frontier.rounds >= (_FIRST_ROUNDS if target else 1)):
                 return False
             hi = frontier.bound(top)
             budget.progress(_progress(self.floor.lo, hi, frontier.tree.size))

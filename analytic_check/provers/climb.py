@@ -15,7 +15,7 @@ from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Point, last_place
 from analytic_check.provers.plain import Plain, sample
-from analytic_check.provers.points import simplest
+from analytic_check.provers.points import clipped
 
 _STRIDES = np.array([4, 1, 1 / 4, 1 / 16, 1 / 128])
 _ROUNDS = 40
@@ -58,12 +58,13 @@ class Climber:
         return inside
 
     def peaks(self, count: int) -> list[Point]:
-        """The best of many samples, after climbing, and the box's simplest point."""
-        inputs, special = len(self.box), tuple(map(simplest, self.box))
+        """The best of many samples, after climbing, and the points nearest to 0, 1 and -1."""
+        inputs = len(self.box)
+        special = [clipped((Fraction(value),) * inputs, self.box) for value in (0, 1, -1)]
         shares = self.samples(max(24, min(200 * inputs**2, 8000, 200_000_000 // self.cost)))
         starts = max(count, min(4 * inputs + 4, 48, 5_000_000 // self.cost), 2)
         shares = self.ascend(shares[np.argsort(-self.heights(shares), kind="stable")[:starts]])
-        points = list(dict.fromkeys([special, *self.exact(shares)]))
+        points = list(dict.fromkeys([*special, *self.exact(shares)]))
         places = Tensor([value for point in points for value in point]).nearest.reshape(len(points), -1)
         return [points[i] for i in np.argsort(-self._margins(places).max(axis=1), kind="stable")[:count]]
 

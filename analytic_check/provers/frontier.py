@@ -21,6 +21,9 @@ from analytic_check.provers.scouts import scouted
 
 _SPREAD_FROM = 2000  # with fewer open cells, workers cost more time than they save
 _PROBES = 256
+_BLIND_PRECISION = 2  # while no violation is known, no precision would resolve the limit
+_ARB_COST = 20
+_SMALL = 12  # halvings of one side
 _HEADROOM = 256  # a relaxation's rounding errors are up to about so many times those of one evaluation
 
 
@@ -31,7 +34,7 @@ class Frontier:
         self.violation, self.box, self.survey = violation, box, Survey(violation, box)
         self.tree = self.survey.tree
         self.open = np.zeros(1, np.int32)  # the leaves that have not been shown to be under the limit
-        self.rounds = 0
+        self.rounds = self.effort = 0  # effort counts the cells measured, and those in Arb many times over
         self._settled = -math.inf  # the highest ceiling among the other leaves
         self._sides = sum(side.lo < side.hi for side in box)
         self._axes, self._precisions = np.zeros(1, np.int32), np.zeros(1, np.uint8)
@@ -95,7 +98,9 @@ class Frontier:
             self._axes[run] = best_axes(relaxed, self.violation.function, cells, ceilings.argmax(axis=1))
 
         for precision in np.flatnonzero(np.bincount(self._precisions[nodes])).tolist():
-            self.survey.measure(nodes[self._precisions[nodes] == precision], precision, choose_axes)
+            group = nodes[self._precisions[nodes] == precision]
+            self.effort += len(group) * (_ARB_COST if precision else 1)
+            self.survey.measure(group, precision, choose_axes)
 
     def _spread(self, nodes: np.ndarray, limit: float, executor: Executor) -> np.ndarray:
         """Workers propose how to halve these cells further, and only the leaves are measured here."""
@@ -122,11 +127,21 @@ class Frontier:
             with np.errstate(all="ignore"):
                 room = np.maximum(limit - most, max(limit - floor, abs(limit) * 1e-25))
                 blurred = ~((most - least) * _HEADROOM <= room)
+            if not limit and precision >= _BLIND_PRECISION:
+                blurred &= np.isinf(most)
             if precision + 1 < len(PRECISIONS):
+                blurred |= self._passes_at(group[:1], precision + 1, limit)
                 noisy.append(group if blurred.all() else group[:_PROBES][blurred])
             if least.max() > floor + abs(limit - floor) / 16:
-                points += [tuple(side.lo for side in box) for box in centres[least.argmax()[None]].boxes()]
+                points += [tuple(side.lo for side in box) for box in centres[np.array([least.argmax()])].boxes()]
         return np.concatenate([nodes[:0], *noisy]), points
+
+    def _passes_at(self, node: np.ndarray, precision: int, limit: float) -> bool:
+        """Rounding can fail a small cell at its edge alone, as at the end of a root's domain. Look now and then."""
+        if self.rounds % 8 or (cell := self.tree.cells(node)).depth.max() < _SMALL:
+            return False
+        with AUTO.at(PRECISIONS[precision]) as enclosures:
+            return bool(self.violation.on(enclosures, cell)[0] <= limit)
 
     def _at(self, points: Cells, precision: int) -> tuple[np.ndarray, np.ndarray]:
         """Bounds on the largest excess in a forbidden direction."""

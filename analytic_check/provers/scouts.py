@@ -7,19 +7,20 @@ from functools import lru_cache
 
 import numpy as np
 
-from analytic_check.arithmetic.choice import AUTO, FLOAT_BITS
+from analytic_check.arithmetic.float64 import Float64
 from analytic_check.kernel.ceiling import Gauge, Violation
 from analytic_check.kernel.cover import Cells, Tree, relaxations
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import graph_json, read_graph
 from analytic_check.network.graph import Node
 from analytic_check.provers.blame import best_axes
+from analytic_check.provers.estimates import Estimates, can_estimate
 from analytic_check.provers.executors import Executor
 
 Proposal = list[np.ndarray]  # level by level, the axis along which to halve each cell, or -1 to leave it
 
-_CELLS_PER_TASK = 256
-_QUOTA = 6000  # cells that one task may look at
+_CELLS_PER_TASK = 128
+_QUOTA = 30_000  # cells that one task may look at
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,12 @@ def scouted(
 def scout(errand: Errand) -> Proposal:
     violation = Violation(_function(errand.graph), errand.relations, errand.gauge)
     function, cells, proposal, seen = violation.function, errand.cells, [], 0
-    with AUTO.at(FLOAT_BITS) as enclosures:
+    enclosures = Estimates() if can_estimate(function) else Float64(smooth=False)
+    with np.errstate(all="ignore"):
         while len(cells) and (seen := seen + len(cells)) <= _QUOTA:
             runs: list[np.ndarray] = []
             for relaxed in relaxations([function], enclosures, cells):
-                ceilings, start = violation.ceilings(relaxed.span(function)), sum(map(len, runs))
+                ceilings, start = violation.ceilings(relaxed), sum(map(len, runs))
                 axes = best_axes(relaxed, function, cells[start : start + relaxed.cells], ceilings.argmax(axis=1))
                 runs.append(np.where(ceilings.max(axis=1) > errand.limit, axes, -1))
             proposal.append(axes := np.concatenate(runs))

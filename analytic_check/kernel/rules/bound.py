@@ -61,7 +61,7 @@ def _check(problem: Problem, statement: Field, evidence: Field, context: Context
         require(is_known("satisfied", box, context), "hi needs a cover, or an earlier claim that the constraint holds")
     elif hi is not None:
         gauge = Gauge.read(evidence["gauge"]) if "gauge" in evidence else Gauge()
-        violation = Violation(_equal_function(problem, box, evidence, context), problem.relations, gauge)
+        violation = Violation(equal_function(problem, box, evidence, context), problem.relations, gauge)
         covering(violation, box, hi, evidence["cover"])
 
     undefined = (
@@ -81,7 +81,7 @@ def _check(problem: Problem, statement: Field, evidence: Field, context: Context
             require(lo > tol or undefined, "lo does not exceed the tolerance")
 
 
-def _equal_function(problem: Problem, box: Box, evidence: Field, context: Context) -> Node:
+def equal_function(problem: Problem, box: Box, evidence: Field, context: Context) -> Node:
     """A function such that, if it is defined on the box, then h is too and has the same values."""
     h = problem.h
     if "defined" not in evidence:
