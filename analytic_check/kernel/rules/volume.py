@@ -15,7 +15,7 @@ from analytic_check.kernel.patterns import Vanishing
 from analytic_check.kernel.region_volume import share_by_regions
 from analytic_check.kernel.regions import Judge
 from analytic_check.kernel.regularity import require_regular
-from analytic_check.kernel.rules.bound import _equal_function as equal_function
+from analytic_check.kernel.rules.bound import equal_function
 from analytic_check.kernel.shares import Sublevel, fatal_operations, summed
 from analytic_check.kernel.words import box_words
 from analytic_check.network.problem import Problem
