@@ -54,5 +54,5 @@ def _coloured(text: str) -> str:
         return text
     for status, colour in _COLOURS.items():
         text = re.sub(rf"(?m)^( *)({re.escape(LABELS[status])})", rf"\1\033[{colour}m\2\033[0m", text)
-    text = re.sub(r"(?m)^( +(?:-> )?)(x [\w-]+):", r"\1\033[1;31m\2\033[0m:", text)
+    text = re.sub(r"(?m)^( +(?:`-> )?)(x [\w-]+):", r"\1\033[1;31m\2\033[0m:", text)
     return re.sub(r"(?m)^( +<- .*)$", r"\033[2m\1\033[0m", text)

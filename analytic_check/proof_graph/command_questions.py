@@ -76,7 +76,9 @@ def _of_model(kind: str, table: Table, subject: Subject) -> Question:
         asked["learned"] = subject.learned
     else:
         subject.require_values()
-    return Question(kind, subject.problem, {kind: asked}, partial(audited, subject, box, None, kind))
+    # A margin in the weights names the tensors that may move.
+    search = partial(audited, subject, box, None, kind)
+    return Question(kind, subject.problem, {kind: asked}, search, {"learned": subject.learned})
 
 
 def _interpolant(table: Table, subject: Subject) -> Question:

@@ -27,8 +27,10 @@ def answering(question: Question, expect: Json, claims: Sequence[Claim]) -> tupl
             require(stated.get(key) == value, f"it answers another question: {differs}")
         chosen += found
         answer |= stated
-    defaults = {key: value for key, value in question.unless_stated.items() if key in answer}
-    _require_match(answer, defaults | expect, "")
+    _require_match(answer, expect, "")
+    for key, value in question.unless_stated.items():
+        weaker = f"its answer has {key} = {_shown(answer.get(key))}, which the step does not say that it expects"
+        require(key in expect or answer.get(key, value) == value, weaker)
     return tuple(chosen)
 
 

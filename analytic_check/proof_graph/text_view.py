@@ -4,8 +4,6 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
-import networkx as nx
-
 from analytic_check.proof_graph.results import UNDECIDED, Proof, StepResult
 
 WIDTH = 110
@@ -67,22 +65,19 @@ def _chapters(proof: Proof) -> Iterator[list[str]]:
 
 
 def _refutations(proof: Proof) -> list[str]:
-    """Each refuted step with its cause, under the refuted step that it rests on most directly."""
+    """The refuted steps as trees: each hangs under the refuted step that ends the longest chain below it."""
     refuted = {result.id: result for result in proof.steps if result.status == "refuted"}
-    order = list(nx.lexicographical_topological_sort(proof.folder.graph, list(proof.folder.steps).index))
-    above: dict[str, str | None] = {}
-    for name in refuted:
-        under = [other for other in proof.folder.rests_on(name) if other in refuted]
-        above[name] = max(under, key=order.index, default=None)
-
-    lines, stack = [], [(name, 0) for name in reversed(refuted) if above[name] is None]
+    under = {name: [other for other in proof.folder.rests_on(name) if other in refuted] for name in refuted}
+    parent = {name: max(under[name], key=lambda other: len(under[other]), default=None) for name in refuted}
+    lines, stack = [], [(name, 0) for name in reversed(refuted) if parent[name] is None]
     while stack:
         name, depth = stack.pop()
-        indent, repairs = "  " + "   " * min(depth, 8), ", ".join(proof.folder.repairs_of(name))
-        lead = indent[:-3] + "-> " if depth else indent
-        lines += _wrapped(f"{lead}x {name}: ", refuted[name].cause or "", len(indent) + 2)
-        lines += _wrapped(f"{indent}  repaired by ", repairs)
-        stack += [(other, depth + 1) for other in reversed(refuted) if above[other] == name]
+        indent = "  " + "    " * min(depth, 8)
+        start = f"{indent[:-4]}`-> " if depth else indent
+        lines += _wrapped(f"{start}x {name}: ", refuted[name].step.title)
+        lines += _wrapped(f"{indent}  why: ", refuted[name].cause or "")
+        lines += _wrapped(f"{indent}  repaired by: ", ", ".join(proof.folder.repairs_of(name)))
+        stack += [(other, depth + 1) for other in reversed(refuted) if parent[other] == name]
     return ["Where the proof breaks", *lines] if lines else []
 
 

@@ -1,0 +1,203 @@
+"""A user's own folder: statuses, broken files and regeneration."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import oracle
+import pytest
+
+import analytic_check as ac
+from analytic_check.proof_graph.folder import is_proof_folder, load_folder
+from analytic_check.proof_graph.regenerate import regenerate
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "lemmas"
+ASSUMED = 'status = "assumed"\n'
+POSITIVE = 'name = "c"\nfunction = "exp(x)"\nquestion = "sign"\nbox = "-1:1"\nexpect = "positive"\n'
+PROVED = f'status = "proved"\n[[claim]]\n{POSITIVE}'
+NEURON = 'status = "proved"\n[network.n]\noutputs = "a*tanh(w*x)"\nparameters = ["a", "w"]\n'
+ON_NEURON = NEURON + '[[claim]]\nname = "c"\nnetwork = "n"\nexpect = "yes"\n'
+FORCED = ON_NEURON + 'question = "forced"\nbox = "0:1"\n'
+DESCENT = ON_NEURON + 'question = "descent"\ndata = [[1, 0]]\n'
+RANK = ON_NEURON + 'question = "rank"\nweights = { a = 1, w = 1 }\n'
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_example_replays():
+    assert is_proof_folder(EXAMPLE) and not is_proof_folder(EXAMPLE.parent)
+    proof = ac.prove(EXAMPLE)
+    assert proof.ok and sorted(step.status for step in proof.steps) == ["instance", "proved", "refuted"]
+
+
+def test_a_step_may_expect_to_be_unsupported_but_only_if_it_is(write_steps):
+    folder = write_steps(
+        wrong=f'status = "refuted"\n[[counterexample]]\n{POSITIVE}',
+        next='status = "unsupported"\ndepends_on = ["wrong"]',
+        last='status = "cited"\ndepends_on = ["next"]',
+        alone='status = "unsupported"',
+    )
+    regenerate(load_folder(folder))
+    assert {step.id: (step.status, step.ok) for step in ac.prove(folder).steps} == {
+        "wrong": ("refuted", True),
+        "next": ("unsupported", True),
+        "last": ("unsupported", False),
+        "alone": ("assumed", False),
+    }
+
+
+def test_a_replay_that_runs_out_of_time_is_undecided(run):
+    status, out, _ = run("prove", EXAMPLE, "--timeout", "1e-9", "--json")
+    found = json.loads(out)
+    assert (status, found["ok"], {step["status"] for step in found["steps"]}) == (3, False, {"undecided"})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("status = ", "not TOML"),
+        (ASSUMED + 'argument = "$\\sigma$"', "LaTeX between '''"),
+        ("", "'status' is missing"),
+        ('staus = "cited"', "is 'staus' meant"),
+        ('status = "failed"', "status: 'failed' is not one of"),
+        ("status = 3", "status: text in quotes"),
+        (ASSUMED + 'depend_on = ["b"]', "unknown key 'depend_on'; did you mean 'depends_on'"),
+        (ASSUMED + 'depends_on = ["nowhere"]', "depends_on: there is no step named 'nowhere'"),
+        (ASSUMED + 'replaces = ["nowhere"]', "replaces: there is no step named 'nowhere'"),
+        (ASSUMED + 'replaces = ["a"]', "cannot replace itself"),
+        (ASSUMED + 'depends_on = ["a"]', "cycle: a -> a"),
+        (ASSUMED + 'depends_on = ["b"]', "cycle: a -> b -> a"),
+        (ASSUMED + "[claim]", "under a line [[claim]]"),
+        (PROVED + "order = 3", "claim[1]: unknown key 'order'"),
+        (PROVED + f"[[counterexample]]\n{POSITIVE}", "two claims are named 'c'"),
+        (PROVED.replace('"c"', '"../c"'), "claim[1].name: '../c' cannot be a name"),
+        (PROVED.replace("exp(x)", "exp(x"), "claim[1].function: unbalanced bracket"),
+        (PROVED.replace("exp(x)", "__import__('os')"), "claim[1].function"),
+        (PROVED.replace("-1:1", "1:-1"), "claim[1].box: the range 1:-1 is reversed"),
+        (PROVED.replace('"-1:1"', "[0, inf]"), "finite"),
+        (PROVED.replace('"-1:1"', "2020-01-01"), "claim[1].box"),
+        (PROVED.replace('"sign"', '"sine"'), "claim[1].question: 'sine' is not one of"),
+        (PROVED.replace('"positive"', "{}"), "claim[1].expect: give the verdict"),
+        (PROVED.replace('"positive"', '{ rank = ">= many" }'), "claim[1].expect"),
+        (PROVED.replace('function = "exp(x)"', 'network = "n"'), "no table [network.NAME] for 'n'"),
+        (PROVED.replace('function = "exp(x)"', ""), "give either function"),
+        (ASSUMED + "[network.n]", "network.n: a network has exactly one of"),
+        (ASSUMED + "[network]\nn = 3", "network.n: a table is needed"),
+        (ASSUMED + '[network.n]\nlayers = [1, 2, 1]\nactivation = "tanhh"', "unknown activation"),
+        (ASSUMED + "[network.n]\nlayers = [1, 2, 1]\nweights = { W7 = 1 }", "network.n.weights: "),
+        (ASSUMED + '[network.n]\nonnx = "../model.onnx"', "leads out of the proof's folder"),
+        (ASSUMED + '[network.n]\nonnx = "model.onnx"', "no file 'model.onnx'"),
+        (ON_NEURON + 'question = "zeros"\non = "0:1"', "give 'a' a value"),
+        (FORCED + 'data = "/labels.csv"', "data: '/labels.csv' leads out"),
+        (FORCED + 'data = "a\\u0000b"', "claim[1].data"),
+        (FORCED + "data = [[1, 2, 3]]", "claim[1].data: in the data"),
+        (FORCED + 'data = [[1, 0]]\nmultipliers = ["q"]', "claim[1].multipliers"),
+        (FORCED + 'data = [[1, 0]]\nmultipliers = ["a = 1"]', "no relation"),
+        (FORCED + 'constraint = "y >= 0"', "only equalities"),
+        (DESCENT, "values after a step"),
+        (DESCENT + 'after = { a = ["a", "w"] }', "differ in size"),
+        (DESCENT + 'where = { a = "w" }', "'a' is taken"),
+        (RANK, "either inputs or data"),
+        (RANK + "inputs = [[1, 2]]", "1 coordinates each"),
+        (RANK + 'inputs = [1]\nin = ["b"]', "'b' is not a learned tensor"),
+        (RANK + "data = [[1, 0]]\nstep = 0", "step: it must be positive"),
+    ],
+)
+def test_a_broken_step_file_is_refused_by_name_and_place(write_steps, run, text, cause):
+    status, out, err = run("prove", write_steps(a=text, b=ASSUMED + 'depends_on = ["a"]'), "--json")
+    assert (status, out) == (2, "")
+    assert "a.toml" in err and cause in err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('main = ["b"]', "main: there is no step named 'b'"),
+        ('[[chapter]]\ntitle = "One"\nsteps = ["a", "a"]', "listed twice"),
+        ('titel = "Mine"', "did you mean 'title'"),
+    ],
+)
+def test_a_broken_folder_file_is_refused(write_steps, text, cause):
+    folder = write_steps(a=ASSUMED)
+    (folder / "proof.toml").write_text(text)
+    with pytest.raises(ac.InputError, match=f"proof.toml.*{cause}"):
+        ac.prove(folder)
+
+
+def test_other_bad_input(write_steps, tmp_path, run):
+    for folder, cause in [(tmp_path / "none", "not a folder"), (tmp_path, "no step file"), (3, "path of a folder")]:
+        with pytest.raises(ac.InputError, match=cause):
+            ac.prove(folder)
+    folder = write_steps(a=ASSUMED)
+    assert run("prove", folder, "--step", "b")[0] == 2
+    (folder / "steps" / "a.toml").write_bytes(b"title = '\xff'")
+    with pytest.raises(ac.InputError, match="not UTF-8"):
+        ac.prove(folder)
+
+
+def test_a_title_cannot_steer_the_terminal(write_steps, run):
+    folder = write_steps(a=ASSUMED)
+    (folder / "proof.toml").write_text('title = "\\u001b[2J"')
+    status, out, _ = run("prove", folder)
+    assert status == 0 and "\x1b" not in out
+
+
+def test_regeneration_gives_the_same_bytes_and_keeps_other_files(tmp_path, run):
+    folder = shutil.copytree(EXAMPLE, tmp_path / "lemmas")
+    made = []
+    for _ in range(2):
+        shutil.rmtree(folder / "certificates")
+        (folder / "certificates").mkdir()
+        (folder / "certificates" / "notes.txt").write_text("mine")
+        assert run("prove", folder, "--regenerate")[0] == 0
+        made.append(contents(folder))
+    assert made[0] == made[1]
+    assert set(made[0]) == {*contents(EXAMPLE), Path("certificates/notes.txt")}
+    assert regenerate(load_folder(folder)) == []
+
+
+def test_regeneration_writes_nothing_if_one_claim_is_false(write_steps, run):
+    folder = write_steps(a=PROVED, b=PROVED.replace("exp(x)", "-exp(x)"), c=PROVED.replace("exp(x)", "x"))
+    before = contents(folder)
+    status, _, err = run("prove", folder, "--regenerate")
+    assert status == 1 and contents(folder) == before
+    assert "step b, claim c: its answer has verdict = negative" in err and "step c, claim c: " in err
+
+
+def test_regeneration_that_runs_out_of_time_writes_nothing(write_steps, run):
+    folder = write_steps(a=PROVED)
+    assert run("prove", folder, "--regenerate", "--timeout", "1e-9")[0] == 3
+    assert not (folder / "certificates").exists()
+
+
+def test_a_failed_swap_leaves_the_old_certificates(write_steps, monkeypatch):
+    regenerate(load_folder(write_steps(a=PROVED)))
+    folder = write_steps(a=PROVED.replace("exp(x)", "2 + x"))
+    before, rename = contents(folder), os.rename
+
+    def full_disk(source, target):
+        if Path(source).name == "new":
+            raise OSError(28, "No space left on device")
+        rename(source, target)
+
+    monkeypatch.setattr(os, "rename", full_disk)
+    with pytest.raises(ac.InputError, match="No space left"):
+        regenerate(load_folder(folder))
+    assert contents(folder) == before
+
+
+def test_a_step_about_an_onnx_file_fails_when_the_model_changes(write_steps):
+    claim = 'name = "c"\nnetwork = "model"\nconstraint = "sum(y) = 1"\nbox = "0:1"\n'
+    folder = write_steps(
+        a=f'status = "proved"\n[[claim]]\n{claim}question = "inductive_bias"\nexpect = "yes"',
+        b=f'status = "proved"\n[[claim]]\n{claim}question = "bound"\nexpect = {{ max_violation = 0 }}',
+    )
+    (folder / "proof.toml").write_text('[network.model]\nonnx = "model.onnx"')
+    shutil.copy(oracle.DATA / "models" / "keras_gelu_softmax.onnx", folder / "model.onnx")
+    regenerate(load_folder(folder))
+    assert ac.prove(folder).ok
+    shutil.copy(oracle.DATA / "models" / "iris_nohead.onnx", folder / "model.onnx")
+    assert all("another network" in step.cause for step in ac.prove(folder).steps)

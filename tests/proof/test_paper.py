@@ -1,0 +1,102 @@
+"""The paper's proof: each step is a test."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+import analytic_check as ac
+from analytic_check.arithmetic.choice import AUTO
+from analytic_check.errors import NotProved
+from analytic_check.kernel.certificate import parse
+from analytic_check.proof_graph.folder import paper_folder, step_files
+from analytic_check.proof_graph.matching import answering
+from analytic_check.proof_graph.regenerate import certificate_for
+from analytic_check.proof_graph.replay import checked
+
+STEPS = [path.stem for path in step_files(paper_folder())]
+MAIN = {
+    "definition-1": "defined",
+    "definition-2": "defined",
+    "theorem-1": "cited",
+    "theorem-2": "cited",
+    "assumption-1": "assumed",
+    "proposition-1": "instance",
+    "lemma-1": "instance",
+    "remark-1": "refuted",
+    "theorem-3": "refuted",
+    "corollary-1": "refuted",
+}
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_step(paper, name):
+    result = paper.step(name)
+    assert result.ok, result.complaint
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_step_can_be_certified_afresh(paper, name):
+    for claim in paper.folder.step(name).claims:
+        assert checked(claim, parse(certificate_for(claim)), AUTO)
+
+
+def test_the_ten_main_steps(paper):
+    assert {name: paper.step(name).status for name in paper.folder.main} == MAIN
+
+
+def test_each_refuted_step_has_a_repair_that_rests_on_nothing_refuted(paper):
+    refuted = {result.id for result in paper.proof().steps if result.status == "refuted"}
+    for name in refuted:
+        repairs = paper.folder.repairs_of(name)
+        assert repairs, name
+        assert not any(refuted & {repair, *paper.folder.rests_on(repair)} for repair in repairs)
+
+
+def test_no_certificate_can_stand_in_for_another(paper):
+    checks = [check for result in paper.proof().steps for check in result.checks]
+    for check in checks:
+        for other in checks:
+            if other is not check:
+                with pytest.raises(NotProved):
+                    answering(check.claim.question, check.claim.expect, other.certified)
+
+
+def test_the_folder_holds_exactly_the_listed_certificates_and_each_stands_alone(paper):
+    listed = {paper_folder() / path for step in paper.proof().to_json()["steps"] for path in step["certificates"]}
+    assert listed == set((paper_folder() / "certificates").iterdir())
+    assert ac.verify(sorted(listed)).valid
+
+
+def test_steps_named_in_the_text_exist(paper):
+    for step in paper.folder.steps.values():
+        text = " ".join([step.statement, step.argument, *step.prose, *(claim.says for claim in step.claims)])
+        assert set(re.findall(r"`([^`]*)`", text)) <= set(STEPS), step.id
+
+
+def test_the_paper_replays_in_mpmath_without_flint():
+    script = "import sys; sys.modules['flint'] = None; from analytic_check.cli.main import main; sys.exit(main())"
+    command = [sys.executable, "-c", script, "prove", "--arithmetic", "mpmath", "--json"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr + str(re.findall(r'"cause": "cert.*', done.stdout))
+    assert json.loads(done.stdout)["ok"] is True
+
+
+def test_the_view_shows_the_chain_from_the_broken_step(paper):
+    breaks = str(paper.proof()).split("Where the proof breaks")[1]
+    chain = [
+        re.search(rf"(?m)^( *)(`-> )?x {name}:", breaks) for name in ("parameter-count", "test-value", "theorem-3")
+    ]
+    assert [match.start() for match in chain] == sorted(match.start() for match in chain)
+    assert [bool(match[2]) for match in chain] == [False, True, True]
+    assert paper.folder.step("parameter-count").why in " ".join(breaks.split())
+
+
+def test_one_step_comes_with_what_it_rests_on(run):
+    status, out, _ = run("prove", "--step", "theorem-1", "--json")
+    assert status == 0
+    assert [step["id"] for step in json.loads(out)["steps"]] == ["definition-1", "isolated-zeros", "theorem-1"]
+    status, out, _ = run("prove", "--step", "theorem-1")
+    assert "checked: h is identically zero" in out and "Left to prose" in out
