@@ -6,7 +6,8 @@ from functools import reduce
 
 import numpy as np
 
-from analytic_check.network.graph import Node
+from analytic_check.network import calculus
+from analytic_check.network.graph import Node, walk
 from analytic_check.numbers import Box, size_in_bits
 
 Ends = tuple[np.ndarray, np.ndarray]  # Fractions, of the shape (cells, size)
@@ -16,23 +17,52 @@ _MOST_TERMS, _MOST_BITS, _MOST_POWER = 16, 4000, 8
 
 def rational_signs(order: Sequence[Node], boxes: Sequence[Box]) -> dict[Node, tuple[np.ndarray, np.ndarray]]:
     """For some of the nodes, which come arguments first: where they are >= 0 on each box, and where <= 0."""
+    sides = np.array(boxes, dtype=object)
+    cells = sides[..., 0], sides[..., 1]
+    known = _ranges(order, cells)
+    signs = {node: (lo >= 0, hi <= 0) for node, (lo, hi) in known.items()}
+    for node in order:
+        # Under a root, x - x^2 is not negative next to 0, which only its slope shows.
+        if node.op == "power" and node.attr.denominator > 1 and (arg := node.args[0]) in known:
+            up, down = signs[arg]
+            signs[arg] = up if up.all() else up | _rises_from_a_corner(arg, cells), down
+    return signs
+
+
+def _rises_from_a_corner(node: Node, cells: Ends) -> np.ndarray:
+    """Where the mean value theorem, from the lowest corner or the highest, shows that the node is >= 0."""
+    inputs = cells[0].shape[1]
+    partials = [calculus.partial(node, inputs, axis) for axis in range(inputs)]
+    slopes, shown = _ranges(walk(*partials), cells), np.zeros((len(cells[0]), node.size), bool)
+    for corner, opposite in (cells, cells[::-1]):
+        there = _ranges(walk(node), (corner, corner))
+        if node in there and all(partial in slopes for partial in partials):
+            steps = (opposite - corner).T[..., None]
+            drops = (
+                np.minimum(0, np.minimum(*(end * step for end in slopes[p])))
+                for p, step in zip(partials, steps, strict=True)
+            )
+            shown |= there[node][0] + sum(drops) >= 0
+    return shown
+
+
+def _ranges(order: Sequence[Node], cells: Ends) -> dict[Node, Ends]:
     known: dict[Node, Ends] = {}
     for node in order:
         is_small = (math.prod(node.attr) if node.op == "matmul" else node.size) <= _MOST_TERMS
         if is_small and all(arg in known for arg in node.args):
-            ends = _ends(node, [known[arg] for arg in node.args], boxes)
+            ends = _ends(node, [known[arg] for arg in node.args], cells)
             if ends and max(size_in_bits(number) for end in ends for number in end.flat) <= _MOST_BITS:
                 known[node] = ends
-    return {node: (lo >= 0, hi <= 0) for node, (lo, hi) in known.items()}
+    return known
 
 
-def _ends(node: Node, args: list[Ends], boxes: Sequence[Box]) -> Ends | None:
+def _ends(node: Node, args: list[Ends], cells: Ends) -> Ends | None:
     match node.op, args:
         case "input", []:
-            sides = np.array(boxes, dtype=object)
-            return sides[..., 0], sides[..., 1]
+            return cells
         case "const", []:
-            values = np.array([node.attr.fractions] * len(boxes), dtype=object)
+            values = np.array([node.attr.fractions] * len(cells[0]), dtype=object)
             return values, values
         case "weight", [value]:
             return value

@@ -2,6 +2,7 @@ import argparse
 
 from analytic_check.api.bound import bound
 from analytic_check.cli import common
+from analytic_check.cli.plotting import plot_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--gap", default="0.01", help="stop at hi <= (1 + GAP) lo; default: 0.01")
     add("--tol", metavar="EPS", help="only decide whether the violation stays within EPS; exit 1 if not")
     add("--volume", metavar="EPS", help="also enclose the share of the box with a violation of at most EPS")
-    add("--plot", type=common.destination, metavar="FILE", help="draw h with its bounds and worst point")
+    add("--plot", type=plot_file, metavar="FILE", help="draw h with its bounds and worst point")
     add("--jobs", type=int, default=1, metavar="N", help="processes that look ahead in a long search")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers do that instead")
     common.add_search_options(parser)

@@ -7,7 +7,6 @@ import numpy as np
 
 from analytic_check.arithmetic.arrays import Enclosures
 from analytic_check.arithmetic.interpreter import run
-from analytic_check.arithmetic.spans import Span
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Interval, Point
@@ -16,12 +15,6 @@ from analytic_check.numbers import Interval, Point
 def forbidden_signs(relations: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Which elements must not be negative, and which must not be positive."""
     return np.array([r != "<=" for r in relations]), np.array([r != ">=" for r in relations])
-
-
-def at_most(span: Span, relations: Sequence[str], limit: Fraction) -> np.ndarray:
-    """The cells on which h is shown to be defined, with a violation of at most the limit."""
-    negative, positive = forbidden_signs(relations)
-    return ((span.at_least(-limit) | ~negative) & (span.at_most(limit) | ~positive)).all(axis=1)
 
 
 def at_points(h: Node, relations: Sequence[str], e: Enclosures, points: Sequence[Point]) -> list[Interval | None]:

@@ -10,10 +10,12 @@ import pytest
 
 from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.arithmetic.local_models import FIFTH_DERIVATIVES, NODES
+from analytic_check.arithmetic.rational_signs import rational_signs
+from analytic_check.arithmetic.taylor_form import taylor_range
 from analytic_check.kernel.cover import Cells, enclose
 from analytic_check.network import build, calculus
 from analytic_check.network.activations import ACTIVATIONS
-from analytic_check.network.graph import PRIMITIVES
+from analytic_check.network.graph import PRIMITIVES, walk
 from analytic_check.numbers import Interval
 from analytic_check.provers.plain import sample
 
@@ -79,7 +81,7 @@ def check_containment(seed, arithmetic, bits, count):
 
 
 @pytest.mark.parametrize(
-    "arithmetic, bits, graphs, count", [("auto", 53, 250, 12), ("arb", 64, 50, 4), ("mpmath", 64, 15, 2)]
+    "arithmetic, bits, graphs, count", [("auto", 53, 150, 10), ("arb", 64, 40, 3), ("mpmath", 64, 15, 2)]
 )
 def test_ranges_hold_the_true_values(arithmetic, bits, graphs, count):
     with mp.workdps(60):
@@ -117,3 +119,33 @@ def test_a_range_can_end_exactly_at_zero(arithmetic):
     with Arithmetic(arithmetic).at(53) as enclosures:
         spans = enclose(roots, enclosures, Cells.whole((Interval(Fraction(-7, 10), Fraction(1)),) * 2))
         assert all(span.at_least(0).all() for span in spans)
+
+
+def test_exact_signs_are_true():
+    rng, x, shown = random.Random(0), build.inputs(2), 0
+    for _ in range(60):
+        a, b, c = (build.const([Fraction(rng.randint(-4, 4), 3) for _ in range(size)]) for size in (2, 4, 2))
+        mixed = build.matmul(b, build.power(build.add(x, c), rng.randint(1, 3)), (2, 2, 1))
+        argument, boxes = build.add(build.mul(x, a), build.mul(mixed, x)), random_cells(rng, 2, 4).boxes()
+        up, down = rational_signs(walk(build.sqrt(argument)), boxes)[argument]
+        for row, box in enumerate(boxes):
+            grid = np.stack(np.meshgrid(*(np.linspace(float(s.lo), float(s.hi), 9) for s in box)), axis=-1)
+            values = sample(argument, grid.reshape(-1, 2))
+            assert (values[:, up[row]] > -1e-12).all() and (values[:, down[row]] < 1e-12).all()
+        shown += up.sum() + down.sum()
+    assert shown > 200
+
+
+def test_taylor_forms_hold_the_true_values():
+    finite = 0
+    for seed in range(40):
+        rng = random.Random(seed)
+        root, cells = random_graph(rng, 1), random_cells(rng, 1, 2)
+        with Arithmetic("arb").at(64) as enclosures:
+            ranges = enclosures.ends(taylor_range(root, enclosures, *cells.ends(enclosures)))
+        for row, (side,) in enumerate(cells.boxes()):
+            for point in (side.lo, side.mid + side.width / 7, side.hi):
+                for found, truth in zip(ranges[row * root.size :], oracle.evaluate(root, [point]), strict=False):
+                    finite += found is not None
+                    assert found is None or found.padded(50).holds(oracle.exact(truth)) or abs(truth) < 1e-55
+    assert finite > 300

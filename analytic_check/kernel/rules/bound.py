@@ -57,7 +57,7 @@ def _check(problem: Problem, statement: Field, evidence: Field, context: Context
         with context.arithmetic.at(evidence["bits"].bits()) as enclosures:
             (there,) = at_points(problem.h, problem.relations, enclosures, [x])
         require(there is not None and there.lo >= lo, "the violation at x is not shown to reach lo")
-    if hi is not None and "cover" not in evidence:
+    if "cover" not in evidence and hi is not None:
         require(is_known("satisfied", box, context), "hi needs a cover, or an earlier claim that the constraint holds")
     elif hi is not None:
         gauge = Gauge.read(evidence["gauge"]) if "gauge" in evidence else Gauge()

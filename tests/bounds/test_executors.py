@@ -1,0 +1,100 @@
+"""Pools, a Dask cluster on loopback, and workers that fail or lie."""
+
+import operator
+import os
+import socket
+from concurrent.futures import Future
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import analytic_check as ac
+from analytic_check.api.network import problem_of
+from analytic_check.kernel.certificate import certificate_json
+from analytic_check.provers import executors, frontier
+from analytic_check.provers.bound import enclose_violation
+from analytic_check.provers.executors import Executor, executor_for
+from analytic_check.readers.values import read_box
+
+# Its maximum is 2, on a whole surface, so that many cells stay open.
+RIDGE, BOX = "tanh(x[0] + x[1])^2 + 1 / cosh(x[0] + x[1])^2 + exp(-x[2]^2)", "-1:1"
+
+
+@pytest.fixture(autouse=True)
+def spread_early(monkeypatch):
+    monkeypatch.setattr(frontier, "_SPREAD_FROM", 8)
+
+
+def assert_right(claims):
+    found = claims[-1].statement["max_violation"]
+    assert Fraction("1.98") <= Fraction(found["lo"]) <= 2 <= Fraction(found["hi"]) <= Fraction("2.02")
+    assert ac.verify(certificate_json(claims)).valid
+
+
+def bounded_with(executor):
+    return enclose_violation(problem_of(RIDGE), read_box(BOX, 3), Fraction(1, 100), executor=executor).claims
+
+
+def test_a_pool_runs_tasks_elsewhere_and_in_order():
+    with executor_for(jobs=2) as executor:
+        assert list(executor.map(abs, range(0, -9, -1))) == list(range(9))
+        assert os.getpid() not in executor.map(operator.call, [os.getpid] * 2)
+        assert_right(bounded_with(executor))
+
+
+def test_the_tasks_of_a_dead_pool_run_here():
+    with executor_for(jobs=2) as executor:
+        executor._submit(os._exit, 1).exception()
+        assert list(executor.map(abs, [-1, -2])) == [1, 2]
+
+
+def test_a_cluster_gives_the_same_bounds():
+    distributed = pytest.importorskip("distributed")
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**settings) as cluster:
+        result = ac.bound(RIDGE, BOX, scheduler=cluster.scheduler_address)
+        assert cluster.scheduler.n_tasks > 0
+    assert_right(result._claims)
+
+
+def test_a_scheduler_that_does_not_answer_is_an_input_error(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(ac.InputError, match="no Dask scheduler answers"):
+            ac.bound("x", "0:1", scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+
+
+def _crash(errand):
+    raise MemoryError
+
+
+LIES = {
+    "all is well": lambda errand: [np.full(len(errand.cells), -1)],
+    "a useless axis": lambda errand: [np.full(len(errand.cells), 2)],
+    "no such axis": lambda errand: [np.full(len(errand.cells), 3)],
+    "a cell short": lambda errand: [np.zeros(len(errand.cells) - 1, int)],
+    "floats": lambda errand: [np.full(len(errand.cells), 0.5)],
+    "a flood": lambda errand: [np.zeros(len(errand.cells) << level, np.int8) for level in range(16)],
+    "a bound": lambda errand: {"hi": "0"},
+    "a crash": _crash,
+}
+
+
+@pytest.mark.parametrize("lie", LIES)
+def test_a_lying_worker_cannot_change_the_answer(lie):
+    errands = []
+
+    def submit(_wrapper, _function, errand, _seconds):
+        errands.append(errand)
+        future = Future()
+        try:
+            future.set_result(LIES[lie](errand))
+        except MemoryError as error:
+            future.set_exception(error)
+        return future
+
+    assert_right(bounded_with(Executor(2, submit)))
+    assert errands

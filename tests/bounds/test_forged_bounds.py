@@ -1,0 +1,123 @@
+"""Certificates one edit from a valid one, and a search that misuses the kernel's survey."""
+
+import zlib
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+import pytest
+
+import analytic_check as ac
+from analytic_check.api.network import problem_of
+from analytic_check.errors import NotProved
+from analytic_check.kernel.ceiling import Gauge, Survey, Violation
+from analytic_check.kernel.fields import binary_json
+from analytic_check.kernel.rules.bound import certify_surveyed
+from analytic_check.readers.values import read_box
+
+QUESTIONS = {
+    "plain": ("sin(5*x) * x", "-1:2", None),
+    "within": ("sin(5*x) * x", "-1:2", "2"),
+    "beyond": ("sin(5*x) * x", "-1:2", "1"),
+    "tiny": ("tanh(x) - 2*sigmoid(2*x) + 1 + 1e-60*x", "-1:1", None),
+    "huge": ("exp(1000*x)", "0:1", None),
+    "zero": ("relu(x) - x + sin(x)^2 + cos(x)^2 - 1", "1:2", None),
+    "pole": ("tan(x)", "0:2", None),
+}
+ONE_CELL = {"tree": binary_json(zlib.compress(b"\0"))}
+MISSING = object()
+
+
+@cache
+def answered(name):
+    text, box, tol = QUESTIONS[name]
+    return ac.bound(text, box, tol=tol)
+
+
+@pytest.mark.parametrize(
+    "name, path, value",
+    [
+        ("plain", "statement.max_violation.lo", "1.59"),
+        ("plain", "statement.max_violation.lo", "-1"),
+        ("plain", "statement.max_violation.hi", "1.58275"),
+        ("plain", "statement.max_violation.hi", None),
+        ("plain", "statement.max_violation.x", ["1"]),
+        ("plain", "statement.max_violation.x", ["2.2"]),
+        ("plain", "statement.box", [["-1", "2.2"]]),
+        ("plain", "statement.gap", "1e-9"),
+        ("plain", "statement.remark", "unchecked"),
+        ("plain", "statement.singularity", "undefined"),
+        ("plain", "evidence.cover", MISSING),
+        ("plain", "evidence.cover", None),
+        ("plain", "evidence.cover", ONE_CELL),
+        ("within", "statement.tol", "1.5"),
+        ("within", "statement.within_tol", False),
+        ("beyond", "statement.tol", "1.6"),
+        ("beyond", "statement.within_tol", True),
+        ("tiny", "evidence.form", [{"op": "const", "values": ["0"]}]),
+        ("tiny", "evidence.identity", MISSING),
+        ("tiny", "evidence.defined", MISSING),
+        ("tiny", "evidence.bits", 53),
+        ("huge", "statement.max_violation.hi", "1.97007e434"),
+        ("huge", "evidence.gauge", MISSING),
+        ("zero", "statement.box", [["-1", "2"]]),
+        ("pole", "statement.singularity", "undefined"),
+        ("pole", "statement.max_violation.hi", "1e300"),
+    ],
+)
+def test_an_edited_claim_is_rejected(name, path, value):
+    certificate = answered(name).certificate
+    assert ac.verify(certificate).valid
+    *parents, key = path.split(".")
+    place = certificate["claims"][-1]
+    for parent in parents:
+        place = place[parent]
+    if value is MISSING:
+        del place[key]
+    else:
+        place[key] = value
+    assert ac.verify(certificate).valid is False
+
+
+def test_zero_needs_the_claim_that_the_constraint_holds():
+    certificate = answered("zero").certificate
+    assert [claim["kind"] for claim in certificate["claims"]] == ["satisfied", "bound"]
+    del certificate["claims"][0]
+    assert ac.verify(certificate).valid is False
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [{}, {"defined": {}}, {"gauge": {"base": "0", "twos": 400_000}}, {"gauge": {"base": "1e400", "twos": -3000}}],
+)
+@pytest.mark.parametrize("text", ["sqrt(x)", "0 * log(x)", "3 * x"])
+def test_no_evidence_bounds_an_undefined_or_larger_function(text, evidence):
+    certificate = ac.bound(text, "1:2").certificate
+    statement = {"box": [["-1", "1"]], "max_violation": {"lo": "0", "hi": "2", "x": ["0"]}}
+    for code in (b"\0", b"\1"):
+        cover = {"tree": binary_json(zlib.compress(code))}
+        certificate["claims"] = [{"kind": "bound", "statement": statement, "evidence": {**evidence, "cover": cover}}]
+        assert ac.verify(certificate).valid is False
+
+
+def surveyed(text="x", box="0:2", relation="=", gauge=None, halves=(1, 2)):
+    survey = Survey(Violation(problem_of(text).h, (relation,), gauge or Gauge()), read_box(box, 1))
+    survey.tree.split(np.zeros(1, int), np.zeros(1, int))
+    survey.measure(np.array(halves), 0, lambda *_: None)
+    return survey
+
+
+def claimed(survey, hi):
+    statement = {"box": [["0", "2"]], "max_violation": {"lo": "0", "hi": hi, "x": ["0"]}}
+    return certify_surveyed(problem_of("x"), statement, {"cover": None}, survey)
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [{}, {"text": "x/2"}, {"box": "0:1"}, {"relation": ">="}, {"gauge": Gauge(Fraction(1))}, {"halves": [1]}],
+    ids=str,
+)
+def test_a_survey_proves_only_what_it_measured(misuse):
+    assert claimed(surveyed(), "2.1").statement["max_violation"]["hi"] == "2.1"
+    with pytest.raises(NotProved):
+        claimed(surveyed(**misuse), "1.5")
