@@ -2,10 +2,12 @@
 
 from collections.abc import Collection
 
+from analytic_check.errors import require
 from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field, box_json
 from analytic_check.kernel.identity import require_identity
 from analytic_check.kernel.inequality import require_nonnegative
+from analytic_check.kernel.regions import require_regions
 from analytic_check.network import build
 from analytic_check.network.graph import Node, substitute
 from analytic_check.network.problem import Problem
@@ -34,6 +36,10 @@ def slacks(problem: Problem, free: Collection[Node] = ()) -> Node | None:
 
 def require_holds(problem: Problem, box: Box, free: Collection[Node], evidence: Field, context: Context) -> None:
     """Wherever h is defined on the box, every constraint holds, for all values of the `free` weights."""
+    if "regions" in evidence:
+        require(not free and all(t.args for t in problem.weights.values()), "regions say nothing of other weights")
+        require_regions(problem, box, evidence["regions"], context)
+        return
     if h := equalities(problem):
         require_identity(h, box, free, evidence["identity"], context)
     if g := slacks(problem, free):

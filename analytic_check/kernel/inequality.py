@@ -28,9 +28,9 @@ from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.singularity import hull, inside, sign_at
 from analytic_check.kernel.zero_count import require_zeros
 from analytic_check.network import build, calculus
-from analytic_check.network.graph import Node, check_size, walk
+from analytic_check.network.graph import Node, check_size, dependents, substitute, walk
 from analytic_check.network.lines import along
-from analytic_check.numbers import Box, Interval
+from analytic_check.numbers import Box, Interval, Point
 
 Fact = tuple[Node, int, End, End]  # that element of that node lies between these ends, wherever it is defined
 
@@ -118,7 +118,7 @@ def _by_algebra(g: Node, box: Box, proof: Field, context: Context) -> None:
 
 def is_nonnegative(g: Node) -> Test:
     def test(enclosures: Enclosures, cells: Cells) -> np.ndarray:
-        return enclose([g], enclosures, cells)[0].at_least(0).all(axis=1)
+        return np.asarray(enclose([g], enclosures, cells)[0].at_least(0).all(axis=1))
 
     return test
 
@@ -165,6 +165,39 @@ def _by_monotonicity(g: Node, box: Box, proof: Field, context: Context) -> None:
     require_regular(slope, box, False, proof["defined"], context)
     require_nonnegative(slope if rising else build.neg(slope), box, proof["slope"], context)
     require_nonnegative(g, with_side(box, axis, end, end), proof["face"], context)
+
+
+def rise(f: Node, start: Node, end: Node, shift: Point) -> tuple[Node, Node]:
+    """f(end) - f(start), and what is zero if end is start + shift."""
+    x = build.inputs(len(shift))
+    difference = build.sub(substitute(f, {x: end}), substitute(f, {x: start}))
+    return difference, build.sub(build.sub(end, start), build.const(shift))
+
+
+def rises(f: Node, box: Box, ends: Sequence[Node], shift: Point, arithmetic: Arithmetic) -> bool:
+    """Whether f is Lipschitz, with no negative slope along the shift, on a box around all values of the ends.
+
+    Where a relu's argument stays 0, so does its slope, so there the range of `step` may be anything.
+    """
+    moving = dependents(walk(f), lambda node: node.op == "input")
+    if any(node.op == "where" or calculus.is_partial(node) for node in moving):
+        return False
+    lows, highs = zip(*(ranges_on(end, box, (), arithmetic)[end] for end in ends), strict=True)
+    between = tuple(map(Interval, np.minimum(*lows), np.maximum(*highs)))
+    slope = calculus.derivative(f, {build.inputs(len(box)): build.const(shift)})
+    return ranges_suffice(slope, between, (), (), arithmetic)
+
+
+def _by_shift(g: Node, box: Box, proof: Field, context: Context) -> None:
+    """g is f(end) - f(start), which is the integral of f's slope from one to the other."""
+    f, start, end = (read_function(proof[key], len(box), walk(g)) for key in ("function", "start", "end"))
+    shift = proof["shift"].point(len(box))
+    require(f.size == g.size and start.size == end.size == len(box), "a function of a shift has the wrong size")
+    form, error = rise(f, start, end, shift)
+    require_regular(build.concat([form, error]), box, False, proof["defined"], context)
+    require_identity(build.sub(g, form), box, (), proof["identity"], context)
+    require_identity(error, box, (), proof["apart"], context)
+    require(rises(f, box, [start, end], shift, context.arithmetic), "the function is not shown to rise along the shift")
 
 
 def gradient_and_pivots(g: Node, box: Box) -> tuple[Node, Node]:
@@ -217,6 +250,7 @@ _LEMMAS = {
     "split": _by_split,
     "form": _by_form,
     "monotonicity": _by_monotonicity,
+    "shift": _by_shift,
     "convexity": _by_convexity,
     "zeros": _by_zeros,
 }

@@ -82,7 +82,7 @@ def cut_ladder(h: Node, symbols: Collection[Node] = ()) -> Iterator[frozenset[No
 
 
 def _forward_pass_cuts(h: Node) -> list[frozenset[Node]]:
-    """For derivatives: cuts at the activations, or at the layers before them, that leave the chain rule's layers whole."""
+    """For derivatives: cuts at the activations, or at the layers before them, but not in the chain rule."""
     order = walk(h)
     moving = dependents(order, lambda node: node.op == "input")
     activations = {node for node in moving if node.op == "apply"}

@@ -15,10 +15,11 @@ from analytic_check.kernel.words import point_words
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import Box, brief
+from analytic_check.numbers import Box, Point, brief
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.holding import find_holds
 from analytic_check.provers.inequality import Search
+from analytic_check.provers.weight_ascent import breaking_weights
 from analytic_check.provers.witness import Witness, easy_witness, hard_witness, suspected_witness
 
 _RANDOM_SIZE = 5_000  # a larger tensor is scaled and shifted instead, which keeps the certificate small
@@ -45,15 +46,26 @@ def decide_inductive_bias(problem: Problem, box: Box, learned: Sequence[str], wi
         if holds := find_holds(problem, box, {problem.weights[name] for name in learned}, search):
             claim = certify(problem, "inductive_bias", {**question, "verdict": "yes"}, holds)
             return Answer(claim, "it holds for all values of the learned tensors")
-    if all(tensor.args for tensor in problem.weights.values()) and (
-        found := suspected_witness(problem, search.suspects)
-    ):
-        return refuted({}, found)
-    for hunt, count in ((lambda p, b: easy_witness(p, b, climb=False), None), (easy_witness, 8), (hard_witness, 3)):
-        for values in list(_trials(problem, learned))[:count]:
-            if found := hunt(problem.with_weights(values), box):
-                return refuted(values, found)
+    for values, found in _hunts(problem, box, learned, search.suspects):
+        if found:
+            return refuted(values, found)
     return Answer(None, "no weights were found that violate it, and no proof for all weights either")
+
+
+def _hunts(
+    problem: Problem, box: Box, learned: Sequence[str], suspected: list[Point]
+) -> Iterator[tuple[dict[str, Node], Witness | None]]:
+    """Values for tensors, each with what a hunt found for them. The cheap hunts come first."""
+    if all(tensor.args for tensor in problem.weights.values()):
+        yield {}, suspected_witness(problem, suspected)
+    trials = list(_trials(problem, learned)) if learned else [{}]
+    for values in trials:
+        yield values, easy_witness(problem.with_weights(values), box, climb=False)
+    for values, point in breaking_weights(problem, box, learned):
+        yield values, suspected_witness(problem.with_weights(values), [point])
+    for hunt, count in ((easy_witness, 8), (hard_witness, 3)):
+        for values in trials[:count]:
+            yield values, hunt(problem.with_weights(values), box)
 
 
 def _trials(problem: Problem, learned: Sequence[str]) -> Iterator[dict[str, Node]]:

@@ -27,6 +27,7 @@ from analytic_check.provers import signs, touching
 from analytic_check.provers.cover import by_blame, find_cover
 from analytic_check.provers.identity import find_identity
 from analytic_check.provers.regular import find_regular
+from analytic_check.provers.shifts import Shift, by_shift
 
 _GOALS = 400  # in one search
 _DEPTH = 6  # of goals about other functions: slopes, factors, parts
@@ -43,6 +44,7 @@ class Search:
 
     def __init__(self) -> None:
         self.suspects: list[Point] = []
+        self.shifts: list[Shift] = []
         self._goals = 0
 
     def prove(self, g: Node, box: Box, depth: int = 0) -> Json | None:
@@ -51,6 +53,10 @@ class Search:
         if depth > _DEPTH or self._goals > _GOALS:
             return None
         if proof := signs.by_ranges(g, box):
+            return proof
+        if self.shifts and not depth and g.size > 1:
+            return self._by_elements(g, box, depth)
+        if not depth and (proof := by_shift(g, box, self.shifts)):
             return proof
         with suppress(_Refuted):
             return self._for_all_weights(g, box, depth) if symbols_in(g) else self._for_stored_weights(g, box, depth)

@@ -19,6 +19,10 @@ from analytic_check.provers.cover import by_blame, find_cover
 from analytic_check.provers.points import generic_point
 from analytic_check.provers.touching import least_point
 
+# Shares of the least value to claim, each with the cells that it is worth.
+_QUICK_ATTEMPTS = ((Fraction(3, 4), 1_000), (Fraction(1, 4), 10_000))
+_LAST_SHARE = Fraction(1, 32)
+
 
 @dataclass(frozen=True)
 class Margin:
@@ -39,19 +43,23 @@ def strict_margin(problem: Problem, box: Box, learned: Collection[str], most_cel
     """A margin near the true one if that takes few cells, and otherwise a smaller one."""
     if (g := slacks(problem)) is None:
         return None
-    point = least_point(g, box)[0]
-    points = [point, generic_point(box, 0)]
-    for share, cells in ((Fraction(3, 4), 2_000), (Fraction(1, 4), 10_000), *[(Fraction(1, 32), most_cells)] * 3):
-        if (least := _least_at(g, point)) is None:
+    points = [least_point(g, box)[0], generic_point(box, 0)]
+    least, tried = _least_at(g, points[0]), None
+    attempts = [(share, cells) for share, cells in _QUICK_ATTEMPTS if cells <= most_cells]
+    for share, cells in [*attempts, *[(_LAST_SHARE, most_cells)] * 3]:
+        if least is None:
             return None
-        size = round_down(least * share, 2)
+        if (size := round_down(least * share, 2)) == tried:
+            break
+        radius, tried = _radius(g, [hull([x]) for x in points], learned, size + (least - size) * 15 / 16), size
         failed: list[Cells] = []
-        radius = _radius(g, [hull([x]) for x in points], learned, size + (least - size) * 15 / 16)
-        if radius is not None and (found := _cover(g, box, learned, radius, size, min(cells, most_cells), failed)):
+        if radius is not None and (found := _cover(g, box, learned, radius, size, cells, failed)):
             return Margin(size, radius, found)
         if failed:
-            points.append(stuck := tuple(side.mid for side in failed[0].boxes()[0]))
-            point = stuck if (_least_at(g, stuck) or 0) < least else point
+            # The cover may have met a dip that the search for the least value missed.
+            points.append(tuple(side.mid for side in failed[0].boxes()[0]))
+            lower = _least_at(g, points[-1])
+            least = lower and min(lower, least)
     return _without_subdivision(g, box, learned)
 
 
@@ -59,7 +67,7 @@ def _without_subdivision(g: Node, box: Box, learned: Collection[str]) -> Margin 
     """A positive head keeps some margin however loosely its argument is enclosed."""
     with AUTO.at(53) as floats:
         least = enclose([g], floats, Cells.whole(box))[0].bounds()[0].min()
-    if not least > 0:
+    if not least > 1e-300:
         return None
     size = round_down(Fraction(least) / 4, 1)
     radius = _radius(g, [box], learned, 2 * size)
@@ -69,10 +77,12 @@ def _without_subdivision(g: Node, box: Box, learned: Collection[str]) -> Margin 
 
 def _least_at(g: Node, point: Point) -> Fraction | None:
     """A positive number just under the least element, if there is one."""
-    with AUTO.at(256) as balls:
-        values = balls.ends(run(g, balls, {build.inputs(len(point)): balls.points([point])}))
-    least = min(value.lo if value else Fraction(0) for value in values)
-    return least if least > Fraction(1, 10**60) else None
+    for bits in (53, 256):
+        with AUTO.at(bits) as balls:
+            values = balls.ends(run(g, balls, {build.inputs(len(point)): balls.points([point])}))
+        if all(value and value.lo > max(1000 * value.width, Fraction(1, 10**60)) for value in values):
+            return min(value.lo for value in values if value)
+    return None
 
 
 def _radius(g: Node, boxes: list[Box], learned: Collection[str], kept: Fraction) -> Fraction | None:

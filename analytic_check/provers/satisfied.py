@@ -21,7 +21,7 @@ from analytic_check.provers.regularity import Singularity, regularity
 from analytic_check.provers.signs import by_ranges
 from analytic_check.provers.witness import Witness, easy_witness, hard_witness, suspected_witness
 
-_EXTRA_WORK = 200_000_000  # cells times multiplications, for a margin that the verdict does not need
+_EXTRA_WORK = 60_000_000  # cells times multiplications, for a margin that the verdict does not need
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def _proof_or_witness(problem: Problem, box: Box, margin: Margin | None) -> _Pro
 
 
 def refuted(problem: Problem, box: Box, witness: Witness) -> Answer:
-    shown = {"x": point_json(witness.x), "h": witness.h.to_json()}
+    shown: Json = {"x": point_json(witness.x), "h": witness.h.to_json()}
     shown |= {"element": witness.element} if problem.h.size > 1 else {}
     claim = certify(
         problem, "satisfied", {"box": box_json(box), "verdict": "no", "witness": shown}, {"bits": witness.bits}

@@ -145,10 +145,15 @@ class SignTest:
         # Any positive power of an exponential has the same ends, which are 0 and 1.
         unit = Fraction(1, math.lcm(*(e.denominator for e in parts))) if algebra.atoms[top].kind == "exp" else 1
         powers = {Fraction(e) / unit: part for e, part in parts.items()}
-        if (lo is None and hi is None) or max(powers) > _DEGREE or any(k.denominator > 1 for k in powers):
+        if max(powers) > _DEGREE or any(k.denominator > 1 for k in powers):
             return False
         s, one = algebra.symbol(), algebra.lift(1)
-        above, below = (lo + s, one) if hi is None else (hi - s, one) if lo is None else (lo + hi * s, s + 1)
+        if lo is not None:
+            above, below = (lo + s, one) if hi is None else (lo + hi * s, s + 1)
+        elif hi is not None:
+            above, below = hi - s, one
+        else:
+            return False
         times, power, degree = algebra.expanded_product, algebra.expanded_power, int(max(powers))
         terms = (times(p, times(power(above, int(k)), power(below, degree - int(k)))) for k, p in powers.items())
         return self._all(algebra.total(terms).collect(max(s.atoms())).values())
