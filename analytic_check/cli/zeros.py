@@ -2,6 +2,7 @@ import argparse
 
 from analytic_check.api.zeros import zeros
 from analytic_check.cli import common
+from analytic_check.cli.plotting import plot_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -10,7 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--at", metavar="POINT", help="with several inputs: the point at t = 0")
     common.add_direction(parser)
     parser.add_argument("--digits", type=int, default=15, help="significant digits of each zero; default: 15")
-    parser.add_argument("--plot", type=common.destination, metavar="FILE", help="draw h and its zeros")
+    parser.add_argument("--plot", type=plot_file, metavar="FILE", help="draw h and its zeros: PNG, SVG or PDF")
     common.add_search_options(parser)
 
 
@@ -18,4 +19,9 @@ def run(options: argparse.Namespace) -> int:
     h, line = common.subject_of(options), {"at": options.at, "direction": options.direction}
     with common.showing_progress():
         result = zeros(h, options.on, options.digits, timeout=options.timeout, **line)
-    return common.finish(result, options)
+    status = common.finish(result, options)
+    if options.plot:
+        from analytic_check.report.plots import plot_zeros
+
+        plot_zeros(result, options.plot)
+    return status

@@ -89,7 +89,7 @@ class CellSurvey:
 
         def settled(level: int) -> float:
             with AUTO.at(PRECISIONS[level]) as enclosures:
-                least, most = self._sublevel().on(enclosures, cells.centres())
+                least, most = self.sublevel().on(enclosures, cells.centres())
             return float(np.mean(least == most))
 
         if settled(self._level) < 0.5:
@@ -99,7 +99,7 @@ class CellSurvey:
                     return True
         return False
 
-    def _sublevel(self) -> Sublevel:
+    def sublevel(self) -> Sublevel:
         return Sublevel(self.function, self.relations, self.eps, self.catalogue.vanishing, self._fatal)
 
     def _measure(self, cells: Cells) -> _Measured:
@@ -107,9 +107,9 @@ class CellSurvey:
         with AUTO.at(PRECISIONS[self._level]) as enclosures:
             for relaxed in relaxations([self.function], enclosures, cells):
                 run, start = cells[start : start + relaxed.cells], start + relaxed.cells
-                found = self._sublevel().of_run(relaxed, run)
+                found = self.sublevel().of_run(relaxed, run)
                 if not self.eps and self.catalogue.learn(self._flat_patterns(relaxed, found)):
-                    found = self._sublevel().of_run(relaxed, run)
+                    found = self.sublevel().of_run(relaxed, run)
                 parts.append(found)
                 # Blame is for curvature. Where there is none, or it has had its turn, the longest side is halved.
                 blamed, widest = best_axes(relaxed, self.function, run), run.widest_axes()

@@ -34,7 +34,7 @@ class _Violated(Exception):
 
 
 def decide_by_regions(problem: Problem, box: Box) -> Json | Point | None:
-    """Evidence for `kernel.regions.require_regions`; or a point at which a constraint fails or h is undefined; or None."""
+    """Evidence for `require_regions`; or a point at which a constraint fails or h is undefined; or None."""
     if not switches(problem.h) or not all(tensor.args for tensor in problem.weights.values()):
         return None
     decider = _Decider(Judge(problem, box, Fraction(0)))
@@ -89,7 +89,7 @@ class _Decider:
     def _short(self, polytope: Polytope, u: Point) -> Point:
         """The input at u, with as few decimals as keep it off the polytope's walls."""
         box, x = self.judge.partition.box, self.judge.partition.point(u)
-        for digits in (1, 2, 3, 4, 6, 9, 15, 25, 50, 100, 400, 1500):
+        for digits in (1, 2, 3, 4, 6, 9, 15, 25, 35, 50, 100, 400, 1500):
             short = tuple(min(max(round(v, digits), side.lo), side.hi) for v, side in zip(x, box, strict=True))
             shares = tuple((v - s.lo) / s.width if s.width else w for v, s, w in zip(short, box, u, strict=True))
             if all(map(Interval.holds, polytope.box, shares)) and all(value_at(w, shares) > 0 for w in polytope.walls):

@@ -1,0 +1,157 @@
+"""h over two inputs, and the regions of a piecewise network."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Patch
+
+from analytic_check import budget
+from analytic_check.arithmetic.choice import AUTO
+from analytic_check.errors import OutOfTime
+from analytic_check.kernel.cover import Cells, enclose, leaves
+from analytic_check.kernel.fields import Field
+from analytic_check.kernel.polytopes import Polytope
+from analytic_check.kernel.shares import WHOLE
+from analytic_check.kernel.violation import forbidden_signs
+from analytic_check.network.problem import Problem
+from analytic_check.numbers import Box, Point, brief
+from analytic_check.provers.cell_volume import CellSurvey
+from analytic_check.provers.linear_programs import value_at
+from analytic_check.provers.region_volume import RegionSurvey
+from analytic_check.report.plot_samples import Samples, Scale
+
+_COLOURS = {"good": "#86d3a0", "bad": "#f4a582", "open": "#cbd5e1"}
+_SECONDS, _MOST_CELLS, _HALVINGS = 15, 12_000, 18
+
+
+@dataclass(frozen=True)
+class Plane:
+    """A box of which exactly two sides have any width."""
+
+    box: Box
+
+    @cached_property
+    def axes(self) -> list[int]:
+        return [j for j, side in enumerate(self.box) if side.width]
+
+    @cached_property
+    def scales(self) -> list[Scale]:
+        return [Scale.for_range(self.box[j]) for j in self.axes]
+
+    def place(self, x: Point) -> tuple[float, float]:
+        return self.scales[0](x[self.axes[0]]), self.scales[1](x[self.axes[1]])
+
+    def of_shares(self, shares: np.ndarray) -> np.ndarray:
+        """Places in the picture, from shares of the two sides along the last axis."""
+        lo, hi = (np.array(self.place(tuple(side[end] for side in self.box))) for end in (0, 1))
+        return lo + (hi - lo) * shares
+
+    def frame(self, panel: Axes) -> None:
+        (left, bottom), (right, top) = self.of_shares(np.array([[0, 0], [1, 1]]))
+        across, up = (scale.label(f"x[{j}]") for scale, j in zip(self.scales, self.axes, strict=True))
+        panel.set(xlim=(left, right), ylim=(bottom, top), xlabel=across, ylabel=up, box_aspect=1)
+
+    def rectangles(self, cells: Cells) -> np.ndarray:
+        index, depth = cells.index[:, None, self.axes].astype(float), cells.depth[:, None, self.axes]
+        return self.of_shares(np.ldexp(index + np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), -depth))
+
+    def polygon(self, polytope: Polytope) -> np.ndarray:
+        """Its box, clipped by each wall in exact arithmetic."""
+        corners = []
+        for ends in ((0, 0), (1, 0), (1, 1), (0, 1)):
+            chosen = dict(zip(self.axes, ends, strict=True))
+            corners.append(tuple(side[chosen.get(j, 0)] for j, side in enumerate(polytope.box)))
+        for wall in polytope.walls:
+            heights, kept = [value_at(wall, corner) for corner in corners], []
+            for k, (here, height) in enumerate(zip(corners, heights, strict=True)):
+                if height * heights[k - 1] < 0:
+                    share = height / (height - heights[k - 1])
+                    kept.append(tuple(a + share * (b - a) for a, b in zip(here, corners[k - 1], strict=True)))
+                kept += [here] * (height >= 0)
+            corners = kept
+        return self.of_shares(np.array([[float(corner[j]) for j in self.axes] for corner in corners]).reshape(-1, 2))
+
+
+def draw_heights(panel: Axes, plane: Plane, samples: Samples, problem: Problem, top: Fraction | None) -> None:
+    """The residual of one equality with its sign, and otherwise the violation. The colours end at `top`, if there is one."""
+    single = problem.relations == ("=",)
+    negative, positive = forbidden_signs(problem.relations)
+    values = samples.values
+    heights = values[..., 0] if single else np.maximum(-values * negative, values * positive).max(axis=-1).clip(0)
+    sizes = np.abs(heights[np.isfinite(heights)])
+    reach = (samples.scale(top) if top else np.quantile(sizes, 0.98) if sizes.size else 0) or 1
+    x, y = ([scale(tick) for tick in ticks] for scale, ticks in zip(plane.scales, samples.ticks, strict=True))
+    colours = {"cmap": "RdBu_r", "vmin": -reach} if single else {"cmap": "Reds", "vmin": 0}
+    panel.set_facecolor("#94a3b8")
+    mesh = panel.pcolormesh(x, y, heights.T, shading="nearest", vmax=reach, rasterized=True, **colours)
+    beyond = "both" if sizes.size and sizes.max() > reach else "neither"
+    bar = panel.inset_axes((1.04, 0, 0.05, 1))
+    panel.figure.colorbar(mesh, cax=bar, extend=beyond, label=samples.scale.label("h" if single else "violation"))
+    plane.frame(panel)
+
+
+def draw_zero_set(panel: Axes, plane: Plane, samples: Samples) -> list[Patch]:
+    """The cells on which enclosures do not keep h from 0, if they are few enough to tell anything."""
+    cells = Cells.whole(plane.box)
+    with suppress(OutOfTime), budget.within(_SECONDS / 3), AUTO.at(53) as e:
+        while 0 < len(cells) <= _MOST_CELLS and cells.shares().max() < _HALVINGS:
+            halves = cells.halves(cells.widest_axes())
+            cells = halves[enclose([samples.function], e, halves)[0].signs()[:, 0] == 0]
+    if not 0 < np.ldexp(1.0, -cells.shares()).sum() < 0.15:
+        return []
+    panel.add_collection(PolyCollection(plane.rectangles(cells), color="#14532d", linewidths=0.3, rasterized=True))
+    return [Patch(color="#14532d", label="every zero lies in these cells")]
+
+
+def draw_regions(panel: Axes, plane: Plane, problem: Problem, eps: Fraction) -> list[Patch]:
+    outlines, are_polygons = _polygons(plane, problem, eps), True
+    if outlines["open"] and _area(squares := _squares(plane, problem, eps), "open") < _area(outlines, "open"):
+        outlines, are_polygons = squares, False
+    edge = 0.6 if sum(map(len, outlines.values())) < 300 else 0.2
+    for verdict, shapes in outlines.items():
+        lines = "#334155" if are_polygons else "face"
+        panel.add_collection(PolyCollection(shapes, facecolors=_COLOURS[verdict], edgecolors=lines, linewidths=edge))
+    plane.frame(panel)
+    panel.set_title("activation regions" if are_polygons else "cells of the box", fontsize=10)
+    words = {"good": "holds exactly", "bad": "violated", "open": "not decided"}
+    if eps:
+        words |= {"good": f"violation at most {brief(eps)}", "bad": f"violation above {brief(eps)}"}
+    return [Patch(color=_COLOURS[verdict], label=words[verdict]) for verdict, shapes in outlines.items() if shapes]
+
+
+def _polygons(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[np.ndarray]]:
+    with budget.within(_SECONDS):
+        survey = RegionSurvey(problem, plane.box, eps)
+        steps = Field(survey.run()["steps"], "steps")
+    outlines: dict[str, list[np.ndarray]] = {verdict: [] for verdict in _COLOURS}
+    for region, verdict, _ in survey.judge.partition.leaves(steps):
+        if _area({verdict: [polygon := plane.polygon(region.polytope)]}, verdict):
+            outlines["bad" if verdict == "null" else verdict].append(polygon)
+    return outlines
+
+
+def _squares(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[np.ndarray]]:
+    survey = CellSurvey(problem, problem.h, plane.box, eps)
+    with budget.within(_SECONDS):
+        survey.run(Fraction(1, 1000), _MOST_CELLS)
+    outlines: dict[str, list[np.ndarray]] = {verdict: [] for verdict in _COLOURS}
+    for bits, cells in leaves(plane.box, Field(survey.evidence()["cover"], "cover")):
+        with AUTO.at(bits) as enclosures:
+            least, most = survey.sublevel().on(enclosures, cells)
+        good, bad = least == WHOLE, most == 0
+        for verdict, chosen in (("good", good), ("bad", bad), ("open", ~good & ~bad)):
+            outlines[verdict] += list(plane.rectangles(cells[chosen]))
+    return outlines
+
+
+def _area(outlines: dict[str, list[np.ndarray]], verdict: str) -> float:
+    def twice(corners: np.ndarray) -> float:
+        x, y = (corners - corners[:1]).T
+        return abs(float(x @ np.roll(y, 1) - y @ np.roll(x, 1)))
+
+    return sum(map(twice, outlines[verdict])) / 2
