@@ -28,7 +28,7 @@ JOBS = 256
 FORMULA_LENGTH = 3_000  # of LaTeX; the typesetter recurses on nesting, and has no limit of its own
 DRAWN_STEPS = 1_500  # steps and arrows together, in one picture of a graph
 SEARCHED_CELLS = 20_000_000  # in one branch and bound, at about 40 bytes each
-EQUATIONS = 4_000  # distinct rows of data times outputs; the work grows as their cube
+EQUATIONS = 3_000  # distinct rows of data times outputs; the work grows as their cube
 TRAINED_UNITS = 20_000  # hidden units that the experiment trains at once
 
 
