@@ -4,6 +4,7 @@ import os
 
 from analytic_check.cli import common
 from analytic_check.proof_graph.replay import prove
+from analytic_check.proof_graph.results import UNDECIDED
 from analytic_check.report.site import site_files
 from analytic_check.report.site_folder import check_destination, write_folder
 
@@ -18,7 +19,7 @@ def run(options: argparse.Namespace) -> int:
     with common.showing_progress():
         proof = prove(options.folder)
         # Without a time limit, only an interruption leaves a step undecided.
-        if any(step.status == "undecided" for step in proof.steps):
+        if any(step.status == UNDECIDED for step in proof.steps):
             raise KeyboardInterrupt
         write_folder(options.out, site_files(proof))
     index = os.path.join(options.out, "index.html")

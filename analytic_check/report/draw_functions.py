@@ -74,7 +74,7 @@ def poles(claims: Sequence[Claim]) -> Iterator[Figure]:
     """|h| over the complex plane, with the disc in which the certificate shows h to be analytic."""
     require(all(claim.statement.get("radius") for claim in claims), "each claim needs a finite certified radius")
     radii = [float(Fraction(claim.statement["radius"])) for claim in claims]
-    reach = 1.8 * max(radii)
+    reach = 2 * max(radii)
     side = np.linspace(-reach, reach, 300)
     plane = side + 1j * side[:, None]
     for claim, radius in zip(claims, radii, strict=True):
@@ -86,10 +86,12 @@ def poles(claims: Sequence[Claim]) -> Iterator[Figure]:
         shade = np.log10(size + 1e-3)
         axes.imshow(shade, extent=(-reach, reach) * 2, origin="lower", cmap="Blues", vmin=-0.5, vmax=2, alpha=0.85)
         axes.axhline(0, color=GREY, linewidth=0.7)
-        axes.add_patch(Circle((0, 0), radius, fill=False, color=INK, linewidth=1.6, label=f"radius {radius:g}"))
+        axes.add_patch(Circle((0, 0), radius, fill=False, color=INK, linewidth=1.6))
+        axes.plot([0, radius], [0, 0], color=INK, linewidth=1.6, label=f"certified radius {radius:g}")
         axes.plot(0, 0, "o", color=INK, markersize=4)
         if (found := plane[_peaks(size)]).size:
             axes.plot(found.real, found.imag, "x", color=RED, markersize=7, markeredgewidth=1.8, label="pole")
+            axes.add_patch(Circle((0, 0), np.abs(found).min(), fill=False, color=RED, linewidth=0.9, linestyle="--"))
         add_legend(figure)
         yield figure
 
@@ -104,21 +106,35 @@ def zeros(claims: Sequence[Claim]) -> Iterator[Figure]:
     """The graph of h, with the zeros or the singularity that the certificate lists."""
     for claim in claims:
         statement = claim.statement
-        t = np.linspace(*(float(Fraction(end)) for end in statement["on"]), 601)
+        start, end = (float(Fraction(end)) for end in statement["on"])
+        places = list(map(_middle, statement["zeros"]))
+        # Between close zeros h is small, and would look flat beside the rest of its range.
+        if len(places) > 1 and not statement["unresolved"] and (margin := (places[-1] - places[0]) / 6):
+            start, end = max(start, places[0] - margin), min(end, places[-1] + margin)
+        t = np.linspace(start, end, 601)
         values = np.zeros_like(t) if statement["verdict"] == "zero" else sample(line_of(claim), t[:, None])[:, 0]
         figure, axes = panel(xlabel="t", ylabel="h")
         axes.axhline(0, color=FAINT, linewidth=1)
         axes.plot(t, values, color=BLUE)
         axes.margins(y=0.15)
+        axes.locator_params(nbins=5)
         flat = ndimage.binary_opening(values == 0, np.ones(5))
         if statement["verdict"] != "nonzero" and flat.any():
             axes.plot(t, np.where(flat, 0, np.nan), color=GREEN, linewidth=5, label="a stretch of zeros")
-        if places := list(map(_middle, statement["zeros"])):
+        if places:
             axes.plot(
                 places, np.zeros(len(places)), "o", color=GREEN, markersize=8, label="zero, with its multiplicity"
             )
         for place, zero in zip(places, statement["zeros"], strict=True):
-            axes.annotate(zero["multiplicity"], (place, 0), (5, 8), textcoords="offset points", color=GREEN, weight=700)
+            axes.annotate(
+                zero["multiplicity"],
+                (place, 0),
+                (0, 13),
+                ha="center",
+                textcoords="offset points",
+                color=GREEN,
+                weight=700,
+            )
         for index, region in enumerate(statement["unresolved"]):
             axes.axvspan(*map(float, ends_of(region)), color=FAINT, label=None if index else "unresolved")
         if "singularity" in statement:

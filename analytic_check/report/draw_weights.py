@@ -23,7 +23,9 @@ Batch = Callable[[np.ndarray], np.ndarray]  # a row of values for each row of un
 
 _MOST_WEIGHTS = 200
 _ROUNDING = 1e-9  # anything smaller counts as zero in a picture
+_GRID = 113
 _DESCENT_STEPS = 3000
+_NOT_FOUND = "no interpolant was found in floating point"
 
 
 def manifold(claims: Sequence[Claim]) -> Iterator[Figure]:
@@ -40,7 +42,8 @@ def manifold(claims: Sequence[Claim]) -> Iterator[Figure]:
         style = {"color": fill, "edgecolor": edge, "linewidth": 0.4, "shade": False, "rcount": 14, "ccount": 14}
         axes.plot_surface(*surface.transpose(2, 0, 1)[order], label=label, **style)
         if not all_good and len(good := _common_zeros(surface, h)):
-            axes.plot(*good.T[order], "o", color=GREEN, markersize=3.5, label="good ones")
+            axes.plot(*good.T[order], "o", color=GREEN, markersize=3)
+            axes.plot([], [], [], color=GREEN, linewidth=4, label="good ones")
         axes.plot(*fit.stored(Plain()).T[order], "*", color=INK, markersize=12, label="stored weights")
         names = [name for tensor in fit.tensors for name in element_names(*tensor.attr)]
         axes.set(xlabel=names[order[0]], ylabel=names[order[1]], zlabel=names[order[2]])
@@ -56,12 +59,17 @@ def manifold(claims: Sequence[Claim]) -> Iterator[Figure]:
 
 def _surface(fit: Fit) -> tuple[np.ndarray, list[int]]:
     """Interpolants over a grid in two weights, and the order that puts the third, which is solved for, last."""
-    stored, misfit = fit.stored(Plain()), _misfit(fit)
-    solved = int(np.abs(_slopes(misfit, stored)).argmax())
-    free = [index for index in range(3) if index != solved]
-    grid = np.tile(stored, (113, 113, 1))
-    grid[..., free] += np.stack(np.meshgrid(*[np.linspace(-1.5, 1.5, len(grid))] * 2), axis=-1)
-    return _solved(misfit, grid.reshape(-1, 3), np.arange(3) == solved).reshape(grid.shape), [*free, solved]
+    offsets = np.stack(np.meshgrid(*[np.linspace(-1.2, 1.2, _GRID)] * 2), axis=-1)
+
+    def over(order: list[int], stride: int) -> np.ndarray:
+        grid = np.tile(fit.stored(Plain()), (*offsets[::stride, ::stride].shape[:2], 1))
+        grid[..., order[:2]] += offsets[::stride, ::stride]
+        return _solved(_misfit(fit), grid.reshape(-1, 3), np.arange(3) == order[2]).reshape(grid.shape)
+
+    best = max(([1, 2, 0], [0, 2, 1], [0, 1, 2]), key=lambda order: np.isfinite(over(order, 7)).sum())
+    surface = over(best, 1)
+    require(np.isfinite(surface).any(), _NOT_FOUND)
+    return surface, best
 
 
 def _common_zeros(surface: np.ndarray, h: np.ndarray) -> np.ndarray:
@@ -81,8 +89,9 @@ def interpolants(claims: Sequence[Claim], on: Interval) -> Iterator[Figure]:
         require((fit.problem.inputs, fit.problem.h.size) == (1, 1), "a curve needs one input and one residual")
         starts = fit.stored(Plain()) + np.random.default_rng(0).normal(0, 0.35, (24, fit.size))
         weights = _solved(_misfit(fit), starts)
+        require(np.isfinite(weights).any(), _NOT_FOUND)
         bundles.append(_values(fit, fit.problem.h, weights[np.isfinite(weights).all(axis=1)], x[:, None]))
-    reach = max(0.1, *(1.1 * np.nanquantile(np.abs(bundle), 0.98) for bundle in bundles))
+    reach = max(0.1, *(1.1 * np.nanquantile(np.abs(bundle), 0.995) for bundle in bundles))
     for fit, bundle in zip(fits, bundles, strict=True):
         figure, axes = panel(xlabel="x", ylabel="h", ylim=(-reach, reach))
         axes.axhline(0, color=FAINT, linewidth=1)
@@ -105,20 +114,23 @@ def descent(claims: Sequence[Claim], rate: Fraction, limit: Point) -> Iterator[F
         for _ in range(_DESCENT_STEPS):
             path.append(path[-1] - float(rate) * np.einsum("bk,bkp->bp", outputs(path[-1]), _slopes(outputs, path[-1])))
         runs = np.array(path)
-        caught = np.linalg.norm(runs[-1] - centre, axis=1) < 0.04
+        caught = np.linalg.norm(runs[-1] - centre, axis=1) < 0.08
         figure, axes = panel(5.6, 5.6, aspect="equal", xlabel=names[0], ylabel=names[1])
-        grid = centre + np.stack(np.meshgrid(np.linspace(-0.1, 0.1, 2), np.linspace(-1.1, 1.1, 150)), -1).reshape(-1, 2)
-        minima = _solved(outputs, np.vstack([grid, centre + (grid - centre)[:, ::-1]]), np.array([True, True]))
-        axes.plot(*minima.T, "s", color=INK, markersize=1.6, label="zero loss")
+        # From beside each axis through the centre, look across it for points of zero loss.
+        seeds = np.linspace((0.05, -1.1), (0.05, 1.1), 200)
+        across = [(seeds, np.array([True, False])), (seeds[:, ::-1], np.array([False, True]))]
+        minima = np.vstack([_solved(outputs, centre + starts, moving) for starts, moving in across])
+        axes.plot(*minima.T, "s", color=INK, markersize=1.6)
+        axes.plot([], [], color=INK, linewidth=2.6, label="zero loss")
         for chosen, look in (
-            (caught, {"color": RED, "linewidth": 1.6, "label": "runs that head for the one point"}),
+            (caught, {"color": RED, "linewidth": 1.6, "label": "runs with one common limit"}),
             (~caught, {"color": GREY, "linewidth": 1, "linestyle": "--", "label": "other runs"}),
         ):
             if chosen.any():
                 ended = np.concatenate([runs[:, chosen], np.full((1, chosen.sum(), 2), np.nan)])
                 axes.plot(*ended.transpose(2, 1, 0).reshape(2, -1), **look)
                 axes.plot(*ring[chosen].T, "o", color=look["color"], markersize=4)
-        axes.plot(*centre, "o", color=RED, markeredgecolor="white", markersize=11, label="the one point")
+        axes.plot(*centre, "o", color=RED, markeredgecolor="white", markersize=11, label="that limit")
         axes.set(xlim=centre[0] + [-1.1, 1.1], ylim=centre[1] + [-1.1, 1.1])
         axes.locator_params(nbins=5)
         add_legend(figure)
@@ -176,5 +188,4 @@ def _solved(function: Batch, points: np.ndarray, moving: np.ndarray | bool = Tru
         inverse = np.linalg.pinv(np.nan_to_num(_slopes(function, points)) * moving, rcond=1e-8)
         points = points - np.clip(np.einsum("bpk,bk->bp", inverse, values), -2, 2)
     found = np.abs(function(points)).max(axis=1, keepdims=True) < 1e-12
-    require(found.any(), "no solution was found in floating point")
     return np.where(found, points, np.nan)

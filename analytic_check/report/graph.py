@@ -30,12 +30,15 @@ def graph_svg(proof: Proof, *, linked: bool = False) -> str:
     boxes = {result.id: _box(result, result.id in proof.folder.main) for result in proof.steps}
     # Sorted, because the order steers the layout, and a reduction's order changes from run to run.
     edges = sorted(nx.transitive_reduction(proof.folder.graph.subgraph(boxes)).edges)
-    layout = lay_out({name: (box.width, box.height) for name, box in boxes.items()}, edges)
+    broken = {result.id for result in proof.steps if result.status in ("refuted", "failed", "unsupported")}
+    # The path of a fault is what a reader looks for first.
+    weights = {(tail, head): 8 if tail in broken else 1 for tail, head in edges}
+    layout = lay_out({name: (box.width, box.height) for name, box in boxes.items()}, weights)
     arrows = [
         {
             "tail": tail,
             "head": head,
-            "broken": proof[tail].status in ("refuted", "failed", "unsupported"),
+            "broken": tail in broken,
             "curve": "M{},{} C".format(*curve[0]) + " ".join(f"{x},{y}" for x, y in curve[1:]),
             "point": _arrow_head(curve[-1], layout.tips[tail, head]),
         }
@@ -45,11 +48,22 @@ def graph_svg(proof: Proof, *, linked: bool = False) -> str:
 
 
 def _box(result: StepResult, main: bool) -> _Box:
-    """The fonts are the reader's, so widths are estimates on the generous side."""
     if not main:
-        return _Box(result, False, [], max(104, 16 + 7.9 * len(result.id)), 40)
+        return _Box(result, False, [], 20 + max(_width(result.id, 15), 15 + _width(result.status, 12.5)), 40)
     title = textwrap.wrap(result.step.title, 21, max_lines=3, placeholder=" …")
-    return _Box(result, True, title, max(156, 20 + 9.6 * len(result.id)), 54 + _LINE * len(title))
+    widths = [125, _width(result.id, 19), *(_width(line, 13.5) for line in title)]
+    return _Box(result, True, title, 20 + max(widths), 54 + _LINE * len(title))
+
+
+def _width(text: str, size: float) -> int:
+    """About as in Helvetica. The fonts are the reader's, so nothing can be measured."""
+
+    def ems(letter: str) -> float:
+        if letter in "mwMW@%" or ord(letter) > 0x2000:
+            return 1
+        return 0.32 if letter in "fijlrt-,.:;' " else 0.72 if letter.isupper() else 0.56
+
+    return math.ceil(size * sum(map(ems, text)))
 
 
 def _arrow_head(base: Place, tip: Place) -> str:

@@ -1,5 +1,6 @@
 """Markdown with LaTeX, as HTML with MathML. The text is not trusted: it can neither run nor load anything."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -9,10 +10,13 @@ from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from analytic_check import limits
 from analytic_check.errors import InputError
 from analytic_check.readers.typography import quoted
 
 _LATEX = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+# A macro could nest a short formula deeply enough to overflow the stack.
+_DEFINITION = re.compile(r"\\([a-z]*command|[egx]?def|let|DeclareMathOperator)(?![a-zA-Z])")
 
 
 class _Markdown(MarkdownIt):
@@ -36,6 +40,9 @@ class Typesetter:
 
 def _formula(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, env: dict[str, Any]) -> str:
     latex, displayed = tokens[index].content.strip(), tokens[index].type != "math_inline"
+    limits.at_most(len(latex), limits.FORMULA_LENGTH, f"{env['source']}: the length of a formula")
+    if _DEFINITION.search(latex):
+        raise InputError(f"{env['source']}: the formula {quoted(latex)} defines a macro; write it out instead")
     try:
         mathml = _LATEX.convert_with_local_state(latex, displaystyle=displayed)
     except LatexError as error:

@@ -8,7 +8,6 @@ from markupsafe import Markup
 
 from analytic_check import files
 from analytic_check.errors import InputError
-from analytic_check.network.problem import Problem
 from analytic_check.proof_graph.results import Check, Proof
 from analytic_check.proof_graph.tables import inside
 from analytic_check.readers.rendering import constraint_text, expression_text
@@ -78,7 +77,7 @@ def _subject(check: Check) -> dict[str, str]:
     formula = expression_text(problem.network, 300)
     weights = sum(tensor.size for tensor in problem.weights.values())
     words = f"{problem.inputs:,} in, {problem.network.size:,} out, {weights:,} weights; too long to write out here"
-    if problem == Problem.of_function(problem.network, problem.inputs):
+    if "constraint" not in check.claim.written:
         subject = {"function": f"h = {formula}" if formula else words}
     else:
         constraints = "; ".join(constraint_text(constraint, problem.inputs) for constraint in problem.constraints)

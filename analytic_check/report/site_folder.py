@@ -90,7 +90,8 @@ def _is_direct(folder: Path, name: str) -> bool:
 
 def _require_free(folder: Path, names: Iterable[str], ours: Collection[str]) -> None:
     for name in names:
-        if name not in ours and (os.path.lexists(folder / name) or not _is_direct(folder, name)):
+        path = folder / name
+        if name not in ours and (os.path.lexists(path) or path.parent.is_file() or not _is_direct(folder, name)):
             raise InputError(f"a file or link of yours is in the way of {name}; move it away, or choose another folder")
 
 

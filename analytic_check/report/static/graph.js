@@ -46,6 +46,10 @@ function trace(step) {
   history.replaceState(null, "", traced === null ? "#graph" : `#trace-${traced}`);
 }
 
+function light(step) {
+  for (const arrow of arrows) arrow.classList.toggle("lit", [arrow.dataset.tail, arrow.dataset.head].includes(step));
+}
+
 function followAddress() {
   show(location.hash.startsWith("#trace-") ? location.hash.slice("#trace-".length) : null);
   if (traced === null) return;
@@ -61,6 +65,8 @@ for (const [name, node] of nodes) {
     event.preventDefault();
     trace(name);
   });
+  for (const kind of ["pointerenter", "focus"]) node.addEventListener(kind, () => light(name));
+  for (const kind of ["pointerleave", "blur"]) node.addEventListener(kind, () => light(null));
   node.addEventListener("keydown", (event) => {
     if (event.key !== " ") return;
     event.preventDefault();
@@ -71,4 +77,8 @@ showAll.addEventListener("click", () => trace(null));
 document.addEventListener("keydown", (event) => event.key === "Escape" && traced !== null && trace(null));
 window.addEventListener("hashchange", followAddress);
 toolbar.hidden = false;
+// On a narrow screen the graph scrolls sideways, and opens at its first step.
+const canvas = section.querySelector(".canvas");
+const first = (section.querySelector(".node.main") ?? section.querySelector(".node")).getBoundingClientRect();
+canvas.scrollLeft += first.x + first.width / 2 - window.innerWidth / 2;
 followAddress();
