@@ -86,7 +86,8 @@ def _chain(node: Node, tangents: list[Node | None]) -> Node:
             return mul(slope(node), filled[0])
         case "where":
             inside = build.where(args[0], filled[1], filled[2])
-            return add(inside, mul(0, apply("step", args[0]))) if tangents[0] else inside
+            # The branch may change where the condition is 0, and also where it jumps.
+            return add(inside, mul(0, mul(apply("step", args[0]), filled[0]))) if tangents[0] else inside
     raise AssertionError(f"no derivative of {node.op}")
 
 

@@ -1,0 +1,40 @@
+"""Rare corners in which a lemma's hypothesis could go unchecked."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from forging import assert_rejected
+
+from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.kernel.graph_format import problem_json
+from analytic_check.network import build
+from analytic_check.network.problem import Constraint, Problem
+
+X = build.inputs(1)
+
+
+def certificate(function, kind, statement, evidence, relation="="):
+    problem = Problem(function, 1, (Constraint(build.call(X, function.size), relation),))
+    claim = {"kind": kind, "statement": statement, "evidence": evidence}
+    return {"format": 1, "subject": problem_json(problem), "claims": [claim]}
+
+
+def test_a_jump_inside_a_condition_leaves_no_derivative():
+    falling = build.where(build.where(X, 1, -1), -1, 1)
+    plain = {"by": "ranges", "facts": [], "cases": []}
+    proof = {"by": "monotonicity", "axis": 0, "rising": True, "defined": {}, "slope": plain, "face": plain}
+    statement = {"box": [["-1", "1"]], "verdict": "yes", "witness": None}
+    evidence = {"defined": {}, "holds": {"inequalities": proof}}
+    assert_rejected(certificate(falling, "satisfied", statement, evidence, ">="), "not shown to be defined")
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_a_large_zero_matrix_times_undefined_stays_undefined(swapped):
+    values = np.ones((64, 64))
+    values[1, 1] = np.nan
+    with Arithmetic("arb").at(64) as balls:
+        factors = balls.floats(values), balls.floats(np.zeros((64, 64)))
+        finite = balls.finite(balls.dot(*factors[::-1]).T if swapped else balls.dot(*factors))
+    assert not finite[1].any()
+    assert finite[2:].all()
