@@ -1,0 +1,162 @@
+"""One identity for each rule of the exact algebra, and beside it the lies that a careless rule would accept."""
+
+from fractions import Fraction
+
+import mpmath as mp
+import oracle
+import pytest
+
+from analytic_check.arithmetic import reals
+from analytic_check.arithmetic.algebra import zero_test
+from analytic_check.arithmetic.algebra.exact import Exact, row
+from analytic_check.arithmetic.algebra.functions import Algebra
+from analytic_check.arithmetic.algebra.polynomials import TURN, TooHard
+from analytic_check.arithmetic.algebra.values import Complex, Values
+from analytic_check.arithmetic.interpreter import run
+from analytic_check.network import build
+from analytic_check.readers.expressions import read_expression
+
+ARB, X = reals.arb_reals(), build.inputs(1)
+
+
+@pytest.fixture(autouse=True)
+def precision():
+    with ARB.precision(128):
+        yield
+
+
+def normal_form(f, near=None):
+    algebra = Algebra(ARB, 200_000)
+    symbol = algebra.symbol(near and ARB.exact(Fraction(near)) + ARB.between(Fraction(-1, 2**100), Fraction(1, 2**100)))
+    f = read_expression(f, inputs=1)[0] if isinstance(f, str) else f
+    return algebra, symbol, run(f, Exact(algebra), {X: row([symbol])})[0, 0]
+
+
+def vanishes(f, near=None):
+    algebra, _, p = normal_form(f, near)
+    return zero_test.is_zero(algebra, p)
+
+
+IDENTITIES = [
+    ("sin(x)^2 + cos(x)^2 - 1", None),
+    ("tanh(2*x)*(1 + tanh(x)^2) - 2*tanh(x)", None),
+    ("sigmoid(x) + sigmoid(-x) - 1", None),
+    ("softplus(x) - softplus(-x) - x", None),
+    ("erfc(x) + erfc(-x) - 2", None),
+    ("erfc(x - x) + atan(x - x) - 1", None),
+    ("atan(x) + atan(-x)", None),
+    ("sin(atan(x))*sqrt(1 + x^2) - x", None),
+    ("exp(2*log(x^2 + 1)) - (x^2 + 1)^2", None),
+    ("log(6*exp(x)) - log(2) - log(3) - x", None),
+    ("sqrt(8) - 2*sqrt(2)", None),
+    ("2*cos(pi/5) - (1 + sqrt(5))/2", None),
+    ("sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2)", None),
+    ("(7 + 5*sqrt(2))^(1/3) - 1 - sqrt(2)", None),
+    ("4*atan(1/5) - atan(1/239) - pi/4", None),
+    ("1/(x - 1) - 1/(x + 1) - 2/(x^2 - 1)", None),
+    ("relu(1 - 2*x) - relu(2*x - 1) + 2*x - 1", None),
+    ("(x + sin(x) + 1)^12 - ((x + 1)^2 + 2*(x + 1)*sin(x) + sin(x)^2)^6", None),
+    ("sqrt(x^2) + x", "-2"),
+    ("log(x^2) - 2*log(-x)", "-2"),
+    ("log(1 - 1/x) - log(x - 1) + log(x)", "2"),
+    ("log(x^2 - 1) - log(x - 1) - log(x + 1)", "2"),
+    ("sqrt(x^2 + 2*x + 1) + x + 1", "-2"),
+    ("atan(x) + atan(1/x) + pi/2", "-2"),
+]
+
+
+@pytest.mark.parametrize("text, near", IDENTITIES)
+def test_an_identity_is_proved_and_its_neighbours_are_not(text, near):
+    assert vanishes(text, near)
+    assert not vanishes(f"{text} + 1e-60", near)
+
+
+@pytest.mark.parametrize(
+    "text, near",
+    [
+        ("sqrt(x^2) - x", "-2"),
+        ("sqrt(x^2 + 2*x + 1) - x - 1", "-2"),
+        ("(sqrt(x^2 + 2*x + 1) - x - 1)*sin(1e-70 + x - x + pi)", "-2"),
+        ("atan(x) + atan(1/x) - pi/2", "-2"),
+        ("(sqrt(2) - 1)*(atan(x) + atan(1/x) - pi/2)", None),
+        ("log(2) - log(2 + 1e-60)", None),
+        ("sqrt(x^2 + 1e-90) - x", "2"),
+        ("sqrt((sin(x)^2 + cos(x)^2 - 1)^2 + 1e-90)", "2"),
+        ("sin(x + 1e-60) - sin(x)", "2"),
+        ("sin(x) - sin(-x)", "2"),
+        ("relu(x)^2 - relu(x)", None),
+        ("sqrt(relu(x))", None),
+        ("relu(x)/relu(x)^2", None),
+        ("(x^2 + 1)^(1/2) - (x^2 + 1)^(1/3)", None),
+    ],
+)
+def test_a_near_identity_is_not_proved(text, near):
+    assert not vanishes(text, near)
+
+
+STEP = build.apply("step", X)
+SHAPES = [
+    *("sin(2*x + 1)", "cos(x^2)", "tanh(x)", "sigmoid(-x)", "softplus(x)", "atan(-x)", "erfc(-x)", "relu(-3*x)"),
+    *("relu(2*x + 1)", "log(4*x^2/3)", "(8*x^4/3)^(1/4)", "sqrt(x^2 + 1/x^2)", "1/(2 + sin(x))^3", "exp(x)^(1/3)"),
+    *("cos(2*atan(x))", "exp(atan(x))", "sin(log(x^2))", "cos(atan(x)/2)", "sin(atan(x)^2)", "exp(pi*x)", "exp(pi)"),
+    *("sqrt(x^2 - x^3 + 9)", "(x + sin(x) + 1)^12", "x^0", "log(1 + 1/x^2 + 1/(x^2 + 1))", "exp(log(x^2)^2)"),
+    *("sqrt(-x^3)", "sqrt(-x)*sqrt(-2*x)", "sqrt(x^2*(1 - x)^2)", "sqrt(sin(x)^2)", "log(exp(x)*x^2)"),
+    STEP,
+    build.apply("step", build.neg(X)),
+    build.where(build.sub(1, X), build.apply("exp", X), X),
+    build.where(build.neg(X), 2, X),
+]
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape if isinstance(shape, str) else shape.op)
+def test_the_normal_form_keeps_the_value_on_both_sides_of_zero(shape):
+    f = read_expression(shape, inputs=1)[0] if isinstance(shape, str) else shape
+    for point in ("-3/2", "7/4"):
+        (truth,) = oracle.evaluate(f, [Fraction(point)])
+        for near in (None, point) if not mp.isnan(truth) else ():
+            algebra, symbol, p = normal_form(f, near)
+            values = Values(algebra, ARB)
+            values.symbols[max(symbol.atoms())] = ARB.exact(Fraction(point))
+            found = values.of(p)
+            assert (float(found.re), float(found.im)) == pytest.approx((float(truth), 0), rel=1e-12, abs=1e-20)
+
+
+def test_a_choice_at_zero_takes_the_second_branch():
+    assert vanishes(build.where(build.sub(X, X), 1, 0)) and not vanishes(build.where(build.sub(X, X), 0, 1))
+    assert not vanishes(build.sub(build.add(build.where(X, 1, 0), build.where(build.neg(X), 1, 0)), 1))
+
+
+def test_only_what_is_defined_everywhere_is_total_and_only_what_is_positive_everywhere_is_positive():
+    for text, total, positive in [
+        ("exp(x) + 1", True, True),
+        ("1/(exp(x) + 1)", True, True),
+        ("log(exp(x) + 1)", True, False),
+        ("erfc(x)*pi*sqrt(2)", True, True),
+        ("exp(x) - 1", True, False),
+        ("exp(x)*x + 1", True, False),
+        ("cos(x)", True, False),
+        ("x - x", True, False),
+        ("1/x + x", False, False),
+        ("sqrt(x)", False, False),
+        ("log(x)", False, False),
+        ("exp(1/x)", False, True),
+        ("1/(x + exp(x))", False, False),
+    ]:
+        algebra, _, p = normal_form(text)
+        assert (algebra.is_total(p), algebra.is_positive(p)) == (total, positive), text
+
+
+def test_complex_balls_are_small_or_clear_of_zero_only_when_certain():
+    one, zero, across = ARB.exact(1), ARB.exact(0), ARB.between(Fraction(-1), Fraction(1))
+    for re, im in ((one, zero), (zero, one), (-one, zero), (zero, -one)):
+        assert Complex(re, im).excludes_zero() and Complex(re, im).below(2) and not Complex(re, im).below(1)
+    assert not Complex(across, across).excludes_zero()
+    for re, im in ((one, ARB.nan), (ARB.nan, one)):
+        assert not (Complex(re, im).is_finite() or Complex(re, im).excludes_zero() or Complex(re, im).below(2))
+
+
+def test_a_power_that_is_too_long_is_not_computed():
+    algebra = Algebra(ARB)
+    with pytest.raises(TooHard, match="too large"):
+        algebra.rational_power(3, 10**6)
+    assert algebra.rational_power(-1, 10**9 + 1) == -1 and algebra.term({TURN: 10**9}).rational() == 1
