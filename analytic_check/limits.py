@@ -44,3 +44,6 @@ POLYTOPE_WORK = 3_000_000  # numbers that the exact volume of one polytope may c
 RATE_ORDER = 32  # derivatives in a bound on how fast a volume tends to 0
 SEARCHED_REGIONS = 200_000  # in one search over the regions of a piecewise network
 VOLUME_CELLS = 4_000_000  # in one search for a share of a box
+PRECISE_WORK = 2 * 10**15  # multiplications times the square of their bits, in one evaluation of a graph
+PRECISE_BITS = 4 * 10**9  # of all the values in that evaluation
+SPELLED_BITS = 2 * 10**9  # that exponents, as in 1e99999, add to the numbers of a subject, statement or evidence

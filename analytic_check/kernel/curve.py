@@ -1,14 +1,16 @@
 """A function of one input, and what Taylor's theorem and exact algebra say about it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
 from analytic_check.arithmetic import series
 from analytic_check.arithmetic.algebra.exact import Exact, row
-from analytic_check.arithmetic.algebra.functions import Algebra
+from analytic_check.arithmetic.algebra.functions import Algebra, steps_at
 from analytic_check.arithmetic.algebra.zero_test import is_zero
 from analytic_check.arithmetic.arrays import Array, Enclosures
 from analytic_check.arithmetic.choice import Arithmetic
@@ -34,41 +36,82 @@ def coefficients(f: Node, at: Array, order: int, balls: Enclosures) -> list[Arra
     return [c + zeros for c in jet]
 
 
+@lru_cache(maxsize=64)
+def _proved_signs(f: Node, degree: int | None, bits: int, arithmetic: Arithmetic) -> dict[tuple, int]:
+    """What has been shown with these settings, so that checking a search's result does not repeat its work."""
+    return {}
+
+
+def _key(*numbers: Fraction) -> tuple:
+    return tuple([number.as_integer_ratio() for number in numbers])
+
+
 class TaylorModels:
     """On each cell: the Taylor polynomial at the midpoint, and coefficients over the whole cell for its remainder."""
 
     def __init__(self, f: Node, cells: Sequence[Interval], degree: int, balls: Enclosures) -> None:
-        self.f, self.cells, self.balls, self.degree = f, cells, balls, degree
-        self.centre = coefficients(f, balls.points([[cell.mid] for cell in cells]), max(degree - 1, 0), balls)
-        self.whole = coefficients(f, balls.boxes([(cell,) for cell in cells]), degree, balls)
-        offsets = balls.boxes([(Interval(-cell.width / 2, cell.width / 2),) for cell in cells])
+        self.f, self.balls, self.degree = f, balls, degree
+        self.lo, self.hi = (balls.points([[cell[end]] for cell in cells]) for end in (0, 1))
+        half = balls.number(Fraction(1, 2))
+        middle, radius = (self.lo + self.hi) * half, (self.hi - self.lo) * half
+        both = balls.concatenate([middle, balls.hull(self.lo, self.hi)]).reshape(-1, 1)
+        found = coefficients(f, both, degree, balls)
+        self.centre, self.whole = [c[0::2] for c in found], [c[1::2] for c in found]
+        offsets = balls.hull(-radius, radius)
         self.powers = [balls.power(offsets, Fraction(n)) for n in range(degree + 1)]
 
     def signs(self, order: int) -> np.ndarray:
         """The sign that this derivative has on the whole of each cell, or 0."""
-        signs, polynomial = np.zeros(self.whole[0].shape[0], dtype=np.int8), self.balls.number(0)
+        balls = self.balls
+        signs, polynomial = np.zeros(len(self.lo), dtype=np.int8), balls.number(0)
         for k in range(order, self.degree + 1):
-            weight = self.balls.number(math.comb(k, order)) * self.powers[k - order]
-            signs = np.where(signs, signs, self.balls.signs(polynomial + weight * self.whole[k])[:, 0])
-            if signs.all() or k == self.degree:
+            weight = balls.number(math.comb(k, order)) * self.powers[k - order] if order else self.powers[k]
+            signs = np.where(signs, signs, balls.signs(polynomial + weight * self.whole[k])[:, 0])
+            if signs.all():
                 break
             polynomial = polynomial + weight * self.centre[k]
-        signs = signs * self.balls.finite(self.whole[0])[:, 0]
-        if order == 0 and (doubtful := np.flatnonzero(signs == 0)).size:
+        signs = signs * balls.finite(self.whole[0])[:, 0]
+        if order == 0 and isinstance(balls, Precise) and (doubtful := np.flatnonzero(signs == 0)).size:
             # Where f spans many orders of magnitude, plain interval arithmetic beats any polynomial.
-            spans, ends = Spans(self.balls), ([[self.cells[i][end]] for i in doubtful] for end in (0, 1))
-            signs[doubtful] = run(self.f, spans, {T: spans.of(*map(self.balls.points, ends))}).signs()[:, 0]
+            spans = Spans(balls)
+            signs[doubtful] = run(self.f, spans, {T: spans.of(self.lo[doubtful], self.hi[doubtful])}).signs()[:, 0]
         return signs
 
 
-def signs_at(f: Node, points: Sequence[Fraction], bits: int, arithmetic: Arithmetic) -> list[int]:
+@contextmanager
+def modelled(
+    f: Node, cells: Sequence[Interval], degree: int, bits: int, arithmetic: Arithmetic, orders: Sequence[int]
+) -> Iterator[tuple[TaylorModels, list[np.ndarray]]]:
+    """The models, and the signs of these derivatives on each cell."""
+    with arithmetic.at(bits, smooth=True) as balls:
+        models, proved = TaylorModels(f, cells, degree, balls), _proved_signs(f, degree, bits, arithmetic)
+        signs, keys = [models.signs(order) for order in orders], [_key(*cell) for cell in cells]
+        for order, found in zip(orders, signs, strict=True):
+            proved.update(((order, key), sign) for key, sign in zip(keys, found.tolist(), strict=True) if sign)
+        yield models, signs
+
+
+def may_vanish_on(
+    f: Node, order: int, cells: Sequence[Interval], degree: int, bits: int, arithmetic: Arithmetic
+) -> list[Interval]:
+    """The cells on which that derivative is not shown to keep one sign."""
+    proved = _proved_signs(f, degree, bits, arithmetic)
+    if not (cells := [cell for cell in cells if (order, _key(*cell)) not in proved]):
+        return []
+    with modelled(f, cells, degree, bits, arithmetic, [order]) as (_, (signs,)):
+        return [cells[i] for i in np.flatnonzero(signs == 0)]
+
+
+def signs_at(f: Node, points: Sequence[Fraction], bits: int, arithmetic: Arithmetic, retry: bool = True) -> list[int]:
     """Certain signs, or 0. Rounding differs between arithmetics, so a doubt gets one more try with more bits."""
-    signs = np.zeros(len(points), dtype=np.int8)
-    for precision in (bits, 2 * bits):
-        if (doubtful := np.flatnonzero(signs == 0)).size:
+    proved, keys = _proved_signs(f, None, bits, arithmetic), list(map(_key, points))
+    for precision in (bits, 2 * bits)[: 1 + retry]:
+        if doubtful := {key: [point] for key, point in zip(keys, points, strict=True) if key not in proved}:
             with arithmetic.at(precision) as balls:
-                signs[doubtful] = balls.signs(run(f, balls, {T: balls.points([[points[i]] for i in doubtful])}))[:, 0]
-    return signs.tolist()
+                signs = balls.signs(run(f, balls, {T: balls.points(list(doubtful.values()))}))[:, 0]
+            pairs = zip(doubtful, np.broadcast_to(signs, len(doubtful)).tolist(), strict=True)
+            proved.update((key, sign) for key, sign in pairs if sign)
+    return [proved.get(key, 0) for key in keys]
 
 
 def has_exact_coefficients(
@@ -85,7 +128,7 @@ def has_exact_coefficients(
     """
     wanted, (pinned, constant), reals = dict(values), pin, arithmetic.reals
     with reals.precision(arithmetic.working_bits(bits)):
-        algebra = Algebra(reals, abbreviate=False)
+        algebra = Algebra(reals, steps_at(bits), abbreviate=False)
         jets = Jets(Exact(algebra), max(wanted, default=0))
         given = {T: jets.variable(row([algebra.symbol(reals.between(*near))]))}
         given[pinned] = run(constant, jets, {})[:1] + run(pinned, jets, given)[1:]

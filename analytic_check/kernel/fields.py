@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import math
 from collections.abc import Collection
 from fractions import Fraction
 from typing import Any
@@ -10,15 +11,19 @@ import numpy as np
 
 from analytic_check import limits, numbers
 from analytic_check.errors import InputError, NotProved, require
+from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Interval, Point
 
 _PACKED = {"float32": "<f4", "float64": "<f8"}
+_CHEAP_BITS = 256  # the limits on a graph's size allow for this precision
+_FUNCTION_COST = 200  # in multiplications
 
 
 class Field:
-    def __init__(self, value: Any, path: str) -> None:
+    def __init__(self, value: Any, path: str, root: "Field | None" = None) -> None:
         self.value, self.path = value, path
+        self._root, self._spelled_bits = root, 0
         self._children: dict[str | int, Field] = {}
         self._read = False
 
@@ -29,7 +34,10 @@ class Field:
 
     def __getitem__(self, key: str) -> "Field":
         require(key in self._as(dict, "an object"), f"{self.path} lacks {key!r}")
-        return self._children.setdefault(key, Field(self.value[key], f"{self.path}.{key}"))
+        return self._child(key, f"{self.path}.{key}")
+
+    def _child(self, key: str | int, path: str) -> "Field":
+        return self._children.setdefault(key, Field(self.value[key], path, self._root or self))
 
     def __contains__(self, key: str) -> bool:
         return key in self._as(dict, "an object")
@@ -40,7 +48,7 @@ class Field:
     def items(self, count: int | None = None) -> list["Field"]:
         values = self._as(list, "a list")
         require(count in (None, len(values)), f"{self.path} must have {count} entries, not {len(values)}")
-        return [self._children.setdefault(i, Field(value, f"{self.path}[{i}]")) for i, value in enumerate(values)]
+        return [self._child(i, f"{self.path}[{i}]") for i in range(len(values))]
 
     def is_null(self) -> bool:
         self._read |= self.value is None
@@ -62,12 +70,23 @@ class Field:
     def integers(self, least: int, most: int) -> list[int]:
         return [item.integer(least, most) for item in self.items()]
 
-    def bits(self) -> int:
-        return self.integer(2, limits.BITS)
+    def bits(self, *graphs: Node, times: int = 1) -> int:
+        """A precision at which these graphs can be evaluated so many times within the limits."""
+        bits = self.integer(2, limits.BITS)
+        if bits <= _CHEAP_BITS:
+            return bits
+        computed = [node for node in walk(*graphs) if node.op not in ("const", "weight", "gather")]
+        functions = sum(node.size for node in computed if node.op in ("apply", "power"))
+        work, values = products(computed) + _FUNCTION_COST * functions, sum(node.size for node in computed)
+        most = min(math.isqrt(limits.PRECISE_WORK // (times * work + 1)), limits.PRECISE_BITS // (times * values + 1))
+        return self.integer(2, max(most, _CHEAP_BITS))
 
     def number(self) -> Fraction:
         try:
-            return numbers.from_text(self._as(str, "a number in a string"))
+            number, root = numbers.from_text(self._as(str, "a number in a string")), self._root or self
+            root._spelled_bits += max(numbers.size_in_bits(number) - 4 * len(self.value), 0)
+            limits.at_most(root._spelled_bits, limits.SPELLED_BITS, "the number of bits that exponents spell out")
+            return number
         except InputError as error:
             raise NotProved(f"{self.path}: {error}") from None
 

@@ -6,9 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from analytic_check import limits
 from analytic_check.arithmetic.algebra.exact import Exact, row
-from analytic_check.arithmetic.algebra.functions import Algebra
+from analytic_check.arithmetic.algebra.functions import Algebra, steps_at
 from analytic_check.arithmetic.algebra.zero_test import is_zero
 from analytic_check.arithmetic.arrays import Array
 from analytic_check.arithmetic.choice import Arithmetic
@@ -40,7 +39,7 @@ def require_identity(
     if "near" not in evidence:
         require(vanishes(h, box, cuts | symbols, False, BITS, context.arithmetic), "exact algebra does not give zero")
         return
-    point, bits = evidence["near"].point(len(box)), evidence["bits"].bits()
+    point, bits = evidence["near"].point(len(box)), evidence["bits"].bits(h)
     require(not symbols, "an identity in free weights cannot be shown near one point")
     require(all(side.holds(x) for side, x in zip(box, point, strict=True)), "the point is outside the box")
     if not analytic:
@@ -59,7 +58,7 @@ def around(point: Point, box: Box, bits: int) -> Box:
 @lru_cache(maxsize=16)
 def vanishes(h: Node, box: Box, cuts: frozenset[Node], enclose: bool, bits: int, arithmetic: Arithmetic) -> bool:
     with arithmetic.reals.precision(arithmetic.working_bits(bits)):
-        algebra = Algebra(arithmetic.reals, limits.ALGEBRA_STEPS)
+        algebra = Algebra(arithmetic.reals, steps_at(bits))
         polynomials = run(h, Exact(algebra), symbols_for(h, box, cuts, enclose, algebra))
         return all(is_zero(algebra, p) for p in polynomials.ravel())
 

@@ -24,7 +24,7 @@ def require_singular(h: Node, box: Box, evidence: Field, context: Context) -> No
         require_undefined(h, point, evidence, context)
         return
     node, index, argument = _part(h, evidence)
-    bits = evidence["bits"].bits()
+    bits = evidence["bits"].bits(h)
     if "between" in evidence:
         # An argument that changes sign has a zero, unless it has a singularity of its own.
         ends = [item.point(len(box)) for item in evidence["between"].items(2)]
@@ -43,7 +43,7 @@ def require_singular(h: Node, box: Box, evidence: Field, context: Context) -> No
 def require_undefined(h: Node, point: Point, evidence: Field, context: Context) -> None:
     """h divides by zero at the point, or leaves the domain of a logarithm or a root."""
     node, index, argument = _part(h, evidence)
-    bits = evidence["bits"].bits()
+    bits = evidence["bits"].bits(h)
     sign = sign_at(argument, point, bits, context)
     if sign:
         require(sign < 0 and needs_no_negative(node), "the argument is in the domain")

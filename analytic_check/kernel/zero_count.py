@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-import numpy as np
-
 from analytic_check import limits
 from analytic_check.arithmetic import series
 from analytic_check.arithmetic.choice import Arithmetic
@@ -15,7 +13,7 @@ from analytic_check.arithmetic.interpreter import run
 from analytic_check.arithmetic.signs import TROUBLE, ZERO
 from analytic_check.errors import require
 from analytic_check.kernel.claims import Context
-from analytic_check.kernel.curve import TaylorModels, has_exact_coefficients, signs_at
+from analytic_check.kernel.curve import has_exact_coefficients, may_vanish_on, signs_at
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.kernel.identity import require_identity
@@ -52,7 +50,8 @@ def require_zeros(
     witness = evidence["witness"]["at"].number()
     require(on.holds(witness), "the witness lies outside the range")
     require(
-        all(signs_at(h, [witness], evidence["witness"]["bits"].bits(), context.arithmetic)), "h may be 0 at the witness"
+        all(signs_at(h, [witness], evidence["witness"]["bits"].bits(h), context.arithmetic)),
+        "h may be 0 at the witness",
     )
     covers = [
         _cells(f, on, cover, context.arithmetic)
@@ -109,7 +108,7 @@ def _cells(f: Node, on: Interval, evidence: Field, arithmetic: Arithmetic) -> li
         cells.append(_Cell(Interval(start, end), order))
         start = end
         if order is not None:
-            batches[order, item["degree"].integer(order, 3 * limits.MULTIPLICITY), item["bits"].bits()].append(
+            batches[order, item["degree"].integer(order, 3 * limits.MULTIPLICITY), item["bits"].bits(f)].append(
                 cells[-1]
             )
     require(start == on.hi, "the cells do not cover the range")
@@ -147,9 +146,7 @@ def _require_no_zero(
         pending = cells[first : first + 256]
         for halvings in range(_HALVINGS + 1):
             work.spend(len(pending) * series.cost(f, degree, bits))
-            with arithmetic.at(bits, smooth=True) as balls:
-                failed = [pending[i] for i in np.flatnonzero(TaylorModels(f, pending, degree, balls).signs(order) == 0)]
-            if not failed:
+            if not (failed := may_vanish_on(f, order, pending, degree, bits, arithmetic)):
                 break
             require(halvings < _HALVINGS, f"derivative {order} may vanish near {brief(failed[0].mid)}")
             pending = [half for cell in failed for half in cell.halves()]
@@ -164,7 +161,7 @@ class _Crossings:
 
     def expect(self, enclosure: Interval, root: Field) -> dict[int, int]:
         index = root["crossing"].integer(0, len(self.factors) - 1)
-        self.batches[index, root["bits"].bits()].append(enclosure)
+        self.batches[index, root["bits"].bits(self.factors[index][0])].append(enclosure)
         return {index: 1}
 
     def check(self, arithmetic: Arithmetic) -> None:
@@ -176,11 +173,12 @@ class _Crossings:
 
 def _exact_root(factors: Factors, enclosure: Interval, root: Field, context: Context) -> dict[int, int]:
     """Orders to which factors vanish at one point of the enclosure: the point where `function` equals `equals`."""
-    shared, bits, near = walk(*(f for f, _ in factors)), root["bits"].bits(), root["near"].range()
+    shared, near = walk(*(f for f, _ in factors)), root["near"].range()
     pinned, constant = read_function(root["function"], 1, shared), read_function(root["equals"], 1, shared)
     require(
         pinned.size == constant.size == 1 and T not in walk(constant), "a point needs one function and one constant"
     )
+    bits = root["bits"].bits(pinned, constant)
     require(enclosure.covers(near), "the exact point lies outside its enclosure")
     if not (pinned == T and near == (rational(constant),) * 2):
         difference = build.sub(pinned, constant)

@@ -1,11 +1,10 @@
 """Rare corners in which a lemma's hypothesis could go unchecked."""
 
-from fractions import Fraction
-
 import numpy as np
 import pytest
-from forging import assert_rejected
+from forging import assert_rejected, edited
 
+from analytic_check import limits
 from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.kernel.graph_format import problem_json
 from analytic_check.network import build
@@ -38,3 +37,17 @@ def test_a_large_zero_matrix_times_undefined_stays_undefined(swapped):
         finite = balls.finite(balls.dot(*factors[::-1]).T if swapped else balls.dot(*factors))
     assert not finite[1].any()
     assert finite[2:].all()
+
+
+def test_a_small_certificate_cannot_demand_a_million_values_at_the_highest_precision():
+    column = build.add(X, build.const(np.arange(1000.0)))
+    function = build.total(build.apply("erfc", build.matmul(column, column, (1000, 1, 1000))))
+    statement = {"box": [["0", "1"]], "verdict": "no", "witness": {"x": ["1/3"], "h": {"lo": "1", "hi": "2"}}}
+    assert_rejected(certificate(function, "satisfied", statement, {"bits": limits.BITS}), "bits is limited")
+
+
+def test_short_numbers_cannot_spell_out_gigabytes(monkeypatch):
+    monkeypatch.setattr(limits, "SPELLED_BITS", 10**6)
+    statement = {"box": [["0", "1"]], "verdict": "yes"}
+    forged = edited(certificate(build.const(1), "analytic", statement, {}), "subject.network.0.values", ["1e99999"] * 9)
+    assert_rejected(forged, "exponents spell out")

@@ -15,6 +15,11 @@ HALF = Fraction(1, 2)
 LONG = 16  # a sum of more terms is named, and not multiplied out, until a proof needs it
 
 
+def steps_at(bits: int) -> int:
+    """The limit of steps. At a very high precision, the balls that go with each step cost most of its time."""
+    return limits.ALGEBRA_STEPS // (1 + (bits // 8192) ** 2)
+
+
 class Algebra(Ring):
     """Use it inside `reals.precision`."""
 

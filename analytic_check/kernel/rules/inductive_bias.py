@@ -23,7 +23,8 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
     values = {name: read_function(field, 0, stored) for name, field in evidence["weights"].entries().items()}
     require(set(values) <= set(learned), "the witness changes a tensor that is not learned")
     point, index = evidence["x"].point(problem.inputs), evidence["element"].integer(0, problem.h.size - 1)
-    violation(problem.with_weights(values), box, point, index, evidence["bits"].bits(), context)
+    changed = problem.with_weights(values)
+    violation(changed, box, point, index, evidence["bits"].bits(changed.h), context)
 
 
 def describe(statement: Json) -> str:

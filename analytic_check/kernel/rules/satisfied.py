@@ -27,7 +27,8 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
         require_undefined(problem.h, point, evidence, context)
         return
     index = witness["element"].integer(0, problem.h.size - 1) if problem.h.size > 1 else 0
-    stated, value = witness["h"].enclosure(), violation(problem, box, point, index, evidence["bits"].bits(), context)
+    stated, bits = witness["h"].enclosure(), evidence["bits"].bits(problem.h)
+    value = violation(problem, box, point, index, bits, context)
     require(value and stated.covers(value), "h at the witness is not shown to lie in its enclosure")
     require(stated.lo > 0 or stated.hi < 0, "the witness's enclosure holds zero")
 

@@ -33,7 +33,7 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
         return
     stated = [item.enclosure() for item in statement["coefficients"].items(order + 1)]
     require(all(is_narrow(enclosure, digits) for enclosure in stated), f"a coefficient has fewer than {digits} digits")
-    bits = evidence["bits"].bits()
+    bits = evidence["bits"].bits(h)
     balls = enclosures(h, order, bits, context.arithmetic)
     require(balls, "h is not shown to be analytic at the point")
     vanishing = _vanishing_orders(h, order, evidence, context)
@@ -89,7 +89,7 @@ def _require_radius(h: Node, statement: Field, evidence: Field, context: Context
     if statement["entire"].flag():
         require(statement["radius"].is_null() and discs.is_entire(h), "h is not shown to be entire")
     elif radius := statement["radius"].number():
-        with context.arithmetic.at(evidence["radius_bits"].bits()) as balls:
+        with context.arithmetic.at(evidence["radius_bits"].bits(h)) as balls:
             require(radius > 0 and discs.analytic_within(h, [radius], balls)[0], "the radius is not shown")
 
 
