@@ -17,7 +17,8 @@ def answering(question: Question, expect: Json, claims: Sequence[Claim]) -> tupl
     problem = claims[0].problem
     require(problem.network == question.problem.network, "it is about another network than the step names")
     require(problem == question.problem, "it is about another constraint than the step names")
-    chosen, answer = [], {}
+    chosen: list[Claim] = []
+    answer: Json = {}
     for kind, asked in question.asked.items():
         found = [claim for claim in claims if claim.kind == kind]
         require(len(found) == 1, f"it must hold one claim of the kind {kind}, and holds {len(found)}")

@@ -1,5 +1,6 @@
 """A replayed proof as text. Each status has a word and a mark of its own, so that none depends on colour."""
 
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
@@ -32,7 +33,8 @@ def details(result: StepResult) -> str:
     lines = _wrapped(f"{LABELS[result.status]}  ", f"{step.id}: {step.title}")
     fields = {"Place": step.place, "Statement": step.statement, "Argument": step.argument, "Cause": result.cause}
     for name, text in {**fields, "Replaces": ", ".join(step.replaces)}.items():
-        lines += _wrapped(f"  {name + ':':<11}", text or "")
+        for index, paragraph in enumerate(re.split(r"\n\n|\n(?=- |\d\. )", text or "")):
+            lines += _wrapped(f"  {'' if index else name + ':':<11}", paragraph)
     for check in result.checks:
         role = "Counterexample" if check.claim.refutes else "Claim"
         lines += ["", *_wrapped(f"  {role} ", f"{check.claim.name}. {check.claim.says}", 4)]
@@ -107,11 +109,11 @@ def _summary(proof: Proof) -> list[str]:
     replayed = sum(bool(check.certified) for result in proof.steps for check in result.checks)
     wrong = sum(not result.ok for result in proof.steps)
     key = ["* marks a main step"] * bool(proof.folder.main) + ["<- lists what a step depends on"]
-    verdict = "OK: every step has" if proof.ok else f"NOT OK: {_count(wrong, 'step')} without"
+    verdict = f"NOT OK: the status is not the expected one for {_count(wrong, 'step')}."
     return [
         f"{'; '.join(key)}; --step ID shows one step in full.",
-        f"{_count(len(proof.steps), 'step')}: {statuses}. {_count(replayed, 'certificate')} replayed.",
-        f"{verdict} the status that its file expects.",
+        *_wrapped("", f"{_count(len(proof.steps), 'step')}: {statuses}. {_count(replayed, 'certificate')} replayed."),
+        "OK: every step has the status that its file expects." if proof.ok else verdict,
     ]
 
 

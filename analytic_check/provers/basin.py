@@ -23,7 +23,7 @@ def prove_basin(interpolant: Claim, learnability: Claim, step: Fraction) -> list
     require(interpolant.statement["dimension"] is not None, "the Jacobian does not have full rank at the interpolant")
     with AUTO.at(FLOAT_BITS, smooth=True) as balls:
         matrices = step_matrices(point, step, Fraction(0), balls)
-        norm, factor = (Fraction(np.linalg.norm(balls.approximate(matrix), 2)) for matrix in matrices)
+        norm, factor = (Fraction(float(np.linalg.norm(balls.approximate(matrix), 2))) for matrix in matrices)
     require(factor < 1, f"the step is too long: it must be below about {numbers.brief(2 / norm**2, 3)}")
     # Half of the gap to 1 is left for the width of the enclosures.
     s, q = numbers.round_up(norm * Fraction(21, 20), 2), 1 - numbers.round_down((1 - factor) / 2, 1)
