@@ -16,7 +16,11 @@ from operators import GROUPS, Mutant, digest, mutants_of
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-TESTS = ("kernel", "arithmetic", "bounds", "constraints", "regions", "learning", "proof/test_rules.py")
+# The tests that forge certificates or call lemmas. Those of the searches are slow, and rarely meet a false claim.
+TESTS = (
+    *("kernel", "arithmetic", "bounds", "constraints/test_forged_inequalities.py", "constraints/test_sign_lemmas.py"),
+    *("learning/test_rules.py", "learning/test_reverse.py", "proof/test_rules.py", "regions"),
+)
 OUTCOMES = ("killed", "explained", "surviving", "not run")
 
 

@@ -42,10 +42,7 @@ class Mutant:
 
     def compiled(self, path: Path) -> CodeType:
         node, text = self.node, self.replacement
-        if isinstance(node, ast.stmt):
-            new = ast.parse(text).body[0]
-        else:
-            new = ast.parse(text, mode="eval").body
+        new = ast.parse(text).body[0] if isinstance(node, ast.stmt) else ast.parse(text, mode="eval").body
         for part in ast.walk(new):
             ast.copy_location(part, node)
 
