@@ -11,7 +11,7 @@ from fractions import Fraction  # noqa: E402
 from pathlib import Path  # noqa: E402
 
 import numpy as np  # noqa: E402
-from flint import arb  # noqa: E402
+from flint import arb, ctx  # noqa: E402
 
 import analytic_check as ac  # noqa: E402
 from analytic_check.arithmetic.choice import AUTO, Arithmetic  # noqa: E402
@@ -104,8 +104,6 @@ def scalar_proof(point):
 
 
 def against_scalars():
-    from flint import ctx
-
     claim = find_interpolant(trained_fit(50)).claim
     ours = min(timed(check, claim)[1] for _ in range(3))
     with ctx.workprec(max(64, claim.evidence["residual_bits"])):
@@ -118,11 +116,10 @@ def against_scalars():
 
 def main():
     against_scalars()
-    print(
-        "\n| network | equations | weights | search and proof | proof | peak memory | distance |\n|---|---|---|---|---|---|---|"
-    )
+    print("\n| network | equations | weights | search and proof | proof | peak memory | distance |")
+    print("|---" * 7 + "|")
     cases = [("fit_8_32_256_3", trained_fit, rows) for rows in (50, 100, 200)]
-    cases += [("random 8-64-256-3", random_fit, rows) for rows in (200, 400, 800, 1333)]
+    cases += [("random 8-64-256-3", random_fit, rows) for rows in (200, 400, 1000)]
     for name, make, rows in cases:
         # A fresh process for each, so that the peak memory is its own.
         with multiprocessing.get_context("spawn").Pool(1) as pool:

@@ -8,9 +8,15 @@ from analytic_check import budget
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.kernel.fitting import Fit
 from analytic_check.network.graph import Node
+from analytic_check.network.tensor import Tensor
+from analytic_check.numbers import Box
 from analytic_check.provers.plain import Plain
 
 _DEPENDENT = 1e-11
+
+
+def float_ends(box: Box) -> np.ndarray:
+    return Tensor([end for side in box for end in side]).nearest.clip(-1e300, 1e300).reshape(-1, 2).T
 
 
 def random_weights(fit: Fit, random: np.random.Generator, near_stored: bool) -> np.ndarray:
@@ -24,7 +30,7 @@ def random_weights(fit: Fit, random: np.random.Generator, near_stored: bool) -> 
 def at_random(root: Node, fit: Fit, draws: int, points: int) -> np.ndarray:
     """The root's finite values at so many inputs in the data's range, for each of so many draws of the weights."""
     random = np.random.default_rng(0)
-    lo, hi = np.array(fit.box, dtype=np.float64).T
+    lo, hi = float_ends(fit.box)
     blocks = []
     for draw in range(draws):
         x = lo + np.where(hi > lo, hi - lo, 1) * random.random((points, len(lo)))
@@ -39,13 +45,15 @@ def dependencies(samples: np.ndarray) -> dict[int, dict[int, Fraction]]:
     samples = samples / np.maximum(np.abs(samples).max(axis=1, keepdims=True), 1)
     lengths = np.linalg.norm(samples, axis=0)
     units = samples / np.where(lengths > 0, lengths, 1)
-    basis, independent, found = np.zeros((len(samples), 0)), [], {}
+    directions, found = np.zeros(units.shape[::-1]), {}
+    independent: list[int] = []
     for index, column in enumerate(units.T):
         budget.tick()
-        rest = column - basis @ (column @ basis)
-        rest -= basis @ (rest @ basis)
+        basis = directions[: len(independent)]
+        rest = column - (basis @ column) @ basis
+        rest -= (basis @ rest) @ basis
         if np.linalg.norm(rest) > _DEPENDENT:
-            basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
+            directions[len(independent)] = rest / np.linalg.norm(rest)
             independent.append(index)
             continue
         shares = np.linalg.lstsq(units[:, independent], column, rcond=None)[0]

@@ -54,7 +54,7 @@ def enclose(system: System, weights: np.ndarray, precise: bool = False) -> Enclo
     for scales in (1, np.where(affine, 1, 1e-12 / (1 + np.abs(weights).max())))[: 1 + int(affine.any())]:
         chosen = np.sort(pivots(matrix * scales))
         with suppress(NotProved):
-            return _enclose_in(system, weights, system.columns[chosen], _inverse(matrix[:, chosen]), precise)
+            return _enclose_in(system, weights, system.columns[chosen], approximate_inverse(matrix[:, chosen]), precise)
     raise NotProved("the Jacobian is singular there, or too nearly so")
 
 
@@ -73,34 +73,46 @@ def _enclose_in(
 ) -> Enclosed:
     require(np.abs(inverse).max() < 1e17, "the Jacobian is singular")
     centre = Weights(weights, np.zeros_like(weights), np.zeros_like(weights))
-    if not precise and (found := _attempt(system, centre, columns, inverse, 53, 53)):
-        return found
-    centre, inverse = _polished(system, centre, columns, inverse)
-    for bits in (53, PRECISE_BITS)[: 1 + (system.size <= MOST_PRECISE_EQUATIONS)]:
-        if found := _attempt(system, centre, columns, inverse, bits, PRECISE_BITS):
+    if not precise:
+        reach = _reach(inverse, _residuals(system, centre, 53))
+        if found := _attempt(system, centre, columns, reach, 53, 53):
+            return found
+    # A float64 Jacobian gains nothing from a centre that is much better than float64.
+    targets = [(53, 1e-24 if precise else 1e-15), (PRECISE_BITS, 1e-24)][: 1 + (system.size <= MOST_PRECISE_EQUATIONS)]
+    for bits, target in targets:
+        centre, inverse, reach = _polished(system, centre, columns, inverse, target)
+        if found := _attempt(system, centre, columns, reach, bits, PRECISE_BITS):
             return found
     raise NotProved("Newton's map is not shown to contract")
 
 
-def _inverse(matrix: np.ndarray) -> np.ndarray:
+def approximate_inverse(matrix: np.ndarray) -> np.ndarray:
     try:
         return np.linalg.inv(matrix.T).T
     except np.linalg.LinAlgError:
         return np.full(matrix.shape, np.nan)
 
 
+def _residuals(system: System, centre: Weights, bits: int) -> np.ndarray:
+    """Their lower ends and their upper ends."""
+    with AUTO.at(bits) as enclosures:
+        return np.array(
+            enclosures.bounds(system.fit.residuals(enclosures, centre.middle(enclosures))[0, system.equations])
+        )
+
+
+def _reach(inverse: np.ndarray, residuals: np.ndarray) -> float:
+    return float((np.abs(inverse) @ np.abs(residuals).max(axis=0)).max())
+
+
 def _attempt(
-    system: System, centre: Weights, columns: np.ndarray, inverse: np.ndarray, bits: int, residual_bits: int
+    system: System, centre: Weights, columns: np.ndarray, reach: float, bits: int, residual_bits: int
 ) -> Enclosed | None:
-    budget.progress(f"enclosing the solution of {system.size:,} equations in {residual_bits} bits")
-    with AUTO.at(residual_bits) as enclosures:
-        residuals = system.fit.residuals(enclosures, centre.middle(enclosures))[0, system.equations]
-        sizes = enclosures.bounds(enclosures.magnitude(residuals))[1]
-    step = float((np.abs(inverse) @ sizes).max())
-    if not step < 1e-3:
+    if not reach < 1e-3:
         return None
+    budget.progress(f"enclosing the solution of {system.size:,} equations in {residual_bits} bits")
     radii = np.zeros_like(centre.centre)
-    radii[columns] = 2.0 ** math.ceil(math.log2(max(4 * step, 1e-40)))
+    radii[columns] = 2.0 ** math.ceil(math.log2(max(4 * reach, 1e-40)))
     point = Interpolant(system.fit, Weights(centre.centre, centre.correction, radii), system.equations, columns)
     try:
         return Enclosed(point, bits, residual_bits) if point.inverse(AUTO, bits).defect < _ROOM else None
@@ -108,28 +120,26 @@ def _attempt(
         return None
 
 
-def _polished(system: System, start: Weights, columns: np.ndarray, inverse: np.ndarray) -> tuple[Weights, np.ndarray]:
-    """Newton's method on the chosen columns, with precise residuals and each weight as the sum of two floats."""
+def _polished(
+    system: System, start: Weights, columns: np.ndarray, inverse: np.ndarray, target: float
+) -> tuple[Weights, np.ndarray, float]:
+    """Newton's method on the chosen columns, with each weight as the sum of two floats, and how far it has to go."""
     high, low = start.centre.copy(), start.correction.copy()
-    previous = math.inf
+    centre, previous = Weights(high, low, start.radii), math.inf
     for count in range(40):
         budget.progress(f"refining the solution of {system.size:,} equations: step {count + 1}")
-        with AUTO.at(PRECISE_BITS) as enclosures:
-            middle = Weights(high, low, start.radii).middle(enclosures)
-            residuals = enclosures.bounds(system.fit.residuals(enclosures, middle)[0, system.equations])[0]
-        step = -inverse @ residuals
-        size = np.abs(step).max()
-        require(size < 1 + np.abs(start.centre).max(), "Newton's method diverges")
-        if size < 1e-20 and size > previous / 2:
+        residuals = _residuals(system, centre, PRECISE_BITS)
+        reach = _reach(inverse, residuals)
+        if reach < target or previous / 2 < reach < 1e-12:
+            return centre, inverse, reach
+        step, previous = -inverse @ residuals[0], reach
+        if not np.abs(step).max() < 1 + np.abs(start.centre).max():
             break
         # Knuth's two-sum keeps what the addition rounds away.
         old, change = high[columns], low[columns] + step
         high[columns] = old + change
         taken = high[columns] - old
         low[columns] = (old - (high[columns] - taken)) + (change - taken)
-        if size < 1e-26:
-            break
-        if size > 1e-14:
-            inverse = _inverse(system.jacobian(high, columns))
-        previous = size
-    return Weights(high, low, start.radii), inverse
+        if np.abs(step).max() > 1e-14:
+            inverse = approximate_inverse(system.jacobian(high, columns))
+    raise NotProved("Newton's method does not converge")

@@ -17,7 +17,7 @@ from analytic_check.provers.dependencies import at_random, dependencies, random_
 from analytic_check.provers.identity import find_identity
 from analytic_check.provers.plain import Plain
 
-_MOST_FEATURES = 5000
+_MOST_FEATURES, _MOST_COMPARED = 5000, 300
 
 
 @dataclass(frozen=True)
@@ -76,18 +76,21 @@ def _features(h: Node, leaves: tuple[Node, ...], fit: Fit) -> Features | None:
     random = np.random.default_rng(0)
     draws = [fit.split(random_weights(fit, random, near_stored=True)) for _ in range(3)]
     slopes = np.array([run(form, Plain(), {slot: np.eye(terms.size), **draw})[:, 0] for draw in draws])
-    used = np.flatnonzero(np.abs(slopes).max(axis=0) > 1e-12 * np.abs(slopes).max())
+    noise = 1e-12 * max(np.abs(slopes).max(), np.abs(fit.labels(Plain())).max() / 100)
+    used = np.flatnonzero(np.abs(slopes).max(axis=0) > noise)
     if not len(used):
         return None
 
     # Normalised features sum to a constant, so that one of them is redundant.
     basis = np.union1d([0], used)
     redundant = {}
-    if len(basis) <= 2 * len(fit.rows) + 8:
+    if len(basis) <= min(2 * len(fit.rows) + 8, _MOST_COMPARED):
         samples = at_random(build.gather([terms], basis), fit, draws=8 + len(basis) // 2, points=16)
         redundant = dependencies(samples) if len(samples) > 2 * len(basis) else {}
     needed = {0} & {j for shares in redundant.values() for j in shares}
     kept = [j for j, term in enumerate(basis) if j not in redundant and (term in used or j in needed)]
+    if not kept:
+        return None
     place = {j: i for i, j in enumerate(kept)}
     slot = build.inputs(len(kept))
     combined = [_combination(slot, {place[j]: share for j, share in shares.items()}) for shares in redundant.values()]
@@ -96,7 +99,7 @@ def _features(h: Node, leaves: tuple[Node, ...], fit: Fit) -> Features | None:
     form = _form(h, leaves, build.gather([slot, *combined, build.const(0)], sources))
 
     slopes = np.array([run(form, Plain(), {slot: np.eye(len(kept)), **draw})[:, 0] for draw in draws])
-    changes = np.ptp(slopes, axis=0) > 1e-12 * np.abs(slopes).max()
+    changes = np.ptp(slopes, axis=0) > noise
     if not changes.any():
         return None
     direct = np.concatenate([[False], *(np.full(leaf.size, _is_affine_in_input(leaf, fit)) for leaf in leaves)])

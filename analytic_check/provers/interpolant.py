@@ -68,11 +68,13 @@ class InterpolantSearch:
         fit = self.fit
         if conflict := refusal(fit, among_rows(fit), self.earlier, self.names):
             return conflict
+        require(np.isfinite(fit.table(Plain())).all(), "the data hold a number too large for floating point")
         require(fit.learned, "the network has no learned weights")
         try:
             fit.check_size()
         except InputError as error:
-            raise NotProved(f"{error}; use fewer rows") from None
+            excess = f", and there are more equations than learned weights ({fit.size:,})" * (fit.equations > fit.size)
+            raise NotProved(f"{error}{excess}; use fewer rows") from None
         if conflict := refusal(fit, with_architecture(fit, self._enforced, self.earlier), self.earlier, self.names):
             return conflict
         for known in self._enforced:

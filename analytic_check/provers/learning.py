@@ -63,15 +63,13 @@ class _Question:
     def answer(self, interpolant: Answer, equalities_only: bool = False) -> Answer:
         try:
             with np.errstate(all="ignore"):
-                remarks = self._remarks()
+                remarks = [] if interpolant.verdict == "no" else self._remarks()
                 answer = self._decide(interpolant, equalities_only)
         except OutOfTime as error:
             return Answer(None, str(error))
         return Answer(answer.claim, "; ".join([answer.reason, *remarks]))
 
     def _remarks(self) -> list[str]:
-        if not self.fit.learned:
-            return []
         return list(dict.fromkeys(remark for equality in self.equalities[:8] for remark in equality.remarks()))
 
     def _decide(self, interpolant: Answer, equalities_only: bool) -> Answer:
@@ -132,7 +130,7 @@ class _Question:
             reason += f": h at {at} changes along them, even if it vanishes at that one"
         else:
             value = value_at(point, witness)
-            reason += f": there h is {f'about {value:.3g}' if abs(value) > 1e-9 else 'tiny, but not zero,'} at {at}"
+            reason += f": there h is {f'about {value:.3g}' if abs(value) > 1e-9 else 'not zero'} at {at}"
         if any(e.is_rounded for e in self.equalities) and (inexact := find_inexact(point, self.box, self.equalities)):
             figures["violation_bound"], evidence["equalities"] = numbers.to_text(inexact[0]), inexact[1]
             reason += f"; yet that interpolant has |h| <= {figures['violation_bound']} on the whole box"

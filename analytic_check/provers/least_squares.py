@@ -55,8 +55,10 @@ class System:
         fit, columns = self.fit, self.columns if columns is None else columns
         blocks = [(fit.problem.network, fit.given(Plain(), weights[None]), self.equations)]
         blocks += [(f.form, self._at_unit_features(f, weights), np.arange(f.features.size)) for f in self.forms]
-        parts = [jacobian(root, Plain(), given, fit.tensors, rows, columns)[1] for root, given, rows in blocks]
-        matrix = np.vstack(parts) if self.forms else parts[0]
+        parts = [
+            jacobian(root, Plain(), given, fit.tensors, rows, columns)[1] for root, given, rows in blocks if len(rows)
+        ]
+        matrix = np.vstack(parts) if len(parts) > 1 else parts[0]
         return matrix if np.isfinite(matrix).all() else np.nan_to_num(matrix, nan=0, posinf=0, neginf=0)
 
     def moved(self, weights: np.ndarray, step: np.ndarray) -> np.ndarray:
@@ -107,7 +109,7 @@ def _descent(system: System, weights: np.ndarray) -> Iterator[np.ndarray]:
     for step in count(1):
         size, error = float(np.linalg.norm(residuals)), float(np.abs(residuals).max())
         budget.progress(f"fitting {len(residuals):,} equations: step {step}, largest error {error:.1e}")
-        if not error > system.noise(weights) / 4 or (slow > 1 and system.is_solved_by(weights)) or slow > 60:
+        if not error > system.noise(weights) / 4 or (slow and system.is_solved_by(weights)) or slow > 60:
             break
         matrix = system.jacobian(weights)
         gram = matrix @ matrix.T

@@ -155,6 +155,8 @@ def _satisfied_by(samples: np.ndarray, fit: Fit, nonlinear: bool) -> Iterator[No
         values = run(build.concat(terms), Plain(), {row: samples})
         values = values[np.isfinite(values).all(axis=1)]
         for index, shares in dependencies(values).items() if len(values) else ():
+            if terms[index] in x:
+                continue
             # The constant comes last, as people write it.
             shares = {**shares, index: Fraction(-1)}
             yield build.add_all(build.mul(-shares[j], terms[j]) for j in sorted(shares, key=lambda j: (j == 0, j)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from analytic_check import numbers
 from analytic_check.arithmetic.choice import AUTO
-from analytic_check.errors import NotProved
+from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel import relations
 from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.fields import Field
@@ -44,7 +44,9 @@ class Equality:
 
     @cached_property
     def features(self) -> Features | None:
-        return None if self.relation is None or self.identity else find_features(self.h, self.fit)
+        if self.relation is None or not self.fit.learned or self.identity:
+            return None
+        return find_features(self.h, self.fit)
 
     @cached_property
     def miss(self) -> float | None:
@@ -76,11 +78,12 @@ class Equality:
             return None
         fit = self.fit
         try:
+            fit.check_size()
             linear = require_linear(self.h, fit, hull(self.box, fit.box), Field(self.form, "form"), Context())
             with AUTO.at(53) as enclosures:
                 ones = enclosures.floats(np.ones((len(fit.rows), 1)))
                 gain = linear.bound(fit, enclosures, fit.stored(enclosures), self.box, enclosures.hull(-ones, ones))
-        except NotProved:
+        except (NotProved, InputError):
             return None
         factor = numbers.to_text(numbers.round_up(Fraction(gain), 2))
         return f"for the stored weights, |h| on the box is at most {factor} times its largest value on the data"

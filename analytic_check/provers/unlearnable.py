@@ -16,8 +16,10 @@ from analytic_check.kernel.fitting import Fit, Interpolant
 from analytic_check.kernel.rules.learnability import require_unlearnable
 from analytic_check.network.graph import products, walk
 from analytic_check.network.problem import Problem
+from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Point
-from analytic_check.provers.enclosing import MOST_PRECISE_EQUATIONS, PRECISE_BITS
+from analytic_check.provers.dependencies import float_ends
+from analytic_check.provers.enclosing import MOST_PRECISE_EQUATIONS, PRECISE_BITS, approximate_inverse
 from analytic_check.provers.least_squares import System
 from analytic_check.provers.plain import Plain
 
@@ -34,7 +36,7 @@ class Samples:
         self._steps = np.random.default_rng(0).integers(-_GRID // 3, _GRID + _GRID // 3, (count, len(box)))
         self._steps[: count // 2] %= _GRID
         self._steps = self._steps.clip(0, _GRID)
-        lo, hi = np.array(box, dtype=np.float64).T
+        lo, hi = float_ends(box)
         self.floats = lo + (hi - lo) * self._steps / _GRID
 
     def exact(self, index: int) -> Point:
@@ -55,7 +57,7 @@ def find_witness(point: Interpolant, box: Box) -> Json | None:
 
 
 def value_at(point: Interpolant, witness: Json) -> float:
-    x = np.array([[float(Fraction(text)) for text in witness["x"]]])
+    x = Tensor(map(Fraction, witness["x"])).nearest[None]
     return float(_residuals(point.fit, point.weights.centre, x)[0, witness["element"]])
 
 
@@ -106,12 +108,13 @@ def _steepest(point: Interpolant, x: np.ndarray, places: np.ndarray) -> list[tup
     # The gradient is wanted where moving along the manifold at random changes h the most.
     direction = np.zeros(fit.size)
     direction[free] = np.random.default_rng(0).standard_normal(len(free))
-    direction[point.columns] = -np.linalg.solve(matrix[:, :count], matrix[:, count:] @ direction[free])
+    inverse = approximate_inverse(matrix[:, :count])
+    direction[point.columns] = -inverse @ (matrix[:, count:] @ direction[free])
     moved = point.weights.centre + 1e-6 * direction / np.abs(direction).max()
     change = np.abs(_residuals(fit, moved, x) - _residuals(fit, point.weights.centre, x)).ravel()[places]
     places = places[np.argsort(-np.nan_to_num(change, posinf=0), kind="stable")[:_MOST_GRADIENTS]]
     gradients = jacobian(fit.problem.h, Plain(), given, fit.tensors, places, columns)[1]
-    along = gradients[:, count:] - np.linalg.solve(matrix[:, :count].T, gradients[:, :count].T).T @ matrix[:, count:]
+    along = gradients[:, count:] - gradients[:, :count] @ inverse @ matrix[:, count:]
     speeds = np.nan_to_num(np.abs(along), posinf=0)
     best = np.argsort(-speeds.max(axis=1), kind="stable")[:2]
     return [(int(places[i]), int(free[speeds[i].argmax()])) for i in best if speeds[i].any()]

@@ -189,6 +189,18 @@ def test_no_bias_needs_no_constant_feature():
     )
 
 
+def test_a_single_output_can_be_forced():
+    net = ac.Network.from_expressions("a*sigmoid(w*x + b)", ["x"], ["a", "w", "b"]).with_weights([1, 1, 0])
+    assert verdicts(checked(net, "y = 0", table([1]), table([0]))) == ("yes", "learned")
+    assert verdicts(checked(net, "y = 1", table([1]), table([1]))) == ("yes", "unlearnable")
+
+
+def test_a_good_component_below_the_threshold_is_not_called_unlearnable():
+    # With no inner weights the network is constant, and so are all the interpolants around it.
+    net = network([[np.zeros((2, 1)), np.zeros(2)], [np.eye(2), np.array([0.5, 0.5])]])
+    assert verdicts(checked(net, SUM, table([0], [1]), table([0.5, 0.5], [0.5, 0.5]))) == ("yes", "undecided")
+
+
 def test_a_fixed_last_layer_is_not_taken_for_a_free_one():
     net, x, y = simplex_case(0, [2, 6, 3, 2], 4, fit=trained)
     result = ac.audit(net, SUM, (-1, 1), (x, y), fixed=["W3", "b3"])
