@@ -135,6 +135,9 @@ class _TaylorTable:
                     self._series(flint.arb_series([flint.arb(float(centre), radius), 1], prec=length))
                     for radius in (0, reach)
                 )
+                if min(at_centre.prec, nearby.prec) < length:
+                    # A coefficient past the cut would read as an exact zero.
+                    raise ArithmeticError("another thread has changed Arb's series length")
                 nearest = [float(at_centre[k]) for k in range(length - 1)]
                 # Horner's rule rounds the term of degree k at most 2k + 1 times.
                 errors = [abs(at_centre[k] - c) + abs(c) * (2 * k + 2) * UNIT for k, c in enumerate(nearest)]

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from analytic_check.arithmetic.choice import AUTO
+from analytic_check.errors import NotProved
 from analytic_check.kernel.cover import PRECISIONS
+from analytic_check.kernel.fields import Field
 from analytic_check.kernel.violation import at_points
-from analytic_check.network.graph import products, walk
+from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point, has_text, round_down
 from analytic_check.provers.points import simplest
@@ -17,6 +19,7 @@ class Floor:
         self.problem, self.digits, self.tol = problem, digits, tol
         self.lo, self.x, self.bits = Fraction(0), tuple(map(simplest, box)), PRECISIONS[0]
         order = walk(problem.h)
+        self._ladder = [bits for bits in PRECISIONS if _is_allowed(bits, problem.h)]
         self._is_cheap = products(order) < 5000
         self._is_rational = not any(
             node.attr != "relu" if node.op == "apply" else node.op == "power" and node.attr.denominator > 1
@@ -25,7 +28,7 @@ class Floor:
 
     def offer(self, points: Sequence[Point], promising: bool = False) -> None:
         """Unless it is `promising`, a large network is not pursued far below float64's noise."""
-        for bits in PRECISIONS if promising or self._is_cheap else PRECISIONS[:3]:
+        for bits in self._ladder if promising or self._is_cheap else self._ladder[:3]:
             if not (points := [point for point in points if all(map(has_text, point))]):
                 return
             with AUTO.at(bits) as enclosures:
@@ -48,3 +51,12 @@ class Floor:
         if self.tol is not None and lo <= self.tol < value.lo:
             return self.tol + round_down((value.lo - self.tol) / 2, 1)
         return lo
+
+
+def _is_allowed(bits: int, h: Node) -> bool:
+    """The kernel refuses a precision that is too costly for a graph of this size."""
+    try:
+        Field(bits, "bits").bits(h)
+    except NotProved:
+        return False
+    return True

@@ -149,3 +149,14 @@ def test_taylor_forms_hold_the_true_values():
                     finite += found is not None
                     assert found is None or found.padded(50).holds(oracle.exact(truth)) or abs(truth) < 1e-55
     assert finite > 300
+
+
+@pytest.mark.parametrize("arithmetic", ["auto", "arb", "mpmath"])
+def test_zero_times_an_undefined_value_has_no_range(arithmetic):
+    x = build.inputs(1)
+    bad = build.apply("log", build.broadcast(x, 20))
+    roots = [build.mul(0, bad), build.matmul(bad, build.const(np.zeros(400)), (1, 20, 20)), build.power(bad, 0)]
+    roots += [build.apply(name, bad) for name in PRIMITIVES] + [build.where(bad, x, x), build.mul(bad, build.sub(x, x))]
+    with Arithmetic(arithmetic).at(53) as enclosures:
+        spans = enclose(roots, enclosures, Cells.whole((Interval(Fraction(-1), Fraction(1)),)))
+        assert not any(span.finite().any() or span.at_most(9).any() or span.at_least(-9).any() for span in spans)

@@ -54,7 +54,7 @@ def _check(problem: Problem, statement: Field, evidence: Field, context: Context
     require(lo >= 0 and (hi is None or lo <= hi), "the bounds must satisfy 0 <= lo <= hi")
     require(inside(hull([x]), box), "x lies outside the box")
     if lo > 0:
-        with context.arithmetic.at(evidence["bits"].bits()) as enclosures:
+        with context.arithmetic.at(evidence["bits"].bits(problem.h)) as enclosures:
             (there,) = at_points(problem.h, problem.relations, enclosures, [x])
         require(there is not None and there.lo >= lo, "the violation at x is not shown to reach lo")
     if "cover" not in evidence and hi is not None:
