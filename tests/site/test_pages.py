@@ -4,6 +4,7 @@ import html
 import json
 import re
 import shutil
+from pathlib import Path
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
@@ -35,6 +36,11 @@ def test_the_papers_graph_has_every_step_and_ten_main_ones(paper_site):
     assert statuses_in(front) == {name: step.expected for name, step in folder.steps.items()}
     assert front.count('class="node main"') == 10
     assert all(f"{name} " in text_of(paper_site / "index.html") for name in folder.steps)
+
+
+def test_the_picture_in_the_docs_has_the_papers_statuses(paper_site):
+    drawn = (Path(__file__).parents[2] / "docs" / "graph.svg").read_text()
+    assert statuses_in(drawn) == statuses_in((paper_site / "index.html").read_text()), "see docs/teaching.md to redraw"
 
 
 def test_the_paper_has_every_kind_of_picture(paper_site):
