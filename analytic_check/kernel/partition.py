@@ -49,8 +49,9 @@ class Region:
         return replace(self, pattern={**self.pattern, self.switch: signs})
 
     def _argument(self, element: int) -> Row:
-        require(self.switch and element in self.pending(), "a step names an element that is not waiting for its sign")
+        require(self.switch, "a step names an element of a switch, but all signs are settled")
         assert self.switch
+        require(element in self.pending(), "a step names an element that is not waiting for its sign")
         return self.row(self.switch.args[0], element)
 
     def split(self, element: int) -> list["Region"]:

@@ -11,6 +11,7 @@ from analytic_check.kernel.fields import Field
 from analytic_check.kernel.null_sets import equality, require_null
 from analytic_check.kernel.partition import Region
 from analytic_check.kernel.patterns import with_pattern
+from analytic_check.kernel.polytope_volume import volume
 from analytic_check.kernel.regions import Judge
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.network import build
@@ -41,8 +42,8 @@ def share_by_regions(judge: Judge, evidence: Field, context: Context) -> Interva
         any_bad |= verdict in ("bad", "null")
     if not (any_bad or unknown):
         return Interval(Fraction(1), Fraction(1))
-    lo, hi = total(polytope.volume() for polytope in good)
-    return Interval(lo, min(hi + total(polytope.volume() for polytope in unknown).hi, Fraction(1)))
+    lo, hi = total(map(volume, good))
+    return Interval(lo, min(hi + total(map(volume, unknown)).hi, Fraction(1)))
 
 
 def without_steps(h: Node) -> Node:
@@ -63,8 +64,8 @@ def _is_step(node: Node) -> bool:
 def total(volumes: Iterable[Interval]) -> Interval:
     """Exact until the denominators grow long, and rounded outwards from then on."""
     lo = hi = Fraction(0)
-    for volume in volumes:
-        lo, hi = lo + volume.lo, hi + volume.hi
+    for part in volumes:
+        lo, hi = lo + part.lo, hi + part.hi
         if max(map(numbers.size_in_bits, (lo, hi))) > _EXACT_BITS:
             lo, hi = Fraction(math.floor(lo * _ROUNDED), _ROUNDED), Fraction(math.ceil(hi * _ROUNDED), _ROUNDED)
     return Interval(lo, hi)

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from analytic_check import budget, limits
+from analytic_check import budget
 from analytic_check.arithmetic.choice import AUTO
 from analytic_check.arithmetic.relaxation import Relaxation
 from analytic_check.errors import OutOfTime
@@ -41,7 +41,7 @@ class CellSurvey:
         self._parts, self._doubt = np.array([[0], [WHOLE]]), np.ones(1)
         self._axes, self._levels = Cells.whole(box).widest_axes(), np.zeros(1, np.uint8)
 
-    def run(self, width: Fraction, most_cells: int = limits.VOLUME_CELLS) -> None:
+    def run(self, width: Fraction, most_cells: int) -> None:
         """Until the share is known to that width."""
         try:
             self.reason = self._refine(width, most_cells)

@@ -9,9 +9,9 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.kernel.polytopes import Multipliers, Polytope, Row
-from analytic_check.numbers import Interval, Point, round_up, to_text
+from analytic_check.numbers import Interval, Point, to_text
 
-HIGHS_FROM = 8  # with fewer inputs, all the exact pivots together cost less than one call of HiGHS
+HIGHS_FROM = 10  # with fewer inputs, all the exact pivots together cost less than one call of HiGHS
 
 
 @dataclass(frozen=True)
@@ -100,10 +100,16 @@ def inner_point(polytope: Polytope) -> Optimum:
 
 def shortened(multipliers: Multipliers, suffice: Callable[[Multipliers], bool]) -> Multipliers:
     """Rounded, unless a bound is touched so closely that only the exact ones do."""
-    for digits in (3, 12):
-        if suffice(short := {place: round_up(weight, digits) for place, weight in multipliers.items()}):
+    for digits in (4, 14):
+        if suffice(short := {place: _rounded(weight, digits) for place, weight in multipliers.items()}):
             return short
     return multipliers
+
+
+def _rounded(value: Fraction, digits: int) -> Fraction:
+    places = digits - (value.numerator.bit_length() - value.denominator.bit_length()) * 30_103 // 100_000
+    up, down = 10 ** max(places, 0), 10 ** max(-places, 0)
+    return Fraction(value.numerator * up // (value.denominator * down) * down, up)
 
 
 def multipliers_json(multipliers: Multipliers) -> list[list[int | str]]:

@@ -1,7 +1,7 @@
 """Searching for the steps of a partition into activation regions."""
 
 import math
-from collections import deque
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -13,10 +13,10 @@ import numpy as np
 from analytic_check import budget, limits
 from analytic_check.errors import NotProved
 from analytic_check.kernel.partition import Region
-from analytic_check.kernel.polytopes import Multipliers, negated
+from analytic_check.kernel.polytopes import Multipliers, Row, negated
 from analytic_check.kernel.regions import Judge
-from analytic_check.numbers import Interval, Point, to_text
-from analytic_check.provers.linear_programs import Program, multipliers_json, shortened, value_at
+from analytic_check.numbers import Point, to_text
+from analytic_check.provers.linear_programs import Program, multipliers_json, shortened
 
 Step = list[Any]
 
@@ -41,26 +41,22 @@ class Search:
     def __init__(self, judge: Judge, verdict: Callable[[Region], Step | Cut]) -> None:
         self.judge, self.verdict, self.root = judge, verdict, Branch()
         self.regions = self.size = 0
-        self._waiting = deque([(self.root, judge.partition.whole(), list[Point]())])
+        self._waiting = [(self.root, judge.partition.whole(), list[Row]())]
 
-    @property
-    def open(self) -> int:
-        return len(self._waiting)
-
-    def run(self, most_regions: int = limits.SEARCHED_REGIONS) -> None:
-        """Depth first, so that few regions wait. It can be stopped at any time, and run again."""
+    def run(self) -> None:
+        """Depth first, so that few regions wait. If it is stopped, the regions not yet judged stay open."""
         while self._waiting:
-            if self.regions >= most_regions or self.size + 10_000 > limits.REGION_STEPS:
+            if self.regions >= limits.SEARCHED_REGIONS or self.size + 10_000 > limits.REGION_STEPS:
                 raise NotProved(f"there are too many regions: the search stopped after {self.regions:,}")
             budget.progress(f"judged {self.regions:,} regions")
             branch, region, points = self._waiting[-1]
             steps, parts = self._next(region, points)
             self._waiting.pop()
             branch.steps, branch.children = steps, [Branch() for _ in parts]
-            self.size, self.regions = self.size + len(steps), self.regions + (not parts)
+            self.size, self.regions = self.size + len(steps), self.regions + (not parts and steps[-1][0] != "empty")
             for child, part in zip(reversed(branch.children), reversed(parts), strict=True):
                 if isinstance(part, Region):
-                    self._waiting.append((child, part, [point for point in points if _touches(part, point)]))
+                    self._waiting.append((child, part, _touching(part, points)))
                 else:
                     child.steps = [part]
 
@@ -72,8 +68,11 @@ class Search:
             stack += reversed(branch.children)
         return steps
 
-    def _next(self, region: Region, points: list[Point]) -> tuple[list[Step], list[Region | Step]]:
-        """The steps up to the region's end or its next division. `points` collects points of its closure."""
+    def _next(self, region: Region, points: list[Row]) -> tuple[list[Step], list[Region | Step]]:
+        """The steps up to the region's end or its next division. `points` collects points of its closure.
+
+        Each is a positive integer and then its coordinates times that, so that signs there cost no division.
+        """
         steps: list[Step] = []
         while True:
             region = self.judge.partition.advanced(region)
@@ -91,22 +90,21 @@ class Search:
                 element = _most_even(region, crossing, points)
                 return [*steps, ["split", element]], list(region.split(element))
 
-    def _trimmed(
-        self, region: Region, program: Program, points: list[Point]
-    ) -> tuple[Step, list[Region | Step]] | None:
+    def _trimmed(self, region: Region, program: Program, points: list[Row]) -> tuple[Step, list[Region | Step]] | None:
         """Cuts off an empty part of the box. A box that fits its region settles most signs of a wide layer at once."""
         box = region.polytope.box
         if len(_crossings(region, points)[1]) <= 3 * len(box):
             return None
         for axis, side in enumerate(box):
+            near = float(side.width) / 4
             for sign, end in ((1, side.hi), (-1, side.lo)):
-                if any(8 * abs(end - point[axis]) <= side.width for point in points):
+                if any(abs(float(end) - point[axis + 1] / point[0]) <= near for point in points):
                     continue
                 found = program.maximise(tuple(sign * (j == axis + 1) for j in range(len(box) + 1)))
                 if found.point is None:
                     return None
-                points.append(found.point)
-                if 8 * abs(end - found.point[axis]) > side.width > Fraction(1, 1 << 40):
+                points.append(_homogeneous(found.point))
+                if 4 * abs(end - found.point[axis]) > side.width > Fraction(1, 1 << 40):
                     unit = Fraction(1, 1 << int(64 / side.width).bit_length())
                     at = sign * (math.floor(sign * found.point[axis] / unit) + 1) * unit
                     kept, empty = region.cut(axis, at)[::sign]
@@ -119,23 +117,23 @@ class Search:
                     return ["cut", axis, to_text(at)], parts[::sign]
         return None
 
-    def _settled(self, region: Region, program: Program, points: list[Point]) -> tuple[Region, list[Step], list[int]]:
+    def _settled(self, region: Region, program: Program, points: list[Row]) -> tuple[Region, list[Step], list[int]]:
         """Settles the signs that do not change in the region, and gives the elements whose signs do."""
         assert region.switch
         argument, settled = region.switch.args[0], []
         crossing, doubtful = _crossings(region, points)
         for element in doubtful:
             row = region.row(argument, element)
-            seen = [value_at(row, point) for point in points]
+            seen = [_dot(row, point) for point in points]
             for sign in (-1, 1):
                 if any(sign * value < 0 for value in seen):
                     continue
                 found = program.maximise(negated(row) if sign > 0 else row)
                 keeps: Callable[[Multipliers], bool] = partial(region.keeps, element, sign)
-                if found.point and found.point not in points:
-                    points.append(found.point)
-                    seen.append(value_at(row, found.point))
-                if keeps(found.multipliers):
+                if found.point and (point := _homogeneous(found.point)) not in points:
+                    points.append(point)
+                    seen.append(_dot(row, point))
+                if all(sign * value >= 0 for value in seen) and keeps(found.multipliers):
                     proof = shortened(found.multipliers, keeps)
                     settled.append([element, "+" if sign > 0 else "-", multipliers_json(proof)])
                     region = region.settled(element, sign, proof)
@@ -145,20 +143,26 @@ class Search:
         return region, settled, crossing
 
 
-def _homogeneous(points: list[Point], size: int) -> np.ndarray:
-    units = [math.lcm(*(u.denominator for u in point)) for point in points]
-    rows = [[unit, *(u.numerator * (unit // u.denominator) for u in p)] for p, unit in zip(points, units, strict=True)]
-    return np.array(rows, dtype=object).reshape(len(points), size + 1)
+def _homogeneous(point: Point) -> Row:
+    unit = math.lcm(*(u.denominator for u in point))
+    return unit, *(u.numerator * (unit // u.denominator) for u in point)
 
 
-def _values(region: Region, elements: Any, points: list[Point]) -> np.ndarray:
+def _dot(row: Row, point: Row) -> int:
+    return sum(map(operator.mul, row, point))
+
+
+def _values(region: Region, elements: Any, points: list[Row]) -> np.ndarray:
     """Positive multiples of the elements' values, one row for each point."""
     assert region.switch
     size = len(region.polytope.box)
-    return _homogeneous(points, size) @ region.values[region.switch.args[0]].written(size + 1)[:, elements]
+    return (
+        np.array(points, dtype=object).reshape(-1, size + 1)
+        @ region.values[region.switch.args[0]].written(size + 1)[:, elements]
+    )
 
 
-def _crossings(region: Region, points: list[Point]) -> tuple[list[int], list[int]]:
+def _crossings(region: Region, points: list[Row]) -> tuple[list[int], list[int]]:
     """The pending elements that take both signs at the points, and the others."""
     pending = region.pending()
     values = _values(region, pending, points)
@@ -166,12 +170,15 @@ def _crossings(region: Region, points: list[Point]) -> tuple[list[int], list[int
     return pending[both].tolist(), pending[~both].tolist()
 
 
-def _most_even(region: Region, elements: list[int], points: list[Point]) -> int:
+def _most_even(region: Region, elements: list[int], points: list[Row]) -> int:
     """The plane that best halves the points, which keeps the tree shallow and its polytopes simple."""
     values = _values(region, elements, points)
     return elements[int(np.minimum((values > 0).sum(axis=0), (values < 0).sum(axis=0)).argmax())]
 
 
-def _touches(region: Region, point: Point) -> bool:
-    polytope = region.polytope
-    return all(map(Interval.holds, polytope.box, point)) and all(value_at(w, point) >= 0 for w in polytope.walls[-1:])
+def _touching(region: Region, points: list[Row]) -> list[Row]:
+    """Those of the parent's points that are in the closure of this part."""
+    for j, (lo, hi) in enumerate(region.polytope.box, 1):
+        points = [p for p in points if p[j] * lo.denominator >= lo.numerator * p[0]]
+        points = [p for p in points if p[j] * hi.denominator <= hi.numerator * p[0]]
+    return [point for point in points if all(_dot(wall, point) >= 0 for wall in region.polytope.walls[-1:])]

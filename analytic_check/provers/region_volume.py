@@ -53,5 +53,5 @@ class RegionSurvey:
                 return ["null", null]
         self.undecided += 1
         if self.undecided > _PATIENCE + self.search.regions // 2:
-            raise NotProved("most regions are curved")
+            raise NotProved("most regions are not polytopes on which h is affine")
         return ["open"]

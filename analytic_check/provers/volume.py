@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from analytic_check import budget
+from analytic_check import budget, limits
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel.claims import Claim, Context, Json, certify
 from analytic_check.kernel.fields import Field, box_json
@@ -43,13 +43,14 @@ def measure(problem: Problem, box: Box, eps: Fraction, gap: Fraction, earlier: S
         claim = certify(problem, "volume", search.statement(), search.evidence, earlier)
     except OutOfTime as error:
         return Answer(None, str(error))
-    return Answer(claim, "" if search.is_done() else search.reason or "the time limit was reached")
+    reason = "; ".join(filter(None, search.reasons)) or "the time limit was reached"
+    return Answer(claim, "" if search.is_done() else reason)
 
 
 class _Search:
     def __init__(self, problem: Problem, box: Box, eps: Fraction, gap: Fraction, context: Context) -> None:
         self.problem, self.box, self.eps, self.gap, self.context = problem, box, eps, gap, context
-        self.share, self.reason = Interval(Fraction(0), Fraction(1)), ""
+        self.share, self.reasons = Interval(Fraction(0), Fraction(1)), list[str]()
         self.function, self.form = problem.h, Json()
         self.evidence: Json = {}
         self.further: Json = {}
@@ -129,11 +130,11 @@ class _Search:
         )
 
     def _by_regions(self) -> None:
-        # The volumes are computed here, and again when the claim is checked.
-        with budget.searching(0.7):
+        # The rest of the time is for the volumes, which the statement needs.
+        with budget.searching(0.55):
             survey = RegionSurvey(self.problem, self.box, self.eps)
             evidence = survey.run()
-        self.reason = survey.reason or "the volumes of the regions take too much work in so many inputs"
+        self.reasons += [survey.reason]
         share = share_by_regions(survey.judge, Field(evidence, "regions"), self.context)
         if max(map(size_in_bits, share)) > _EXACT_BITS:
             digits = 20 if share.width * 10**20 < share.hi else 6
@@ -142,8 +143,8 @@ class _Search:
             self.evidence["regions"] = evidence
 
     def _by_cells(self, survey: CellSurvey) -> None:
-        survey.run(self.gap * Fraction(9, 10))
-        self.reason = survey.reason
+        survey.run(self.gap * Fraction(9, 10), limits.VOLUME_CELLS)
+        self.reasons += [survey.reason]
         if self._narrow(_with_slack(survey.share)):
             self.evidence["cells"] = {**self.form, **survey.evidence()}
 

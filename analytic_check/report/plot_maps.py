@@ -78,7 +78,7 @@ class Plane:
 
 
 def draw_heights(panel: Axes, plane: Plane, samples: Samples, problem: Problem, top: Fraction | None) -> None:
-    """The residual of one equality with its sign, and otherwise the violation. The colours end at `top`, if there is one."""
+    """One equality's residual with its sign, and otherwise the violation. The colours end at `top`, if given."""
     single = problem.relations == ("=",)
     negative, positive = forbidden_signs(problem.relations)
     values = samples.values
