@@ -14,8 +14,12 @@ from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.errors import NotProved
 from analytic_check.kernel import krawczyk
 from analytic_check.kernel.certificate import replay
+from analytic_check.kernel.claims import certify
 from analytic_check.kernel.graph_format import graph_json, problem_json
+from analytic_check.kernel.relations import along
 from analytic_check.network import build
+from analytic_check.network.graph import walk
+from analytic_check.network.problem import Problem
 
 ODD_INPUTS = table([-0.5], [0], [0.5])
 PROBABILITIES = table([0.2, 0.8], [0.5, 0.5], [0.7, 0.3])
@@ -148,6 +152,7 @@ LIES = [
     ("square", "learnability", "evidence.equalities.0.form", graph_json(build.total(ROW)), "algebra|cuts"),
     ("dead", "learnability", "statement.box", [["-1", "2"]], "cover's cell"),
     ("dead", "learnability", "evidence.equalities.0.idle", [], "full rank"),
+    ("dead", "learnability", "evidence.equalities.0.idle", [2, 3], "idle feature"),
     ("pole", "learnability", "statement.box", [["-1", "2"]], "cover's cell"),
     ("margin", "learnability", "statement.radius", "1/2", "cover's cell"),
     ("margin", "learnability", "statement.box", [["-3", "1"]], "cover's cell"),
@@ -166,6 +171,23 @@ def test_a_lie_is_rejected(name, kind, path, new, complaint):
     place[key] = new(place[key]) if callable(new) else new
     with pytest.raises(NotProved, match=rf"\({kind}\).*({complaint})"):
         replay(forged)
+
+
+def test_a_feature_that_vanishes_only_at_the_centre_drops_no_equation():
+    # a + w x on two rows has rank 2, though at w = 0 the first row seems to force the second.
+    a, w = build.weight("a", (), build.const(1)), build.weight("w", (), build.const(0))
+    slope = build.mul(w, build.inputs(1))
+    problem, relation = Problem.of_function(build.add(a, slope), 1), build.sub(build.element(build.inputs(2), 1), 1)
+    shared = walk(along(relation, problem))
+    form = build.matmul(build.concat([build.sub(a, 1), 1]), build.inputs(2), (1, 2, 1))
+    entry = {"relation": graph_json(relation), "on_branches": False, "anchors": [0], "identity": {"cuts": []}}
+    entry |= {"features": graph_json(build.concat([1, slope]), shared), "form": graph_json(form, shared), "idle": [1]}
+    evidence = {"centre": ["1", "0"], "correction": None, "columns": [0], "log2_radius": -20, "dropped": [1]}
+    evidence |= {"bits": 128, "residual_bits": 128, "combinations": [], "relations": [entry]}
+    statement = {"data": [["0", "1"], ["1", "1"]], "learned": ["a", "w"], "verdict": "yes", "distance": "1"}
+    statement |= {"rank": 1, "dimension": None, "reduced_dimension": 1}
+    with pytest.raises(NotProved, match="idle feature"):
+        certify(problem, "interpolant", statement, evidence)
 
 
 def test_learnability_needs_the_claims_before_it():

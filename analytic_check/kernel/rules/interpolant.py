@@ -32,8 +32,9 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
 
 def _check_yes(fit: Fit, statement: Field, evidence: Field, context: Context) -> None:
     """Krawczyk solves the kept equations, and relations imply the others, at that point and near it."""
-    point, bits = Interpolant.read(fit, evidence), evidence["bits"].bits()
-    point.require_exists(context.arithmetic, bits, evidence["residual_bits"].bits())
+    point, network = Interpolant.read(fit, evidence), fit.problem.network
+    bits = evidence["bits"].bits(network, times=fit.equations + len(point.columns) ** 2)
+    point.require_exists(context.arithmetic, bits, evidence["residual_bits"].bits(network, times=len(fit.rows)))
     solved = point.equations.tolist()
     for entry in evidence["combinations"].items():
         (equation, *others), constant = _combination(fit, entry, context)
@@ -71,7 +72,10 @@ def _relation_on_data(
         if "anchors" in entry:
             anchors = np.array(entry["anchors"].integers(0, len(fit.rows) - 1), dtype=np.int64)
             relations.require_rows_fit(point, solved, anchors, proved, enclosures)
-            require_linear(h, fit, fit.box, entry, context).inverse(fit, enclosures, weights, anchors)
+            linear = require_linear(h, fit, fit.box, entry, context)
+            # Most weights are single points of this box, and a feature that is 0 there need not be 0 beside it.
+            require(not linear.idle, "an idle feature says nothing of the interpolants nearby")
+            linear.inverse(fit, enclosures, weights, anchors)
         else:
             require_identity(h, fit.box, fit.tensors, entry["identity"], context)
     return relation

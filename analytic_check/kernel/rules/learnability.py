@@ -62,7 +62,8 @@ def require_unlearnable(point: Interpolant, box: Box, witness: Field, context: C
     element, x0 = witness["element"].integer(0, problem.h.size - 1), witness["x"].point(problem.inputs)
     require(problem.relations[element] == "=", "an inequality can hold on an open set, and fail beside it")
     require(all(map(Interval.holds, box, x0)), "the witness is outside the box")
-    with context.arithmetic.at(witness["bits"].bits(), smooth=True) as enclosures:
+    bits = witness["bits"].bits(problem.h, problem.network, times=fit.equations + len(point.columns) ** 2)
+    with context.arithmetic.at(bits, smooth=True) as enclosures:
         weights = point.weights.enclosed(enclosures)
         given = {problem.x: enclosures.points([x0]), **fit.split(weights)}
         if witness["column"].is_null():
@@ -84,7 +85,7 @@ def largest_violation(point: Interpolant, box: Box, radius: Fraction, evidence: 
     pointwise, largest = relations.of_constraints(problem), 0.0
     for index, entry in zip(equalities, evidence.items(len(equalities)), strict=True):
         h, relation = build.element(problem.h, index), pointwise[index]
-        with context.arithmetic.at(entry["bits"].bits()) as enclosures:
+        with context.arithmetic.at(entry["bits"].bits(h, times=len(fit.rows))) as enclosures:
             weights = point.weights.enclosed(enclosures, radius)
             linear = None
             if "form" not in entry:
