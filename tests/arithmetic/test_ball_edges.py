@@ -3,6 +3,7 @@
 import math
 import operator
 from fractions import Fraction
+from types import SimpleNamespace
 
 import mpmath as mp
 import oracle
@@ -11,7 +12,9 @@ from mpmath.libmp import libmpi
 
 from analytic_check import limits
 from analytic_check.arithmetic import mp_interval, reals
+from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.arithmetic.precise import float_below
+from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.graph import PRIMITIVES
 from analytic_check.numbers import Interval
@@ -141,3 +144,28 @@ def test_ends_beyond_what_can_be_written_are_rounded_outwards(backend, sign):
 def test_the_float_below_is_the_largest_one(value):
     below = float_below(value)
     assert below <= value < math.nextafter(below, math.inf)
+
+
+@pytest.mark.parametrize("name, excess", [("log1p", Fraction(3, 2**62)), ("tanh", Fraction(3, 2**92))])
+def test_a_tiny_argument_just_above_a_short_number_keeps_its_upper_end(name, excess):
+    x = Fraction(1, 2**30) + excess
+    with MP.precision(20), mp.workdps(100):
+        assert reals.ends(getattr(MP.exact(x), name)()).holds(oracle.exact(getattr(mp, name)(oracle.number(x))))
+
+
+@pytest.mark.parametrize("x", [1, 2, 3, 4, 5, 9])
+def test_the_tails_of_erfc_are_bounded_without_help_from_rounding(x, monkeypatch):
+    # The first reading of the precision decides where the series stops. All the arithmetic then has 300 bits.
+    readings, point = iter([8]), MP.exact(x)
+    monkeypatch.setattr(mp_interval, "_bits", SimpleNamespace(get=lambda: next(readings, 300), set=id, reset=id))
+    assert reals.ends(mp_interval._erfc(point)).holds(truth("erfc", x))
+
+
+def test_the_radius_reaches_the_lower_end_when_the_midpoint_is_rounded_up():
+    x = span(1 - Fraction(1, 2**200), 1)
+    assert reals.ends(x.rad()).lo >= reals.ends(x.mid()).lo - reals.ends(x).lo > 0
+
+
+def test_an_arithmetic_has_one_of_three_names():
+    with pytest.raises(InputError, match="one of"):
+        Arithmetic("float")

@@ -167,3 +167,10 @@ def test_a_dense_layer_on_spans_ends_at_its_extremes(e, weights, ranges):
     values = [weights[0] * x + weights[1] * y for x in ranges[0] for y in ranges[1]]
     for found in (spans.matmul(a, w, (1, 2, 1)), spans.matmul(w, a, (1, 2, 1))):
         assert found.bounds()[0] == pytest.approx(min(values)) and found.bounds()[1] == pytest.approx(max(values))
+
+
+def test_one_element_of_known_sign_gives_no_sign_to_another(e):
+    spans = Spans(e)
+    a = spans.of(e.points([[1, -2, -1]]), e.points([[2, -1, 1]]))
+    lo, hi = spans.mul(a, span(e, 1, 1)).bounds()
+    assert (lo <= [1, -2, -1]).all() and (hi >= [2, -1, 1]).all()

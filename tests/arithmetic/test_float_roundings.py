@@ -1,8 +1,10 @@
 """Each term of a float64 radius, on arguments where no other term covers for it. The truth is exact or from Arb."""
 
+import math
 import operator
 from fractions import Fraction
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -145,3 +147,72 @@ def test_constants_hold_their_values_and_a_wide_one_is_refused():
 def test_the_logarithm_knows_only_positive_normal_numbers():
     x = np.array([-1, 0, 5e-324, np.inf, np.nan, 2.0**-1022, 1])
     assert FAST.finite(float_functions.log(x)).tolist() == [False] * 5 + [True] * 2
+
+
+def test_a_product_of_matrices_allows_for_underflow_and_for_the_rounding_of_its_radius():
+    rng = np.random.default_rng(7)
+    pairs = [(sample(rng, (3, 3), 1e-310, None), sample(rng, (3, 3), 1e300, None))]
+    pairs += [(sample(rng, (40, 1), mid, 1), sample(rng, (1, 40), 1, 1)) for mid in (0, 1e-17)]
+    column = np.full((3000, 1), 2.0**-53)
+    column[0] = 1
+    pairs.append((Balls(np.ones((1, 3000))), Balls(0 * column, column)))
+    for a, b in pairs:
+        assert_holds(a @ b, corners(a)[-1] @ corners(b)[-1])
+
+
+def test_a_sum_of_balls_without_width_is_still_rounded():
+    a = sample(np.random.default_rng(8), (9, 9), 1, 0)
+    assert_holds(a.sum(0), exactly(a.mid).sum(0))
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_ball_with_one_end_beyond_the_floats_is_not_finite(side):
+    a = Balls(np.array([side * 1.5e308]), np.array([1e308]))
+    assert FAST.bounds(a) == (-np.inf, np.inf) and not FAST.finite(FAST.apply("tanh", a))
+
+
+def test_a_wave_holds_a_crest_just_inside_either_end():
+    for name, crest in (("sin", np.pi / 2), ("cos", np.pi), ("cos", 0)):
+        for shift in (-0.45, 0.45):
+            lo, hi = FAST.apply(name, Balls(np.array([crest + shift]), np.array([0.5]))).ends()
+            assert lo <= getattr(np, name)(crest) <= hi
+    lo, hi = FAST.apply("sin", Balls(np.array([0.0]), np.array([0.1]))).ends()
+    assert lo > -0.11 and hi < 0.11
+
+
+def test_the_slope_of_exp_is_largest_at_the_far_end_of_a_thin_ball():
+    # Only the ball's inflation pays for the second order, once the rounding of the value is small beside it.
+    a = Balls(np.array([0.0]), np.array([2.0**-30]))
+    assert FAST.apply("exp", a).rad.item() >= 1.0001 * 2.0**-30
+
+
+def test_tanh_keeps_a_radius_where_it_underflows():
+    x = np.array([5e-324, 1e-320])
+    assert (float_functions.tanh(x).rad > 0).all()
+
+
+def test_a_taylor_table_reaches_both_ends_of_its_range():
+    table = float_functions._TaylorTable(lambda t: t.exp(), -1, 1)
+    assert_function_holds(table(np.array([-1.0, 1.0])), lambda t: ARB.exact(t).exp(), [-1, 1])
+
+
+@pytest.mark.parametrize("rounding", [math.floor, math.ceil, round])
+def test_only_rounding_to_nearest_counts_as_ieee(rounding, monkeypatch):
+    class Rounded(float):
+        def __add__(self, other):
+            return rounding((Fraction(self) + Fraction(other)) * 2**52) / 2**52
+
+    monkeypatch.setattr(float_balls, "np", SimpleNamespace(float64=Rounded, errstate=np.errstate))
+    assert float_balls.is_ieee() == (rounding is round)
+
+
+def test_a_table_charges_each_rounding_of_horners_rule_and_of_its_own_errors():
+    *_, fixed, growing = float_functions._SIN._column(Fraction(0))
+    assert fixed > 0 and growing >= 3 * float_balls.UNIT
+    assert float_functions._COS._column(Fraction(0))[-2] > 2 * float_balls.UNIT
+
+
+def test_a_constant_that_reaches_too_far_below_its_float_is_refused():
+    unit = Fraction(float_balls.UNIT)
+    with pytest.raises(ArithmeticError):
+        float_functions._enclosed(ARB.between(1 - unit * 13 / 10, 1 + unit / 2))

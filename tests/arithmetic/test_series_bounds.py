@@ -126,3 +126,19 @@ def test_a_disc_does_not_reach_a_switch_in_any_element(shift):
 def test_singular_functions_of_constants_leave_a_function_entire(text):
     f = read_expression(text)[0]
     assert discs.is_entire(f) and mp.isfinite(oracle.evaluate(f, [0])[0])
+
+
+def test_a_disc_adds_constants():
+    assert_disc_holds(*function("x*(exp(1) + sin(1))"), Fraction(1))
+
+
+@on_both
+def test_one_series_is_added_to_each_of_several(backend):
+    (first, second) = series.expand(build.add(X, build.const([1, 2])), backend.exact(0), 1, backend)
+    assert list(map(float, first + second)) == [1, 1, 2, 1]
+
+
+def test_the_cost_of_a_series_counts_products_functions_order_and_precision():
+    dense = build.matmul(build.const([2, 3]), X, (2, 1, 1))
+    assert series.cost(dense, 9, 100) == 2 * 10 * 100
+    assert series.cost(build.apply("exp", dense), 9, 2000) == (4 + 2 * 10) * 10 * 2000 * 2

@@ -21,7 +21,7 @@ from hypothesis import Phase, settings
 from operators import Mutant, digest, functions
 
 # Tests of clocks, signals and other processes could fail for reasons that are not the mutant's.
-_UNSTEADY = re.compile(r"subprocess|jobs|scheduler|signal|monotonic|sleep|within\(|timeout=(0|\de-|\d\b)|pytester")
+_UNSTEADY = re.compile(r"subprocess|jobs|scheduler|signal|monotonic|sleep|\bwithin\(|timeout=(0|\de-|\d\b)|pytester")
 _SLOWEST_TEST = 2.0  # seconds of CPU
 
 
