@@ -48,7 +48,7 @@ class Precise(Enclosures):
 
                 product = arb_mat(*a.shape, a.ravel().tolist()) * arb_mat(*b.shape, b.ravel().tolist())
                 # Arb takes a large zero matrix times anything for zero, even times NaN.
-                known = self.finite(a).all(axis=1)[:, None] & self.finite(b).all(axis=0)
+                known = np.outer(self.finite(a).all(axis=1), self.finite(b).all(axis=0))
                 return self.only(known, np.array(product.entries(), dtype=object).reshape(len(a), -1))
             return np.array([_timed_product(row, b) for row in a])
         return a @ b
