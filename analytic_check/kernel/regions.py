@@ -41,7 +41,7 @@ def holds_on_cells(problem: Problem, vanishing: Vanishing) -> Test:
     def test(enclosures: Enclosures, cells: Cells) -> np.ndarray:
         runs = relaxations([problem.h], enclosures, cells)
         met = [within(run.span(problem.h), problem.relations, Fraction(0)) | vanishing.on(run) for run in runs]
-        return np.concatenate(met).all(axis=1)
+        return np.asarray(np.concatenate(met).all(axis=1))
 
     return test
 
@@ -114,6 +114,6 @@ class Judge:
                     if node.op == "where":
                         # A closed range would lose the side of the jump that the region is on.
                         signs = region.pattern[node][None].astype(np.float64)
-                        args[0] = spans.where(*(spans.of(e.floats(v)) for v in (signs * signs, signs)), args[0])
+                        args[0] = spans.where(spans.of(e.floats(signs * signs)), spans.of(e.floats(signs)), args[0])
                     values[node] = step(spans, node, args)
             return within(values[self.problem.h], self.problem.relations, self.eps)[0]

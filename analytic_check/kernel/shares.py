@@ -5,6 +5,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
+from operator import mul
 
 import numpy as np
 
@@ -14,7 +16,6 @@ from analytic_check.kernel.cover import Cells, relaxations
 from analytic_check.kernel.patterns import Vanishing
 from analytic_check.kernel.violation import forbidden_signs
 from analytic_check.network import build
-from analytic_check.network.calculus import is_partial
 from analytic_check.network.graph import Node, walk
 
 WHOLE = 1 << 30  # shares of a cell are counted in these parts, so that their sums are exact
@@ -79,7 +80,10 @@ class Sublevel:
 
 
 def fatal_operations(h: Node) -> list[Node]:
-    """The partial operations of which h uses every element, at every input."""
+    """The logarithms and roots of which h uses every element, at every input.
+
+    A step or a division at 0 is left out: under a unit that is off, it stands in a derivative that does exist.
+    """
     used = {h}
     for node in reversed(walk(h)):
         if node in used and node.op == "gather":
@@ -88,17 +92,17 @@ def fatal_operations(h: Node) -> list[Node]:
             used |= {arg for arg, start in parts if np.isin(start + np.arange(arg.size), node.attr).all()}
         elif node in used:
             used |= set(node.args[:1] if node.op == "where" else node.args)
-    return [node for node in walk(h) if node in used and is_partial(node)]
+    return [node for node in walk(h) if node in used and (node.attr == "log" if node.op == "apply" else _is_root(node))]
+
+
+def _is_root(node: Node) -> bool:
+    return node.op == "power" and node.attr.denominator > 1
 
 
 def _is_undefined(relaxed: Relaxation, node: Node) -> np.ndarray:
     """The cells on all of which some element of the operation is undefined."""
     span = relaxed.forms[node.args[0]].span
-    if node.attr == "log":
-        return span.at_most(0).any(axis=1)
-    if node.op == "power" and node.attr.denominator > 1:
-        return (span.signs() < 0).any(axis=1)
-    return (span.at_most(0) & span.at_least(0)).any(axis=1)
+    return np.asarray((span.signs() < 0 if _is_root(node) else span.at_most(0)).any(axis=1))
 
 
 def _traced_error(relaxed: Relaxation, root: Node, element: int) -> Array:
@@ -124,8 +128,8 @@ def _below(e: Enclosures, sizes: np.ndarray, t: Array) -> np.ndarray:
         scale = e.power(e.floats(sizes[rows, :1]), Fraction(-1))
         a = e.floats(sizes[rows, :k]) * scale
         heights = e.apply("relu", t[rows][:, None] * scale + e.dot(a, e.floats(corners.T)))
-        total = (math.prod([heights] * k, start=e.floats(corners.prod(axis=1)[None]))).sum(-1)
-        whole = math.prod((a[:, j] for j in range(k)), start=e.number(math.factorial(k) << k)[0])
+        total = reduce(mul, [heights] * k, e.floats(corners.prod(axis=1)[None])).sum(-1)
+        whole = reduce(mul, (a[:, j] for j in range(k)), e.number(math.factorial(k) << k)[0])
         lo, hi = np.clip(e.bounds(total * e.power(whole, Fraction(-1))), 0, 1)
         parts[:, rows] = np.floor(lo * WHOLE), np.ceil(hi * WHOLE)
     return parts

@@ -85,11 +85,15 @@ class CellSurvey:
         return nodes[: min(most, int(np.searchsorted(np.cumsum(doubt[nodes]), 4 * excess)) + 16)]
 
     def _is_noisy(self, cells: Cells) -> bool:
-        """If even the centres are in doubt, and more bits would settle that, go on with those bits."""
+        """If even single points are in doubt, and more bits would settle that, go on with those bits."""
+        # Not the centres, which are round numbers and may lie exactly on the boundary.
+        offsets = np.random.default_rng(0).integers(0, 1 << 16, cells.index.shape)
+        index = cells.index.astype(object) * (1 << 16) + offsets
+        points = Cells(self.box, index, cells.depth + 16).centres()
 
         def settled(level: int) -> float:
             with AUTO.at(PRECISIONS[level]) as enclosures:
-                least, most = self.sublevel().on(enclosures, cells.centres())
+                least, most = self.sublevel().on(enclosures, points)
             return float(np.mean(least == most))
 
         if settled(self._level) < 0.5:

@@ -15,10 +15,18 @@ from analytic_check.errors import NotProved
 from analytic_check.kernel.partition import Region
 from analytic_check.kernel.polytopes import Multipliers, Row, negated
 from analytic_check.kernel.regions import Judge
+from analytic_check.network.graph import products, walk
+from analytic_check.network.problem import Problem
 from analytic_check.numbers import Point, to_text
 from analytic_check.provers.linear_programs import Program, multipliers_json, shortened
 
 Step = list[Any]
+
+_MOST_PRODUCTS = 10_000_000  # of long integers, for one region; they cannot be interrupted
+
+
+def is_affordable(problem: Problem) -> bool:
+    return products(walk(problem.h)) * (problem.inputs + 1) <= _MOST_PRODUCTS
 
 
 @dataclass

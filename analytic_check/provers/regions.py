@@ -19,7 +19,7 @@ from analytic_check.numbers import Box, Interval, Point
 from analytic_check.provers.cover import find_cover
 from analytic_check.provers.curved_regions import find_good
 from analytic_check.provers.linear_programs import Program, inner_point, multipliers_json, shortened, value_at
-from analytic_check.provers.partition import Cut, Search, Step
+from analytic_check.provers.partition import Cut, Search, Step, is_affordable
 from analytic_check.provers.patterns import Catalogue
 from analytic_check.provers.points import generic_point
 from analytic_check.provers.witness import first_violation
@@ -37,6 +37,8 @@ def decide_by_regions(problem: Problem, box: Box) -> Json | Point | None:
     """Evidence for `require_regions`; or a point at which a constraint fails or h is undefined; or None."""
     if not switches(problem.h) or not all(tensor.args for tensor in problem.weights.values()):
         return None
+    if not is_affordable(problem):
+        return _by_cells(problem, box)
     decider = _Decider(Judge(problem, box, Fraction(0)))
     search = Search(decider.judge, decider.verdict)
     try:
@@ -62,8 +64,8 @@ class _Decider:
         if inner.point is None:
             return ["empty", multipliers_json(shortened(inner.multipliers, polytope.is_empty))]
         if judge.is_bad(region):
-            raise _Violated(self._short(polytope, _nudged(polytope, inner.point, 0)))
-        points = [self._short(polytope, _nudged(polytope, inner.point, 0))]
+            raise _Violated(self._short(polytope, _nudged(polytope, inner.point)))
+        points = [self._short(polytope, _nudged(polytope, inner.point))]
         self._try(points, _LADDER[:1])
         details, unsettled = find_good(judge, region)
         if not unsettled.any():
@@ -101,9 +103,9 @@ def _between(start: Point, end: Point, share: Fraction) -> Point:
     return tuple(a + share * (b - a) for a, b in zip(start, end, strict=True))
 
 
-def _nudged(polytope: Polytope, u: Point, seed: int) -> Point:
+def _nudged(polytope: Polytope, u: Point) -> Point:
     """Moved off any special place, if the polytope has room."""
-    target, share = generic_point(polytope.box, seed), Fraction(1, 2)
+    target, share = generic_point(polytope.box, 0), Fraction(1, 2)
     for wall in polytope.walls:
         here, there = value_at(wall, u), value_at(wall, target)
         share = min(share, here / (here - there) / 2) if there <= 0 and here > there else share

@@ -15,7 +15,7 @@ from analytic_check.kernel.patterns import switches
 from analytic_check.kernel.region_volume import share_by_regions
 from analytic_check.kernel.rules.volume import EVERYTHING, NOTHING, is_bounded
 from analytic_check.network import build
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, has_text, last_place, round_down, round_up, size_in_bits, to_text
 from analytic_check.provers.answer import Answer
@@ -23,6 +23,7 @@ from analytic_check.provers.cell_volume import CellSurvey
 from analytic_check.provers.holding import find_holds
 from analytic_check.provers.identity import find_identity
 from analytic_check.provers.null_sets import find_null, find_rate
+from analytic_check.provers.partition import is_affordable
 from analytic_check.provers.patterns import looks_zero, signs_at
 from analytic_check.provers.region_volume import RegionSurvey
 from analytic_check.provers.regular import find_regular
@@ -105,29 +106,27 @@ class _Search:
             self.form = {"defined": defined, "form": graph_json(form, walk(h)), "identity": identity}
 
     def _enclose(self) -> None:
-        cells = CellSurvey(self.problem, self.function, self.box, self.eps)
-        regions_first = self._has_few_regions()
-        if regions_first:
+        exact = is_affordable(self.problem)
+        if exact and self._has_few_regions():
             with suppress(OutOfTime), budget.searching(0.7):
                 self._by_regions()
-        elif switches(self.problem.h):
+            if not self.is_done():
+                self._by_cells()
+        elif exact and switches(self.problem.h):
             with budget.searching(0.6):
-                self._by_cells(cells)
+                self._by_cells()
             if not self.is_done():
                 self._by_regions()
-            return
-        if not self.is_done() or self.share.width == 1:
-            self._by_cells(cells)
+        else:
+            self._by_cells()
 
     def _has_few_regions(self) -> bool:
-        """An affine h is one region."""
         h = self.problem.h
         if not switches(h):
-            return _is_affine(h)
-        return (
-            len(self.box) <= _FEW_INPUTS
-            and len(np.unique(signs_at(h, samples(self.box, 4096)), axis=0)) <= _FEW_REGIONS
-        )
+            # Sums and products alone may well be affine, which is one region.
+            return not any(node.op in ("apply", "power", "pi") for node in walk(h))
+        patterns = np.unique(signs_at(h, samples(self.box, 4096)), axis=0)
+        return len(self.box) <= _FEW_INPUTS and len(patterns) <= _FEW_REGIONS
 
     def _by_regions(self) -> None:
         # The rest of the time is for the volumes, which the statement needs.
@@ -142,7 +141,8 @@ class _Search:
         if all(map(has_text, share)) and self._narrow(share):
             self.evidence["regions"] = evidence
 
-    def _by_cells(self, survey: CellSurvey) -> None:
+    def _by_cells(self) -> None:
+        survey = CellSurvey(self.problem, self.function, self.box, self.eps)
         survey.run(self.gap * Fraction(9, 10), limits.VOLUME_CELLS)
         self.reasons += [survey.reason]
         if self._narrow(_with_slack(survey.share)):
@@ -157,10 +157,6 @@ class _Search:
                     Fraction(0), _root_above(Fraction(rate["constant"]) ** rate["order"] * self.eps, rate["order"])
                 )
             )
-
-
-def _is_affine(h: Node) -> bool:
-    return not any(node.op in ("apply", "power", "pi") for node in walk(h))
 
 
 def _with_slack(share: Interval) -> Interval:

@@ -66,8 +66,8 @@ def draw_zeros(panel: Axes, result: ZerosResult, across: Scale) -> None:
         offset = {"xytext": (0, 9), "textcoords": "offset points", "ha": "center"}
         panel.annotate(text, (place, 0), color=ZERO, fontsize=9, **offset)
     for i, region in enumerate(result.unresolved):
-        style = {"color": DOUBT, "alpha": 0.35, "lw": 2, "label": None if i else "zeros not resolved"}
-        panel.axvspan(across(region.lo), across(region.hi), **style)
+        label = None if i else "zeros not resolved"
+        panel.axvspan(across(region.lo), across(region.hi), color=DOUBT, alpha=0.35, lw=2, label=label)
     if result.singularity:
         place = across((result.singularity.lo + result.singularity.hi) / 2)
         panel.axvline(place, color=TROUBLE, linestyle=":", linewidth=1.5, label="not analytic here")

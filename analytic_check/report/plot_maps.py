@@ -22,6 +22,7 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, brief
 from analytic_check.provers.cell_volume import CellSurvey
 from analytic_check.provers.linear_programs import value_at
+from analytic_check.provers.partition import is_affordable
 from analytic_check.provers.region_volume import RegionSurvey
 from analytic_check.report.plot_samples import Samples, Scale
 
@@ -125,10 +126,12 @@ def draw_regions(panel: Axes, plane: Plane, problem: Problem, eps: Fraction) -> 
 
 
 def _polygons(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[np.ndarray]]:
+    outlines: dict[str, list[np.ndarray]] = {verdict: [] for verdict in _COLOURS}
+    if not is_affordable(problem):
+        return outlines | {"open": list(plane.rectangles(Cells.whole(plane.box)))}
     with budget.within(_SECONDS):
         survey = RegionSurvey(problem, plane.box, eps)
         steps = Field(survey.run()["steps"], "steps")
-    outlines: dict[str, list[np.ndarray]] = {verdict: [] for verdict in _COLOURS}
     for region, verdict, _ in survey.judge.partition.leaves(steps):
         if _area({verdict: [polygon := plane.polygon(region.polytope)]}, verdict):
             outlines["bad" if verdict == "null" else verdict].append(polygon)

@@ -24,6 +24,7 @@ _LADDER = (53, 128, 512, 2048, 8192)
 _SHARP = 500  # an enclosure is sharp enough if the picture is this many times as tall
 _FLOAT_WORK, _BALL_WORK = 3 * 10**9, 4 * 10**7  # multiplications for one picture
 _SECONDS_TO_SIMPLIFY = 5
+_FAR = Fraction(10**300)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Scale:
         return cls(side.lo, cls.for_size(side.width).unit) if 0 < side.width * 10**4 < size else cls.for_size(size)
 
     def __call__(self, value: Fraction) -> float:
-        return float(min(max((value - self.origin) / self.unit, -(10**300)), 10**300))
+        return float(min(max((value - self.origin) / self.unit, -_FAR), _FAR))
 
     def label(self, name: str) -> str:
         if self.origin:

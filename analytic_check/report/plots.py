@@ -93,7 +93,9 @@ def _draw_bounded_curves(panel: Any, result: BoundResult, problem: Problem, box:
     levels = (found.hi, "certified bound", plot_lines.TROUBLE), (result.eps, "threshold of the share", "#475569")
     for level, label, colour in levels:
         # A level far above the curve would flatten it.
-        for sign in signs if level and (level is found.hi or level <= 3 * found.lo) else ():
+        if not level or level > 1000 * found.lo or (level is result.eps and level > 3 * found.lo):
+            continue
+        for sign in signs:
             style = {"color": colour, "ls": "--", "lw": 1, "label": label if sign == signs[0] else None}
             panel.axhline(samples.scale(sign * level), **style)
     if zeros and zeros.verdict != "undecided":

@@ -101,7 +101,7 @@ def test_a_jump_on_a_line_alone_is_a_violation():
 
 
 def test_where_is_not_settled_as_on_where_its_condition_can_be_zero():
-    steps = [["split", 0], ["good"], ["settle", [0, "+", [[0, "2"]]]], ["good"]]
+    steps = [["split", 0], ["split", 0], ["good"], ["good"], ["settle", [0, "+", [[0, "1"]]]], ["good"]]
     with pytest.raises(NotProved, match="multipliers"):
         replay(*jumping(-1), {"steps": steps})
 

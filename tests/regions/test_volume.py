@@ -80,7 +80,6 @@ def test_exact_shares(h, constraint, eps, share):
         ("1/x", None, "2", 0.5),
         ("log(x)", None, "1", (1 - 1 / math.e) / 2),
         ("0 * sqrt(x)", None, "0", 0.5),
-        ("relu(relu(x))", "diff(y, x) >= 0", "0", 0.5),
     ],
 )
 def test_enclosed_shares(h, constraint, eps, share):
@@ -110,6 +109,11 @@ def test_random_networks_agree_with_a_count_of_samples(seed):
     lo, hi = ends(measured(problem, eps, "-1:2", "0.05").claim)
     assert lo - 0.005 <= np.mean(violations <= float(eps)) <= hi + 0.005
     assert hi - lo <= (1e-19 if activation == "relu" else 0.05)
+
+
+def test_a_derivative_under_a_dead_unit_is_not_counted_as_a_violation(monkeypatch):
+    monkeypatch.setattr(limits, "VOLUME_CELLS", 50)
+    assert ends(measured(posed("x + relu(relu(x))", "diff(y, x) >= 0"), "0.1", "-2:-1").claim)[1] == 1
 
 
 def test_a_cell_narrower_than_floats_is_not_mistaken_for_its_rounding():
@@ -237,7 +241,7 @@ def test_a_null_set_needs_an_analytic_equality(h, constraint):
         (
             "relu(relu(x))",
             "diff(y, x) >= 0",
-            [["split", 0], *[["settle", [0, "+", [[0, "1"]]]]] * 3, ["good"], ["good"]],
+            [["split", 0], ["open"], ["settle", [0, "-", [[0, "1"]]]], ["good"]],
         ),
     ],
 )
