@@ -19,7 +19,14 @@ ROOT = HERE.parent.parent
 # The tests that forge certificates or call lemmas. Those of the searches are slow, and rarely meet a false claim.
 TESTS = (
     *("kernel", "arithmetic", "bounds", "constraints/test_forged_inequalities.py", "constraints/test_sign_lemmas.py"),
-    *("learning/test_rules.py", "learning/test_reverse.py", "proof/test_rules.py", "regions"),
+    *(
+        "learning/test_rules.py",
+        "learning/test_reverse.py",
+        "proof/test_rules.py",
+        "regions/test_polytopes.py",
+        "regions/test_regions.py",
+        "regions/test_volume.py",
+    ),
 )
 OUTCOMES = ("killed", "explained", "surviving", "not run")
 
@@ -63,7 +70,7 @@ def run(copy: Path, mutants: list[Mutant], state: dict, chosen: argparse.Namespa
     tests = [f"tests/{name}" for name in chosen.tests if Path("tests", name).exists()]
     quiet = [
         "-qq",
-        "-s",
+        "--capture=sys",
         "--tb=no",
         "--assert=plain",
         "-p",
