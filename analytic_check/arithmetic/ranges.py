@@ -132,6 +132,8 @@ class Ranges:
             return max(lo, 0), max(hi, 0)
         if name == "step":
             return int(lo >= 0), int(lo >= 0 or hi > 0)
+        if name == "cos" and lo == hi == 0:
+            return 1, 1  # not every arithmetic gives this exactly
         if name in ("sin", "cos"):
             least, most = around(lo, hi)
             # The sine has the sign of its argument from -3 to 3.

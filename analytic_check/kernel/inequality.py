@@ -57,11 +57,20 @@ def ranges_on(g: Node, box: Box, facts: Iterable[Fact], arithmetic: Arithmetic) 
     with arithmetic.reals.precision(arithmetic.working_bits(BITS)), np.errstate(all="ignore"):
         for node in walk(g):
             budget.tick()
-            value = values.get(node) or step(Ranges(arithmetic.reals), node, [values[arg] for arg in node.args])
+            value = values.get(node) or step(Ranges(arithmetic.reals), node, _arguments(node, values))
             for fact in known[node]:
                 value = value.narrowed(*fact)
             values[node] = value
     return values
+
+
+def _arguments(node: Node, values: dict[Node, Range]) -> list[Range]:
+    """PyTorch writes softplus as where(t - 20, t, softplus(t)). The branch t is taken only where t > 20."""
+    args = [values[arg] for arg in node.args]
+    if node.op == "where" and node.args[0].op == "add" and node.args[0].args[0] == node.args[1]:
+        threshold = -values[node.args[0].args[1]].hi
+        args[1] = Range.of(np.maximum(args[1].lo, threshold), np.maximum(args[1].hi, threshold))
+    return args
 
 
 def ranges_suffice(

@@ -46,12 +46,21 @@ class Search:
         self.suspects: list[Point] = []
         self.shifts: list[Shift] = []
         self._goals = 0
+        self._proofs: dict[tuple[Node, Box], Json | None] = {}
 
     def prove(self, g: Node, box: Box, depth: int = 0) -> Json | None:
         budget.tick()
         self._goals += 1
-        if depth > _DEPTH or self._goals > _GOALS:
-            return None
+        if (g, box) not in self._proofs and depth <= _DEPTH and self._goals <= _GOALS:
+            self._proofs[g, box] = None  # a goal is of no use in its own proof
+            try:
+                self._proofs[g, box] = self._prove(g, box, depth)
+            except OutOfTime:
+                del self._proofs[g, box]
+                raise
+        return self._proofs.get((g, box))
+
+    def _prove(self, g: Node, box: Box, depth: int) -> Json | None:
         if proof := signs.by_ranges(g, box):
             return proof
         if self.shifts and not depth and g.size > 1:
@@ -87,12 +96,15 @@ class Search:
             point = stuck
         if g.size > 1:
             return signs.by_algebra(g, box) or self._by_elements(g, box, depth)
+        local = [lambda: self._around(g, box, point, depth, _SPLITS), lambda: self._by_zeros(g, box)]
+        # Cutting the box at the touch needs its exact place, which is not known if it is irrational.
+        first, second = local if all(x.denominator < 100 for x in point) else reversed(local)
         return (
             self._by_identity(g, box, signs.sampled(g, box)[g])
             or self._by_cover(g, box, 300, 40)[0]
             or _briefly(lambda: self._exactly(g, box, depth))
-            or _briefly(lambda: self._around(g, box, point, depth, _SPLITS), 0.6)
-            or _briefly(lambda: touching.by_zeros(g, box, self.suspects), 0.6)
+            or _briefly(first, 0.6)
+            or _briefly(second, 0.6)
             or self._by_factors(g, box, depth)
             or self._by_cover(g, box, 200_000 if not depth else 5_000, 1100)[0]
         )
@@ -115,6 +127,14 @@ class Search:
         self._refute_at(g, tuple(side.mid for side in cell))
         self._refute_at(g, stuck := touching.simplest_near(cell, box))
         return None, stuck if failed[0].depth.max() >= 30 else None
+
+    def _by_zeros(self, g: Node, box: Box) -> Json | None:
+        between: list[Point] = []
+        with suppress(NotProved):
+            return touching.by_zeros(g, box, between)
+        for point in between:
+            self._refute_at(g, point)
+        return None
 
     def _by_identity(self, g: Node, box: Box, values: np.ndarray) -> Json | None:
         identity = None if (abs(values) > 1e-9).any() else find_identity(g, box)

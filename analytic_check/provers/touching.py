@@ -78,7 +78,7 @@ def by_zeros(g: Node, box: Box, suspected: list[Point]) -> Json | None:
     analytic, witness = find_regular(f, (on,), True, 3000), nonzero_witness(f, on)
     if analytic is None or witness is None:
         return None
-    found = isolate(f, on, 20, analytic)
+    found = isolate(f, on, 30, analytic)
     ends = [Interval(on.lo, on.lo), *(zero for zero, _ in found.zeros), Interval(on.hi, on.hi)]
     for left, right in pairwise(ends):
         suspected.append(tuple((left.hi + right.lo) / 2 if side.width else side.lo for side in box))

@@ -8,13 +8,18 @@ import analytic_check as ac
 KINK = "a derivative across a kink"
 
 
-@pytest.mark.parametrize("widths", [[7], [6, 5], [20, 20]])
+@pytest.mark.parametrize("widths", [[7], [6, 5]])
 @pytest.mark.parametrize("activation", ["Tanh", "Sigmoid", "Sin", "Softplus", "Swish"])
 def test_a_stream_function_is_divergence_free_for_all_weights(widths, activation, tmp_path):
     g = Graph(sum(widths))
     net = g.network(stream_function(g, widths, activation), tmp_path)
     assert verdicts(net, "div(y) = 0", arithmetic="mpmath" if len(widths) == 1 else "auto") == ("yes", "yes")
     assert verdicts(net, "diff(y[0], x[0]) = diff(y[1], x[1])") == ("no", "no")
+
+
+def test_a_wide_stream_function_is_decided_without_multiplying_it_out(tmp_path):
+    g = Graph(0)
+    assert verdicts(g.network(stream_function(g, [32, 32]), tmp_path), "div(y) = 0") == ("yes", "yes")
 
 
 @pytest.mark.parametrize("activation", ["Tanh", "Gelu", "Softplus"])

@@ -11,6 +11,7 @@ from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.holding import require_holds, slacks
 from analytic_check.kernel.inequality import require_nonnegative
+from analytic_check.network import build
 from analytic_check.provers import touching
 from analytic_check.provers.holding import find_holds
 from analytic_check.provers.inequality import Search
@@ -41,7 +42,7 @@ def proof_of(formula, box):
         ("ranges", "x * tanh(x)", "-1:2", "x * cos(x)", None),
         ("algebra", "x^2 - 2*x + 1", "-3:3", "x^2 - 2*x + 0.999999", None),
         ("algebra", "x - x^2", "0:1", None, "0:1.0001"),
-        ("cover", "sin(3*x) + cos(2*x) + 2 - x/1000", "0:1.5", "sin(3*x) + cos(2*x) + 1.5", None),
+        ("cover", "sin(3*x) + cos(2*x) + 1.98", "0:1.5", "sin(3*x) + cos(2*x) + 1.5", None),
         ("identity", "sin(x)^2 + cos(x)^2 - 1", "0:1", "sin(x)^2 + cos(x)^2 - 1 - 1e-50", None),
         ("monotonicity", "x - tanh(x)", "0:2", None, "-1e-9:2"),
         ("convexity", "exp(x) - 1 - x", "-1:2", "exp(x) - 1 - 1.000001*x", None),
@@ -76,6 +77,14 @@ def test_monotonicity_does_not_cross_a_pole_or_start_from_the_wrong_face():
         check("-1/x", "-1:1", proof)
     with pytest.raises(NotProved, match="ranges do not give"):
         check("x", "-1:1", {**proof, "rising": False})
+
+
+def test_a_branch_is_narrowed_only_by_its_own_threshold():
+    x, box = build.inputs(1), read_box("-9:9", 1)
+    require_nonnegative(build.where(build.sub(x, 2), x, 1), box, Field(RANGES, "proof"), Context())
+    for false in (build.where(build.add(x, 2), x, 1), build.where(build.sub(x, 2), 1, x)):
+        with pytest.raises(NotProved):
+            require_nonnegative(false, box, Field(RANGES, "proof"), Context())
 
 
 def test_a_fact_needs_its_own_proof():

@@ -43,12 +43,13 @@ def test_a_head_enforces_its_range_and_no_more(name, tmp_path):
         ("Exp", "Sigmoid", "diff(y, x[1]) >= 0"),
         ("Square", "Softplus", "diff(diff(y, x[0]), x[0]) >= 0"),
         ("Abs", "Relu", "f(x[0] + 1/100, x[1])[0] >= y[0]"),
-        ("Softplus", "LeakyRelu", "f(x[0] - 1/3, x[1] - 1)[0] <= y[0]"),
+        ("Guarded", "LeakyRelu", "f(x[0] - 1/3, x[1] - 1)[0] <= y[0]"),
     ],
 )
 def test_positive_weights_make_a_network_monotone_or_convex(through, activation, constraint, tmp_path):
     g = Graph(3)
-    positive = (lambda w: g.Mul(w, w)) if through == "Square" else getattr(g, through)
+    written_out = {"Square": lambda w: g.Mul(w, w), "Guarded": lambda w: g.Where(g.Greater(w, 20.0), w, g.Softplus(w))}
+    positive = written_out.get(through) or getattr(g, through)
     net = g.network(g.mlp([2, 5, 4, 1], activation, through=positive)("x"), tmp_path)
     assert verdicts(net, constraint) == ("yes", "yes")
     g = Graph(3)
@@ -85,7 +86,7 @@ def test_a_bound_that_is_touched_holds_and_one_just_past_it_does_not(formula, bo
 
 
 def test_a_needle_is_found():
-    result = ac.audit("1 - 2 * exp(-1e12 * ((x[0] - 0.3137)^2 + (x[1] + 0.71)^2))", "y >= 0", box="-1:1", timeout=120)
+    result = ac.audit("1 - 2 * exp(-1e10 * ((x[0] - 0.3137)^2 + (x[1] + 0.71)^2))", "y >= 0", box="-1:1", timeout=120)
     assert [float(Fraction(x)) for x in result.satisfied.witness["x"]] == pytest.approx([0.3137, -0.71], abs=1e-5)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from analytic_check.arithmetic.algebra.functions import HALF, Algebra
-from analytic_check.arithmetic.algebra.polynomials import Poly, Rational
+from analytic_check.arithmetic.algebra.polynomials import Monomial, Poly, Rational
 from analytic_check.arithmetic.algebra.zero_test import is_zero
 from analytic_check.arithmetic.ranges import INF, End
 from analytic_check.arithmetic.reals import sign
@@ -47,7 +47,7 @@ class SignTest:
         algebra = self.algebra
         if not all(algebra.atoms[a].real for a in p.atoms()):
             return is_zero(algebra, p)
-        if all(c > 0 and all(self._is_plainly_positive(*pair) for pair in m) for m, c in p.terms.items()):
+        if all(self._is_plain_term(m, c) for m, c in p.terms.items()):
             return True
         if certain := sign(algebra.values.of(p).re):
             return certain > 0
@@ -75,6 +75,9 @@ class SignTest:
             inside = atom.body.atoms() if atom.body is not None else ()
             self._varies.append(atom.kind == "symbol" or any(self._varies[a] for a in inside))
         return self._varies[index]
+
+    def _is_plain_term(self, m: Monomial, c: Rational) -> bool:
+        return c > 0 and all(self._is_plainly_positive(*pair) for pair in m)
 
     def _is_plainly_positive(self, index: int, exponent: Rational) -> bool:
         atom = self.algebra.atoms[index]
@@ -105,7 +108,9 @@ class SignTest:
             return self._all(classes.values())
         a, b = classes[HALF], classes[Fraction(0)]
         if self.holds(a):
-            return self.holds(b) or self.holds(times(times(a, a), body) - times(b, b))
+            # Leaving out terms that cannot be negative, such as the epsilon beside a norm, only lowers b.
+            lower = Poly(algebra, {m: c for m, c in b.terms.items() if not self._is_plain_term(m, c)})
+            return self.holds(b) or any(self.holds(times(times(a, a), body) - times(q, q)) for q in (lower, b))
         return self.holds(b) and self.holds(times(b, b) - times(times(a, a), body))
 
     def _by_cases(self, top: int, parts: Parts) -> bool:
