@@ -15,7 +15,6 @@ from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import box_json
 from analytic_check.kernel.words import box_words
-from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.provers.answer import Answer
@@ -139,7 +138,7 @@ class AuditResult(Result):
             return ["use a constant that is exact in binary, or compute it in the graph by dividing by an integer."]
         if set(self._problem.relations) != {"="}:
             remedy = "end the network in a function whose range fits, such as softplus, a square or softmax"
-        elif any(node.op in ("diff", "call") and node.args[0] != self._problem.x for node in self._constraint_nodes()):
+        elif not self._problem.is_pointwise:
             remedy = "build the network to have the property: differentiate a potential, or average over the symmetry"
         else:
             remedy = (
@@ -147,9 +146,6 @@ class AuditResult(Result):
             )
         start = "further training may break it; to keep it" if self.satisfied.verdict == "yes" else "to make it exact"
         return [f"{start}, {remedy}." + " `bound` measures the violation." * (self.satisfied.verdict == "no")]
-
-    def _constraint_nodes(self) -> list[Node]:
-        return walk(*(constraint.residual for constraint in self._problem.constraints))
 
 
 def _wrapped(start: str, text: str, indent: int | None = None) -> str:

@@ -1,5 +1,7 @@
 """Showing that a function is defined, or analytic, on a box."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from analytic_check.arithmetic import signs
@@ -22,6 +24,7 @@ def require_regular(h: Node, box: Box, smooth: bool, evidence: Field, context: C
         require(not hazards(h, box, smooth), f"h is not shown to be {'analytic' if smooth else 'defined'}")
 
 
+@lru_cache(maxsize=4)
 def signs_on(h: Node, box: Box, smooth: bool) -> dict[Node, np.ndarray]:
     given = {node: np.full(node.size, signs.ANY, np.uint8) for node in walk(h) if node.op == "weight" and not node.args}
     possible = np.array([[side.lo < 0, side.lo <= 0 <= side.hi, side.hi > 0] for side in box])

@@ -21,4 +21,5 @@ def point_words(point: list[str]) -> str:
 
 
 def enclosure_words(enclosure: dict[str, str]) -> str:
-    return brief((Fraction(enclosure["lo"]) + Fraction(enclosure["hi"])) / 2)
+    lo, hi = Fraction(enclosure["lo"]), Fraction(enclosure["hi"])
+    return "0" if lo <= 0 <= hi else brief((lo + hi) / 2)

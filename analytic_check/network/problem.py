@@ -99,6 +99,12 @@ class Problem:
         """The relation to zero that each element of h must have."""
         return tuple(c.relation for c in self.constraints for _ in range(c.residual.size))
 
+    @property
+    def is_pointwise(self) -> bool:
+        """Whether the constraints use only x and y, with no derivative and no call at another input."""
+        nodes = walk(*(constraint.residual for constraint in self.constraints))
+        return not any(node.op == "diff" or (node.op == "call" and node.args[0] != self.x) for node in nodes)
+
     def at(self, argument: Node) -> Node:
         """The network's outputs at another input."""
         return substitute(self.network, {self.x: argument})

@@ -23,9 +23,11 @@ class Tensor:
             self.is_float = True
         else:
             items = values.ravel().tolist() if isinstance(values, np.ndarray) else values
-            self.fractions = tuple(Fraction(item) for item in items)
-            self.nearest = np.array([_nearest_float(item) for item in self.fractions], dtype=np.float64)
-            self.is_float = all(near == item for near, item in zip(self.nearest.tolist(), self.fractions, strict=True))
+            self.fractions = tuple([item if type(item) is Fraction else Fraction(item) for item in items])
+            ratios = [item.as_integer_ratio() for item in self.fractions]
+            nearest = [_nearest_float(*ratio) for ratio in ratios]
+            self.nearest = np.array(nearest, dtype=np.float64)
+            self.is_float = all(map(math.isfinite, nearest)) and [x.as_integer_ratio() for x in nearest] == ratios
         self.nearest.flags.writeable = False
         self.size = self.nearest.size
         content = self.nearest.tobytes() if self.is_float else _spelled(self.fractions)
@@ -45,11 +47,11 @@ class Tensor:
         return hash(self.digest)
 
 
-def _nearest_float(value: Fraction) -> float:
+def _nearest_float(numerator: int, denominator: int) -> float:
     try:
-        return float(value) + 0.0
+        return int(numerator) / int(denominator) + 0.0
     except OverflowError:
-        return math.inf if value > 0 else -math.inf
+        return math.inf if numerator > 0 else -math.inf
 
 
 def _spelled(values: Iterable[Fraction]) -> bytes:

@@ -7,7 +7,6 @@ from fractions import Fraction
 
 from analytic_check import budget
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.network.graph import walk
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.provers import explain
@@ -35,7 +34,8 @@ def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
     witness = _witness_of(satisfied)
     if witness and not bias.claim:
         bias = _attempt(0.5, lambda: decide_inductive_bias(problem, box, model.learned, witness))
-    if bias.verdict == "yes" and _is_pointwise(problem) and (layer := explain.enforcing_layer(model, model.learned)):
+    # A derivative or a symmetry is enforced by all layers together, and not by the head.
+    if bias.verdict == "yes" and problem.is_pointwise and (layer := explain.enforcing_layer(model, model.learned)):
         bias = replace(bias, reason=f"{layer} enforces it, whatever the learned tensors hold")
     if witness and abs(witness.h.mid) < _ROUNDING_SIZE:
         with suppress(OutOfTime), budget.within(5), budget.searching(0.5):
@@ -43,12 +43,6 @@ def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
                 cause = f"; the cause is the rounded constant {constant}, and with its exact value the constraint holds"
                 satisfied, bias = (replace(answer, reason=answer.reason + cause) for answer in (satisfied, bias))
     return with_kinks_named(problem, box, {"analytic": analytic, "inductive_bias": bias, "satisfied": satisfied})
-
-
-def _is_pointwise(problem: Problem) -> bool:
-    """A derivative or a symmetry is enforced by all layers together, and not by the head."""
-    nodes = walk(*(constraint.residual for constraint in problem.constraints))
-    return not any(node.op == "diff" or (node.op == "call" and node.args[0] != problem.x) for node in nodes)
 
 
 def _attempt(share: float, decide: Callable[[], Answer]) -> Answer:

@@ -47,12 +47,12 @@ def algebraic_factors(h: Node, on: Interval) -> Factors | None:
                 (p,) = form.polynomials
                 factors = [(p, 1)]
                 with form.trying(100_000):
-                    factors = _factored(form, p)
+                    factors = factored(form, p)
                 return [(form.graph_of(f), n) for f, n in factors]
     return None
 
 
-def _factored(form: NormalForm, p: Poly) -> list[tuple[Poly, int]]:
+def factored(form: NormalForm, p: Poly) -> list[tuple[Poly, int]]:
     numerator, outside = form.cleared(p)
     if not numerator or len(numerator) > _MOST_TERMS:
         return [(p, 1)]

@@ -1,6 +1,7 @@
 """All zeros of an analytic function that is not identically zero, as evidence for `kernel.zero_count`."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import pairwise
 
 from analytic_check import budget
@@ -34,21 +35,29 @@ class Isolation:
 
 def isolate(h: Node, on: Interval, digits: int, analytic: Json) -> Isolation:
     """`analytic` is the evidence that h is analytic on the range. A timeout leaves the rest unresolved."""
-    search = _Search(on, digits, [(h, 1)], {"analytic": analytic})
-    stopped = ""
+    searches, stopped = [_Search(on, digits, [(h, 1)], {"analytic": analytic})], ""
     try:
-        with budget.searching(0.55):
-            search = _factored(h, on, digits, written_factors(h)) or search
-            search.run(_PATIENCE)
-            if search.doubts():
-                better = _factored(h, on, digits, algebraic_factors(h, on))
-                if better:
-                    better.run(_PATIENCE)
-                    search = min(better, search, key=_Search.doubts)
-                search.run(_MOST_CELLS)
+        with budget.searching(0.6):
+            searches = [_factored(h, on, digits, written_factors(h)) or searches[0]]
+            searches[0].run(_PATIENCE)
+            if searches[0].doubts() and (other := _factored(h, on, digits, algebraic_factors(h, on))):
+                searches.insert(0, other)
+            _race(searches)
     except OutOfTime as why:
         stopped = str(why)
-    return search.result(stopped or "the search reached its limit of cells")
+    best = min(searches, key=_Search.doubts)
+    return best.result(stopped or "the search reached its limit of cells")
+
+
+def _race(searches: list["_Search"]) -> None:
+    """The normal form may cancel less than h as it is written, or more. So they take turns."""
+    effort = _PATIENCE
+    while all(search.doubts() for search in searches) and any(s.doubts()[0] for s in searches) and effort < _MOST_CELLS:
+        for search in searches:
+            search.run(effort)
+            if not search.doubts():
+                return
+        effort *= 2
 
 
 def _factored(h: Node, on: Interval, digits: int, factors: Factors | None) -> "_Search | None":
@@ -82,10 +91,11 @@ class _Search:
                 rooting.enclose(found, self.digits, self.probes)
         self._separate()
 
-    def doubts(self) -> tuple[int, ...]:
+    def doubts(self) -> tuple[Fraction | int, ...]:
         """Empty once every zero is known, and otherwise smaller for a search that has come further."""
         parts = self.parts.values()
-        counts = sum(len(part.pending) for part in parts), sum(bool(c.doubt) for part in parts for c in part.settled)
+        unexplored = sum(cell.range.width for part in parts for cell in part.pending)
+        counts = unexplored, sum(bool(cell.doubt) for part in parts for cell in part.settled)
         lost = len(self.roots) - len(self._sound_roots())
         return (*counts, lost) if any(counts) or lost else ()
 
@@ -122,7 +132,7 @@ class _Search:
 
     def result(self, stopped: str) -> Isolation:
         cells = {
-            f: sorted([*part.settled, *(replace(cell, doubt=stopped) for cell in part.pending)], key=lambda c: c.range)
+            f: sorted([*part.settled, *(replace(c, doubt=stopped) for c in part.pending)], key=lambda c: c.range.lo)
             for f, part in self.parts.items()
         }
         roots = self._sound_roots()

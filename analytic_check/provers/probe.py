@@ -12,6 +12,7 @@ from analytic_check.arithmetic.interpreter import run
 from analytic_check.arithmetic.jets import Jets
 from analytic_check.arithmetic.reals import Ball
 from analytic_check.kernel.claims import Json
+from analytic_check.kernel.curve import signs_at
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.lines import T
 from analytic_check.network.tensor import Tensor
@@ -27,23 +28,20 @@ class Probe:
         # Batches in float64 pay off for dense layers. A formula is better served by Arb from the start.
         self.is_large = any(node.op == "matmul" for node in order) and products(order) > 150
         self.ladder = (FLOAT_BITS, 128, 512, 2048) if self.is_large else (128, 512, 2048, 8192)
-        self._signs: dict[Fraction, tuple[int, int]] = {}
+        self._lost: set[Fraction] = set()  # where no precision gives a sign
 
     def signs(self, points: Sequence[Fraction]) -> list[tuple[int, int]]:
         """The sign at each point, or 0, with the bits that it took."""
+        found = [(0, self.ladder[-1])] * len(points)
         for bits in self.ladder:
-            if unknown := [p for p in dict.fromkeys(points) if p not in self._signs]:
-                with AUTO.at(bits) as balls:
-                    values = run(self.f, balls, {T: balls.points([[p] for p in unknown])})
-                    signs = np.broadcast_to(balls.signs(values)[:, 0], len(unknown)).tolist()
-                self._signs |= {
-                    p: (s, bits) for p, s in zip(unknown, signs, strict=True) if s or bits == self.ladder[-1]
-                }
-        return [self._signs[p] for p in points]
+            unknown = [i for i, (sign, _) in enumerate(found) if not sign and not self._is_lost(points[i])]
+            for i, sign in zip(unknown, signs_at(self.f, [points[i] for i in unknown], bits, AUTO, False), strict=True):
+                found[i] = sign, bits
+        self._lost.update(point for point, (sign, _) in zip(points, found, strict=True) if not sign)
+        return found
 
-    def note_sign(self, point: Fraction, sign: int, bits: int) -> None:
-        if sign:
-            self._signs.setdefault(point, (sign, bits))
+    def _is_lost(self, point: Fraction) -> bool:
+        return bool(self._lost) and point in self._lost
 
     def jet(self, at: Ball, order: int) -> list[Ball] | None:
         return series.expand(self.f, at, order, AUTO.reals)[0]
@@ -98,7 +96,7 @@ class Probe:
                 lo, hi = np.where(value * rising < 0, z, lo), np.where(value * rising > 0, z, hi)
                 step = value / slope
                 z = np.where((lo <= z - step) & (z - step <= hi), z - step, (lo + hi) / 2)
-                if np.all(abs(step) <= 1e-9 * abs(z)):
+                if np.all(abs(step) <= 1e-7 * abs(z)):
                     break
         guesses = [Fraction(guess) for guess in np.nan_to_num(z).tolist()]
         return [guess if b.lo < guess < b.hi else b.mid for guess, b in zip(guesses, brackets, strict=True)]
@@ -129,12 +127,11 @@ class Probe:
 
 def nonzero_witness(f: Node, on: Interval, ladder: Sequence[int] = (FLOAT_BITS, 128, 512, 2048)) -> Json | None:
     """A point of the range at which f is certainly not zero."""
-    points = [generic_point((on,), seed)[0] for seed in range(3)] + [*on]
+    points = [*on, on.mid, generic_point((on,), 0)[0]]
     for bits in ladder:
         if bits == FLOAT_BITS and not Probe(f).is_large:
             continue
-        with AUTO.at(bits) as balls:
-            signs = balls.signs(run(f, balls, {T: balls.points([[p] for p in points])}))[:, 0]
-        if signs.any():
-            return {"at": to_text(points[int(np.flatnonzero(signs)[0])]), "bits": bits}
+        for point, sign in zip(points, signs_at(f, points, bits, AUTO, retry=False), strict=True):
+            if sign:
+                return {"at": to_text(point), "bits": bits}
     return None

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
+from itertools import accumulate
+from operator import add, mul
 from typing import NamedTuple
 
 import numpy as np
 
 from analytic_check import budget
 from analytic_check.arithmetic.choice import AUTO, FLOAT_BITS
-from analytic_check.kernel.curve import TaylorModels
+from analytic_check.kernel.curve import may_vanish_on, modelled
 from analytic_check.kernel.zero_count import never_zero
 from analytic_check.network import build
 from analytic_check.network.lines import T
@@ -18,6 +21,7 @@ from analytic_check.provers.probe import Probe
 from analytic_check.provers.roots import RECOGNITION_BITS, Root, exact_root
 
 _BATCH = 256
+_FIRST_CELLS, _FLOAT_DEGREE = 64, 3
 _MOST_DEGREE = 96
 _FINEST_BITS = 3000
 UNRECOGNISED = "a multiple zero, or zeros too close to tell apart, at a point with no exact description"
@@ -48,7 +52,7 @@ class Subdivision:
         self.probe, self.f, self.on, self.digits = probe, probe.f, on, digits
         self.settled: list[Cell] = []
         self.roots: list[Root] = []
-        self.pending = [Cell(on, Tier(3, FLOAT_BITS) if probe.is_large else Tier(8, 128))]
+        self.pending = [Cell(on, Tier(_FLOAT_DEGREE, FLOAT_BITS) if probe.is_large else Tier(8, 128))]
         self.effort = 0  # in cells of the usual degree and precision
         if never_zero(self.f, on):
             self.settled, self.pending = [Cell(on, Tier(0, FLOAT_BITS), 0)], []
@@ -56,7 +60,8 @@ class Subdivision:
     def advance(self) -> None:
         if not self.effort:
             self._start()
-        batch = self.pending[:_BATCH]
+        count = _BATCH if self.pending and self.pending[0].tier.bits == FLOAT_BITS else _BATCH // 8
+        batch = self.pending[:count]
         self.effort += sum(max(1, cell.tier.degree * cell.tier.bits // 1024) for cell in batch)
         tiers = defaultdict(list)
         for cell in batch:
@@ -64,12 +69,12 @@ class Subdivision:
         outcome = _Outcome()
         for tier, cells in tiers.items():
             self._examine(cells, tier, outcome)
-        self._commit(outcome, self.pending[_BATCH:])
+        self._commit(outcome, self.pending[count:])
 
     def _commit(self, outcome: "_Outcome", untouched: list[Cell]) -> None:
         self.settled += outcome.settled
         self.roots += outcome.roots
-        # Narrow cells first would dig one hole for ever. Wide ones first leave least unresolved on a timeout.
+        # Taking the wide cells first leaves the least unresolved on a timeout.
         self.pending = untouched + outcome.pending
 
     def _start(self) -> None:
@@ -81,24 +86,24 @@ class Subdivision:
             if cell and not sign and self._carve_rational(cell, point, outcome):
                 self._commit(outcome, [other for other in self.pending if other is not cell])
         if self.probe.is_large:
-            self.pending = [part for cell in self.pending for part in self._split(cell, 64)]
+            self.pending = [part for cell in self.pending for part in self._split(cell, _FIRST_CELLS)]
 
     def _examine(self, cells: list[Cell], tier: Tier, outcome: "_Outcome") -> None:
-        with AUTO.at(tier.bits, smooth=True) as balls:
-            models = TaylorModels(self.f, [cell.range for cell in cells], tier.degree, balls)
-            apart, monotone = models.signs(0) != 0, models.signs(1) != 0
-            middles = balls.signs(models.centre[0])[:, 0]
-            polynomial = sum(
-                (c * p for c, p in zip(models.centre[1:], models.powers[1:], strict=False)), models.centre[0]
-            )
-            only_remainder = (balls.signs(polynomial)[:, 0] != 0) & ~apart & ~monotone
+        with modelled(self.f, [cell.range for cell in cells], tier.degree, tier.bits, AUTO, (0, 1)) as (models, signs):
+            apart, monotone = signs[0] != 0, signs[1] != 0
+            only_remainder = ~apart & ~monotone
+            if only_remainder.sum() > 6:
+                polynomial = reduce(add, map(mul, models.centre, models.powers))
+                only_remainder &= models.balls.signs(polynomial)[:, 0] != 0
         # Many cells that fail only by their remainder mean cancellation, which a higher degree cures sooner.
         cancels = only_remainder.sum() > max(len(cells) // 2, 100 if tier.bits == FLOAT_BITS else 6)
         sharper = tier.at_least(min(2 * tier.degree, _MOST_DEGREE), 16 * tier.degree if tier.degree > 6 else 0)
-        self.probe.signs([end for i in np.flatnonzero(monotone & ~apart) for end in cells[i].range])
+        # One batch now makes each later question about a single point free.
+        self.probe.signs(
+            [p for i in np.flatnonzero(~apart) for p in (cells[i].range if monotone[i] else [cells[i].range.mid])]
+        )
         for i, cell in enumerate(cells):
             budget.tick()
-            self.probe.note_sign(cell.range.mid, int(middles[i]), tier.bits)
             if apart[i]:
                 outcome.settled.append(Cell(cell.range, tier, 0))
             elif not (monotone[i] and self._settle_monotone(cell, outcome)):
@@ -131,9 +136,9 @@ class Subdivision:
 
     def _split(self, cell: Cell, count: int) -> list[Cell]:
         """Only at points where the sign is known, so that no zero lies in two cells."""
-        (lo, hi), width = cell.range, cell.range.width
+        (lo, hi), step = cell.range, cell.range.width / count
         for shift in (0, Fraction(1, 16), Fraction(-3, 32)):
-            points = [lo + width * (i + shift) / count for i in range(1, count)]
+            points = list(accumulate([step] * (count - 2), initial=lo + step * (1 + shift)))
             if points := [p for p, (sign, _) in zip(points, self.probe.signs(points), strict=True) if sign]:
                 break
         ranges = map(Interval, [lo, *points], [*points, hi])
@@ -161,9 +166,8 @@ class Subdivision:
             unit = last_place(radius, 2)
             lo, hi = (round((point + side * radius) / unit) * unit for side in (-1, 1))
             near = Interval(max(lo, cell.range.lo), min(hi, cell.range.hi))
-            with AUTO.at(tier.bits, smooth=True) as balls:
-                if TaylorModels(self.f, [near], tier.degree, balls).signs(order)[0]:
-                    break
+            if not may_vanish_on(self.f, order, [near], tier.degree, tier.bits, AUTO):
+                break
             radius /= 2 ** (1 + attempt // 4)
             tier = tier.at_least(bits=min(tier.bits + attempt * attempt, 4096) if attempt > 8 else 0)
         else:

@@ -19,7 +19,7 @@ from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Interval, Point
 from analytic_check.provers import suspects
 from analytic_check.provers.climb import Climber
-from analytic_check.provers.factoring import _factored
+from analytic_check.provers.factoring import factored
 from analytic_check.provers.identity import cut_ladder, find_identity
 from analytic_check.provers.isolation import isolate
 from analytic_check.provers.normal_form import NormalForm
@@ -30,6 +30,7 @@ from analytic_check.provers.regular import find_regular
 
 _CLEAR = 1e-7  # a least value above this share of the typical one is no touch
 _FACTORED_SIZE = 20_000
+_ZOOMS = 2
 
 
 def least_values(g: Node, points: list[Point]) -> np.ndarray:
@@ -40,20 +41,27 @@ def least_values(g: Node, points: list[Point]) -> np.ndarray:
 
 def least_point(g: Node, box: Box) -> tuple[Point, bool]:
     """A simple point at which g is about least, and whether g is clearly positive there."""
-    best = Climber(g, (">=",) * g.size, box).peaks(1)[0]
+    typical = np.nan_to_num(abs(sample(g, suspects.samples(box, 16))), posinf=0).min(axis=1).mean()
+    best, near = Climber(g, (">=",) * g.size, box).peaks(1)[0], box
+    for _ in range(_ZOOMS):
+        # The climb is coarse, so a small least value may yet be a touch.
+        if _CLEAR * typical / 1000 < least_values(g, [best])[0] < typical / 100:
+            near = _around(best, [side.width / 100 for side in near], box)
+            closer = [best, *Climber(g, (">=",) * g.size, near).peaks(1)]
+            best = closer[int(least_values(g, closer).argmin())]
     points = [*(suspects.snapped(best, box, share) for share in (1 / 16, 1e-2, 1e-3, 1e-5)), best]
     values = least_values(g, points)
-    typical = np.nan_to_num(abs(sample(g, suspects.samples(box, 16))), posinf=0).min(axis=1).mean()
     chosen = int(np.argmax(values <= values.min() + 1e-14 * (1 + typical)))
     return points[chosen], bool(values[chosen] > _CLEAR * typical + 1e-14)
 
 
 def simplest_near(cell: Box, box: Box) -> Point:
     """The simplest point of the box within a few widths of the cell."""
-    near = (
-        Interval(max(c.lo - 4 * c.width, s.lo), min(c.hi + 4 * c.width, s.hi)) for c, s in zip(cell, box, strict=True)
-    )
-    return tuple(map(simplest, near))
+    return tuple(map(simplest, _around(tuple(side.mid for side in cell), [5 * side.width for side in cell], box)))
+
+
+def _around(point: Point, radii: list[Fraction], box: Box) -> Box:
+    return tuple(Interval(max(x - r, s.lo), min(x + r, s.hi)) for x, r, s in zip(point, radii, box, strict=True))
 
 
 def split_towards(g: Node, box: Box, point: Point) -> tuple[int, Fraction] | None:
@@ -98,7 +106,7 @@ def factored_forms(g: Node, box: Box) -> Iterator[tuple[Node, Json]]:
         with suppress(NotProved):
             with AUTO.reals.precision(512):
                 algebra = NormalForm(g, box, cuts, False, True)
-                for factor, n in _factored(algebra, algebra.polynomials[0]):
+                for factor, n in factored(algebra, algebra.polynomials[0]):
                     form = build.mul(form, build.power(algebra.graph_of(factor), n))
             defined, identity = find_regular(form, box, False, 2_000), find_identity(build.sub(g, form), box)
             if defined is not None and identity:

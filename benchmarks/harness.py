@@ -1,0 +1,42 @@
+"""What the benchmarks share. Import it first: it holds numpy to one thread."""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import resource  # noqa: E402
+import subprocess  # noqa: E402
+import time  # noqa: E402
+from pathlib import Path  # noqa: E402
+
+DATA = Path(__file__).resolve().parents[1] / "tests" / "data"
+
+
+def timed(function, *arguments, **options):
+    """The result, and the CPU seconds that it took."""
+    start = time.process_time()
+    result = function(*arguments, **options)
+    return result, time.process_time() - start
+
+
+def run(command, text=None, limit=None):
+    """Another process's output, its CPU seconds, and its peak memory in MB. The output is None past the limit."""
+
+    def cap():
+        if limit:
+            resource.setrlimit(resource.RLIMIT_CPU, (limit, limit))
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([str(word) for word in command], text=True, preexec_fn=cap, **pipes)
+    process.stdin.write(text or "")
+    process.stdin.close()
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    return output if process.returncode >= 0 else None, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def table(header, rows):
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print()
