@@ -42,7 +42,7 @@ def proof_of(formula, box):
         ("ranges", "x * tanh(x)", "-1:2", "x * cos(x)", None),
         ("algebra", "x^2 - 2*x + 1", "-3:3", "x^2 - 2*x + 0.999999", None),
         ("algebra", "x - x^2", "0:1", None, "0:1.0001"),
-        ("cover", "sin(3*x) + cos(2*x) + 1.98", "0:1.5", "sin(3*x) + cos(2*x) + 1.5", None),
+        ("cover", "sin(3*x) + cos(3*x) + 1.5", "0:2", "sin(3*x) + cos(3*x) + 1.4", None),
         ("identity", "sin(x)^2 + cos(x)^2 - 1", "0:1", "sin(x)^2 + cos(x)^2 - 1 - 1e-50", None),
         ("monotonicity", "x - tanh(x)", "0:2", None, "-1e-9:2"),
         ("convexity", "exp(x) - 1 - x", "-1:2", "exp(x) - 1 - 1.000001*x", None),
