@@ -22,6 +22,7 @@ from analytic_check.provers.touching import least_point
 # Shares of the least value to claim, each with the cells that it is worth.
 _QUICK_ATTEMPTS = ((Fraction(3, 4), 1_000), (Fraction(1, 4), 10_000))
 _LAST_SHARE = Fraction(1, 32)
+_TOUCH_CELLS = 400
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,13 @@ def strict_margin(problem: Problem, box: Box, learned: Collection[str], most_cel
     """A margin near the true one if that takes few cells, and otherwise a smaller one."""
     if (g := slacks(problem)) is None:
         return None
-    points = [least_point(g, box)[0], generic_point(box, 0)]
+    lowest, is_clear = least_point(g, box)
+    points = [lowest, generic_point(box, 0)]
     least, tried = _least_at(g, points[0]), None
     attempts = [(share, cells) for share, cells in _QUICK_ATTEMPTS if cells <= most_cells]
-    for share, cells in [*attempts, *[(_LAST_SHARE, most_cells)] * 3]:
+    attempts += [(_LAST_SHARE, most_cells)] * 3
+    # A tiny least value is most likely a touch that the search came close to.
+    for share, cells in attempts if is_clear else [(Fraction(1, 2), min(most_cells, _TOUCH_CELLS))]:
         if least is None:
             return None
         if (size := round_down(least * share, 2)) == tried:

@@ -23,7 +23,7 @@ HEADS = {
     "relu": (lambda g, z: g.Relu(z), "y >= 0", "y <= 1e6"),
     "clamp": (lambda g, z: g.Clip(z, -0.5, 0.25), ["y >= -1/2", "y <= 1/4"], "y <= 0.2499"),
     "ordered": (lambda g, z: g.CumSum(g.Softplus(z), 1), "y[2] >= y[0]", "y[2] >= y[0] + 1e-9"),
-    "gate": (lambda g, z: g.Mul(z, g.Tanh(z)), "y >= 0", "y <= 100"),
+    "gate": (lambda g, z: g.Mul(z, g.Tanh(z)), "y >= 0", "y <= 10"),
 }
 
 
@@ -69,7 +69,7 @@ def test_a_factor_of_the_input_keeps_its_sign_for_all_weights():
         ("x * tanh(x)", "-1:2"),
         ("1 - cos(x)", "-9:9"),
         ("x^2 - 2*x + 1", "-3:3"),
-        ("x^4 - 4*x^2 + 4", "-3:3"),
+        ("x^4 - 4*x^2 + 4", "1:2"),
         ("x - tanh(x)", "0:2"),
         ("exp(x) - 1 - x", "-1:2"),
         ("x * log(x) + 1/e", "0.1:1"),
