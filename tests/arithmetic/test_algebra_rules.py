@@ -6,10 +6,11 @@ import mpmath as mp
 import oracle
 import pytest
 
+from analytic_check import limits
 from analytic_check.arithmetic import reals
 from analytic_check.arithmetic.algebra import zero_test
 from analytic_check.arithmetic.algebra.exact import Exact, row
-from analytic_check.arithmetic.algebra.functions import Algebra
+from analytic_check.arithmetic.algebra.functions import Algebra, steps_at
 from analytic_check.arithmetic.algebra.polynomials import TURN, TooHard
 from analytic_check.arithmetic.algebra.values import Complex, Values
 from analytic_check.arithmetic.interpreter import run
@@ -52,6 +53,9 @@ IDENTITIES = [
     ("2*cos(pi/5) - (1 + sqrt(5))/2", None),
     ("sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2)", None),
     ("(7 + 5*sqrt(2))^(1/3) - 1 - sqrt(2)", None),
+    ("(7 + 5*sqrt(2))^(1/2) - (1 + sqrt(2))*(7 + 5*sqrt(2))^(1/6)", None),
+    ("(x^2 + 1)^(3/2) - (x^2 + 1)*sqrt(x^2 + 1)", None),
+    ("sqrt(2*sqrt(2)) - 2^(3/4)", None),
     ("4*atan(1/5) - atan(1/239) - pi/4", None),
     ("1/(x - 1) - 1/(x + 1) - 2/(x^2 - 1)", None),
     ("relu(1 - 2*x) - relu(2*x - 1) + 2*x - 1", None),
@@ -69,6 +73,12 @@ IDENTITIES = [
 def test_an_identity_is_proved_and_its_neighbours_are_not(text, near):
     assert vanishes(text, near)
     assert not vanishes(f"{text} + 1e-60", near)
+
+
+@pytest.mark.parametrize("text", ["cos(pi/5)", "sin(pi/7)", "log(2)^2", "atan(2)", "2^(1/3)", "exp(1)", "erfc(1)"])
+def test_a_constant_is_not_its_first_sixty_digits(text):
+    (value,) = oracle.evaluate(read_expression(text)[0])
+    assert not vanishes(f"{text} - {mp.nstr(value, 60)}")
 
 
 @pytest.mark.parametrize(
@@ -160,3 +170,62 @@ def test_a_power_that_is_too_long_is_not_computed():
     with pytest.raises(TooHard, match="too large"):
         algebra.rational_power(3, 10**6)
     assert algebra.rational_power(-1, 10**9 + 1) == -1 and algebra.term({TURN: 10**9}).rational() == 1
+
+
+def test_an_identity_between_roots_holds_with_complex_coefficients():
+    algebra = Algebra(ARB)
+    two = algebra.power(algebra.lift(2), Fraction(1, 2))
+    difference = algebra.power(two * 2 + 3, Fraction(1, 2)) - two - 1
+    assert all(zero_test.is_zero(algebra, difference * algebra.i * sign) for sign in (1, -1))
+
+
+def test_the_root_of_a_hidden_zero_does_not_absorb_a_constant():
+    algebra = Algebra(ARB)
+    x = algebra.symbol(ARB.between(Fraction(1), Fraction(2)))
+    root = algebra.term({algebra.intern("sum", algebra.named(x + 1) - x - 1): Fraction(1, 2)})
+    assert zero_test.is_zero(algebra, root) and not zero_test.is_zero(algebra, root + 1)
+
+
+def test_factors_multiply_back_and_bring_no_pole():
+    algebra = Algebra(ARB)
+    x = algebra.symbol()
+    assert algebra.is_total(algebra.factor(x + x * x)[2])
+    assert algebra.named(algebra.named(x + 1) * (x + 1)).key() == algebra.named(x + 1, 2).key()
+    assert algebra.values.sign(-algebra.exp(x)) == -1
+
+
+def test_every_step_counts_towards_the_limit():
+    algebra = Algebra(ARB, 100)
+    algebra.spend(9)
+    with algebra.trying(20):
+        assert algebra.steps_left == 20
+        algebra.spend(20)
+        pytest.fail("the block went on past its steps")
+    assert algebra.steps_left == 70
+    with algebra.trying(1000):
+        assert algebra.steps_left == 70
+    assert steps_at(3 * 8192) == limits.ALGEBRA_STEPS // 10
+
+
+def test_long_numbers_and_long_monomials_cost_more_steps():
+    algebra = Algebra(ARB, 10**6)
+    long = algebra.term({max(algebra.symbol().atoms()): 1 for _ in range(8)})
+
+    def cost(work, *arguments):
+        before = algebra.steps_left
+        work(*arguments)
+        return before - algebra.steps_left
+
+    one = algebra.lift(1)
+    products = [cost(algebra.expanded_product, p, one) for p in (algebra.pi + 1, long + 1, algebra.pi + 2**3000)]
+    assert products == [1 + 2 * 1, 1 + 2 * 3, 1 + 2 * 5]
+    assert cost(algebra.rational_power, 3, -1000) == cost(algebra.rational_power, 3, 1000) > 1
+    with pytest.raises(TooHard, match="too large"):
+        algebra.rational_power(3, -(10**6))
+
+
+def test_arguments_that_are_equal_for_a_deeper_reason_give_one_atom():
+    algebra = Algebra(ARB)
+    x, exact = algebra.symbol(ARB.exact(2)), Exact(algebra)
+    first, second = (exact.apply("erfc", row([p]))[0, 0] for p in (x, algebra.power(x + 1, -1) * (x * x + x)))
+    assert first.key() == second.key()

@@ -10,6 +10,9 @@ import pytest
 from analytic_check import limits
 from analytic_check.arithmetic import ranges, reals, signs
 from analytic_check.arithmetic.affine import Affine, Forms
+from analytic_check.arithmetic.algebra import sign_test
+from analytic_check.arithmetic.algebra.functions import Algebra
+from analytic_check.arithmetic.algebra.sign_test import SignTest
 from analytic_check.arithmetic.choice import AUTO
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.arithmetic.ranges import INF, Range, Ranges
@@ -113,6 +116,11 @@ SIGNS = [
     ("-relu(x)", "-1:1", "1"),
     ("relu(x)^2 - relu(x)", "-1:1", "1/4"),
     ("relu(x - 1)*(x - 2)", "-9:9", "relu(x - 1)"),
+    ("relu(x - 1)*(x - 2) + 1e-9", "-9:9", "2*relu(x - 1)"),
+    ("1 - sqrt(relu(x))", "-9:9", "sqrt(relu(x))"),
+    ("1 - sqrt(x)", "0:4", "sqrt(x)"),
+    ("x^4 - 1.9*x + 1", "-9:9", "1.9*x"),
+    ("1 + log(x) - log(x)^2", "1:99", "log(x)^2"),
     ("log(x)", "1/2:2", "log(2)"),
     ("-log(x)", "1/2:2", "log(2)"),
     ("softplus(x) - x - 0.1", "-9:9", "0.1"),
@@ -197,3 +205,34 @@ def test_affine_forms_refuse_curves_and_numbers_that_are_too_long(monkeypatch):
     for f in long:
         with pytest.raises(NotProved, match="too long"):
             affine(f)
+
+
+def test_a_symbol_may_have_only_an_upper_end():
+    algebra = Algebra(ARB)
+    x = algebra.symbol()
+    test = SignTest(algebra, {max(x.atoms()): (-INF, 2)})
+    assert test.holds(2 - x) and not any(map(test.holds, (1 - x, x - 2, x + 5)))
+
+
+def test_the_depth_of_a_proof_of_a_sign_is_limited_and_given_back(monkeypatch):
+    algebra = Algebra(ARB)
+    x = algebra.symbol()
+    monkeypatch.setattr(sign_test, "_DEPTH", 1)
+    test = SignTest(algebra, {max(x.atoms()): (0, 2)})
+    assert not test.holds(2 - x) and test.holds(x * x)
+
+
+def test_exact_signs_follow_chosen_elements_and_stop_at_long_numbers():
+    pair = build.concat([X, build.neg(X)])
+    up, down = rational_signs(walk(pair), [(Interval(Fraction(-1), Fraction(2)),)])[pair]
+    assert not up.any() and not down.any()
+    assert X not in rational_signs([X], [(Interval(Fraction(0), Fraction(3**3000)),)])
+
+
+def test_one_long_element_is_enough_to_refuse_an_exact_power(monkeypatch):
+    monkeypatch.setattr(limits, "NUMBER_BITS", 500)
+    values = [[Fraction(1), Fraction(3**20)]]
+    for interpreter, a in ((Rationals(), np.array(values)), (Affine(), Forms.of(values))):
+        with pytest.raises(NotProved, match="too long"):
+            interpreter.power(a, Fraction(-30))
+    assert Affine().where(Forms.of([[Fraction(1)]]), a, a).known.tolist() == [False, False]

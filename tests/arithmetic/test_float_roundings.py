@@ -155,7 +155,7 @@ def test_a_product_of_matrices_allows_for_underflow_and_for_the_rounding_of_its_
     pairs += [(sample(rng, (40, 1), mid, 1), sample(rng, (1, 40), 1, 1)) for mid in (0, 1e-17)]
     column = np.full((3000, 1), 2.0**-53)
     column[0] = 1
-    pairs.append((Balls(np.ones((1, 3000))), Balls(0 * column, column)))
+    pairs.append((Balls(0 * column.T, column.T), Balls(np.ones((3000, 1)))))
     for a, b in pairs:
         assert_holds(a @ b, corners(a)[-1] @ corners(b)[-1])
 
@@ -216,3 +216,11 @@ def test_a_constant_that_reaches_too_far_below_its_float_is_refused():
     unit = Fraction(float_balls.UNIT)
     with pytest.raises(ArithmeticError):
         float_functions._enclosed(ARB.between(1 - unit * 13 / 10, 1 + unit / 2))
+
+
+def test_a_table_refuses_a_series_that_was_cut_short():
+    def cut_on_wide_balls(t):
+        return type(t)(t.coeffs(), prec=t.prec if t[0].is_exact() else 2)
+
+    with pytest.raises(ArithmeticError):
+        float_functions._TaylorTable(cut_on_wide_balls, -1, 1)(np.zeros(1))

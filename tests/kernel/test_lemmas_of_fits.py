@@ -204,3 +204,44 @@ def test_only_the_kernels_own_survey_stands_in_for_a_cover():
         bound.certify_surveyed(problem, statement, {"cover": None}, forged)
     with refused("not part of the format"):
         bound.certify_surveyed(problem, {**statement, "exact": True}, {"cover": None}, survey)
+
+
+ROOT = {"dropped": [], "columns": [0], "correction": None, "log2_radius": -20, "centre": ["1"]}
+ROOT |= {"bits": 64, "residual_bits": 64, "combinations": [], "relations": []}
+
+
+def interpolant(problem, data, **evidence):
+    full = len(data) == 1
+    figures = {"distance": "1", "rank": 1, "dimension": 0 if full else None, "reduced_dimension": None if full else 0}
+    statement = {"verdict": "yes", "learned": ["w"], "data": data, **figures}
+    return certify(problem, "interpolant", statement, {**ROOT, "dropped": list(range(1, len(data))), **evidence})
+
+
+def combination(equations, factor, constant="0"):
+    return [{"equations": equations, "coefficients": [factor], "constant": constant, "identity": {"cuts": []}}]
+
+
+def test_an_interpolant_exists_and_fits_the_dropped_rows():
+    assert interpolant(LINE, [["1", "1"], ["2", "2"]], combinations=combination([1, 0], "2")).kind == "interpolant"
+    with refused("Newton step"):
+        interpolant(LINE, [["1", "2"]])
+    for lie in (combination([1, 0], "2", "-1"), combination([1, 1], "1")):
+        with refused("does not imply"):
+            interpolant(LINE, [["1", "1"], ["2", "3"]], combinations=lie)
+    kinked = Problem.of_function(build.add(LINE.network, build.mul(0, build.apply("relu", build.sub(X, 2)))), 1)
+    with refused("kink"):
+        interpolant(kinked, [["1", "1"], ["2", "2"]], combinations=combination([1, 0], "2"))
+    relation = {"relation": graph_json(build.sub(LABEL, 1)), "on_branches": False, "identity": {"cuts": []}}
+    with refused("algebra"):
+        interpolant(LINE, [["1", "1"], ["2", "1"]], relations=[relation])
+
+
+def test_a_verdict_on_learning_needs_h_analytic_at_its_witness_or_an_identity():
+    kinked = Problem.of_function(build.mul(W, build.apply("relu", X)), 1)
+    earlier, about = [interpolant(kinked, [["1", "1"]])], {"box": UNIT, "learned": ["w"]}
+    witness = {"element": 0, "x": ["0"], "bits": 64, "column": 0}
+    with refused("kink or a pole at the witness"):
+        certify(kinked, "learnability", {**about, "verdict": "unlearnable"}, {"witness": witness}, earlier)
+    evidence = {"equalities": [{"bits": 64, "identity": {"cuts": []}}]}
+    with refused("algebra"):
+        certify(kinked, "learnability", {**about, "verdict": "learned", "radius": "1"}, evidence, earlier)

@@ -157,6 +157,10 @@ def test_a_taylor_model_has_a_sign_only_if_the_derivative_has_it_on_the_whole_ce
             for degree in (order, 4):
                 models = TaylorModels(f(text), [between(*ends) for ends in cells], degree, balls)
                 assert models.signs(order).tolist() == signs
+        for slope, sign in (("3.1", 1), ("2.99", 0)):
+            models = TaylorModels(f(f"x^3 - 3*x^2 + {slope}*x"), [between("0.9", "1.1")], 4, balls)
+            assert models.signs(1).tolist() == [sign]
+        assert coefficients(f("2"), balls.points([[1], [2]]), 1, balls)[0].shape == (2, 1)
         found = coefficients(f("x + log(-1)"), balls.points([[1], [2]]), 2, balls)
         assert [balls.finite(c).tolist() for c in found] == [[[False], [False]]] * 3
 
