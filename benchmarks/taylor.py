@@ -59,9 +59,8 @@ def pari_seconds(layers, inputs):
         lines += [f"W{i}[{row + 1},]={vector(values)};" for row, values in enumerate(weights)]
     steps = [f"v=W{i}*v+b{i}; v=apply(tanh,v);" for i in range(len(layers) - 1)]
     last = len(layers) - 1
-    lines.append(
-        f"gettime(); v=vectorv({inputs},i,(i==1)*t+O(t^{ORDER + 1})); {' '.join(steps)} vecsum(W{last}*v+b{last}); print(gettime())"
-    )
+    start = f"gettime(); v=vectorv({inputs},i,(i==1)*t+O(t^{ORDER + 1}));"
+    lines.append(f"{start} {' '.join(steps)} vecsum(W{last}*v+b{last}); print(gettime())")
     output, _, _ = harness.run(["gp", "-q", "-f", "-s", "1G"], "\n".join(lines) + "\n", limit=30)
     return int(output.split()[-1]) / 1000
 

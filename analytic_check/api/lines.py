@@ -18,7 +18,7 @@ def read_line(h: Any, at: Any, direction: Any, weight_direction: Any) -> Line:
     if isinstance(direction, Mapping) and weight_direction is None:
         direction, weight_direction = None, direction
     start = None if at is None else read_point(at)
-    problem = problem_of(h, start and len(start))
+    problem = problem_of(h, len(start) if start else None)
     if problem.h.size != 1:
         raise InputError(f"one residual is needed, and the constraint has {problem.h.size}: ask about each in turn")
     if symbolic := [name for name, tensor in problem.weights.items() if not tensor.args]:

@@ -55,7 +55,7 @@ class ZerosResult(Result):
         super().__init__([answer.claim])
         self._line, self._on, self._digits = line, on, digits
         self.verdict, self.reason = answer.verdict, answer.reason or None
-        found = (
+        found: Json = (
             answer.claim.statement if answer.claim else {"zeros": [], "unresolved": [{**on.to_json(), "at_most": None}]}
         )
         self._found = {key: found.get(key) for key in ("zeros", "unresolved", "singularity")}

@@ -16,13 +16,14 @@ from analytic_check.arithmetic.jets import ARGUMENT, SLOPE_GRAPHS
 from analytic_check.network.graph import Node, dependents, walk
 from analytic_check.network.tensor import Tensor
 
+_CONSTANT: Array = None  # the slope and the rest of an element that does not move
 _ENTIRE = ("exp", "sin", "cos", "erfc")
 
 
 class Disc(NamedTuple):
     value: Array
-    slope: Array | None = None  # None, like `rest`, for a constant
-    rest: Array | None = None
+    slope: Array = _CONSTANT
+    rest: Array = _CONSTANT
 
 
 def is_entire(root: Node) -> bool:
@@ -143,4 +144,4 @@ class _Discs:
             return tail * balls.power(number(2) * distance, Fraction(-1))
         if name == "softplus":
             return tail * distance * number(Fraction(1, 8))
-        return tail * number({"tanh": 1, "sigmoid": Fraction(1, 4), "relu": 0, "step": 0}[name])
+        return tail * number(Fraction({"tanh": 4, "sigmoid": 1, "relu": 0, "step": 0}[name], 4))

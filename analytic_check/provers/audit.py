@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from analytic_check import budget
 from analytic_check.errors import NotProved, OutOfTime
@@ -26,7 +27,7 @@ def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
     if all(tensor.args for tensor in problem.weights.values()):
         with suppress(OutOfTime), budget.searching(0.2):
             witness = easy_witness(problem, box)
-    known = _attempt(0.5, lambda: refuted(problem, box, witness)) if witness else None
+    known = _attempt(0.5, partial(refuted, problem, box, witness)) if witness else None
     analytic = _attempt(0.8 if witness else 0.3, lambda: decide_analytic(problem, box, model))
     bias = _attempt(0.9 if witness else 0.45, lambda: decide_inductive_bias(problem, box, model.learned, witness))
     earlier = [answer.claim for answer in (analytic, bias) if answer.claim]

@@ -36,6 +36,11 @@ class NormalForm(Algebra):
     def cos(self, p: Poly) -> Poly:
         return self._wave("cos", p) if self.keep_waves else super().cos(p)
 
+    def erfc(self, p: Poly) -> Poly:
+        # On the side where erfc is small, so that a saturated value is not 2 minus nearly 2.
+        sign = self.values.sign(p)
+        return super().erfc(p) if not sign else self.function("erfc", p) if sign > 0 else 2 - self.erfc(-p)
+
     def _wave(self, name: str, p: Poly) -> Poly:
         if (name, p.key()) not in self._waves:
             symbol = self._waves[name, p.key()] = self.symbol(self.values.reals.apply(name, self.values.of(p).re))

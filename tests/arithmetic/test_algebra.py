@@ -103,3 +103,13 @@ def test_the_algebra_stops_at_its_limit_of_steps():
     with pytest.raises(TooHard):
         algebra, _, p = normal_form(f, steps=20_000)
         is_zero(algebra, p)
+
+
+@pytest.mark.parametrize("sign, expected", [(1, True), (-1, False)])
+def test_three_equal_terms_have_norm_zero_without_summing_to_zero(sign, expected):
+    """With r = 2 written as a cube root, 4 + 2r + r^2 = 12 and 8 - 2r - r^2 = 0, and both have norm 0."""
+    text = "8 - 2*R - R^2" if sign > 0 else "4 + 2*R + R^2"
+    f, _ = read_expression(text.replace("R", "((sin(x)^2 + cos(x)^2 + 7 + sqrt(x^2 + 2*x + 1) - x - 1)^(1/3))"))
+    with ARB.precision(64):
+        algebra, _, p = normal_form(f, ARB.between(Fraction(1), Fraction(1001, 1000)), steps=2_000_000)
+        assert is_zero(algebra, p) is expected

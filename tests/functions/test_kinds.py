@@ -47,6 +47,7 @@ def test_the_evidence_of_an_identity_does_not_prove_its_neighbour(h, on):
         ("sqrt(x^4 - 2*x^2 + 1) - x^2 + 1", "-0.5:0.5"),
         ("(x^2)^(3/2) - x^3", "-2:-1"),
         ("relu(x) - x", "-2:-1"),
+        ("(20 + 14*sqrt(2))^(1/3) + (20 - 14*sqrt(2))^(1/3) + 2", "0:1"),
         ("mish(x) - mish(-x) - x", "1:2"),
     ],
 )
@@ -79,13 +80,13 @@ def test_a_singularity_is_named_and_placed(h, on, place, cause):
 
 
 def test_an_identity_beyond_the_algebra_is_undecided_with_a_reason():
-    result = ac.zeros("(20 + 14*sqrt(2))^(1/3) + (20 - 14*sqrt(2))^(1/3) - 4", "0:1")
+    result = ac.zeros("(232 + 164*sqrt(2))^(1/5) + (232 - 164*sqrt(2))^(1/5) - 4", "0:1")
     assert (result.verdict, result.certificate, result.decided) == ("undecided", None, False)
     assert "exact algebra" in result.reason
 
 
 def test_a_double_zero_beyond_the_algebra_is_bounded():
-    four = "((20 + 14*sqrt(2))^(1/3) + (20 - 14*sqrt(2))^(1/3))"
+    four = "((232 + 164*sqrt(2))^(1/5) + (232 - 164*sqrt(2))^(1/5))"
     result = ac.zeros(f"(x^2 - 4*x + {four})*(x - 5)", "0:6")
     (region,) = result.unresolved
     assert 2 in region and region.at_most == 2

@@ -104,7 +104,7 @@ def test_a_tiny_coefficient_is_told_from_zero():
 
 
 def test_a_zero_beyond_the_algebra_stays_an_enclosure():
-    (coefficient,) = ac.taylor("(20 + 14*sqrt(2))^(1/3) + (20 - 14*sqrt(2))^(1/3) - 4", 0, 0, 20).coefficients
+    (coefficient,) = ac.taylor("(232 + 164*sqrt(2))^(1/5) + (232 - 164*sqrt(2))^(1/5) - 4", 0, 0, 20).coefficients
     assert -Fraction(1, 10**20) <= coefficient.lo < 0 < coefficient.hi <= Fraction(1, 10**20)
 
 

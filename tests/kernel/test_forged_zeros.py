@@ -11,7 +11,7 @@ import analytic_check as ac
 S, E = "claims.0.statement.", "claims.0.evidence."
 SINE, FLAT, WAVE = ("sin(x)", "1:10"), ("sin(x) - x", "-1:2"), ("1 - cos(x)", "1:7")
 SQUARE, PINNED = ("(x - cos(x))^2*(x - 2)", "0:3"), ("1 - cos(x^2 + x)", "1.5:2.5")
-HARD = ("x^2 - 4*x + (20 + 14*sqrt(2))^(1/3) + (20 - 14*sqrt(2))^(1/3)", "0:3")
+HARD = ("x^2 - 4*x + (232 + 164*sqrt(2))^(1/5) + (232 - 164*sqrt(2))^(1/5)", "0:3")
 BRANCH, IDENTITY = ("sqrt(x^2) - x", "1:2"), ("tanh(x) - 2*sigmoid(2*x) + 1", "-1:1")
 POLE, HOLE, TOUCH, NEAR_POLE = ("tan(x)", "1:2"), ("x/x", "-1:1"), ("1/(1 - sin(x))", "0:3"), ("1/(x - 3)", "0:2")
 

@@ -8,7 +8,7 @@ from analytic_check.testing import assert_enforced, assert_identically_zero, ass
 
 MODELS = oracle.DATA / "models"
 EXAMPLE = Path(__file__).parents[2] / "examples/lemmas"
-BEYOND = "(20 + 14*sqrt(2))^(1/3) + (20 - 14*sqrt(2))^(1/3) - 4"
+BEYOND = "(232 + 164*sqrt(2))^(1/5) + (232 - 164*sqrt(2))^(1/5) - 4"
 
 
 def test_true_assertions_return_their_results():

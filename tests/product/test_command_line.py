@@ -42,7 +42,7 @@ def test_an_expression_and_a_range_may_start_with_a_minus(capsys, on):
         ([*AUDIT, "--require", "satisfied"], 0),
         ([*AUDIT, "--require", "satisfied", "--require", "inductive_bias"], 1),
         (["zeros", "1/x", "--on", "-1:1"], 0),
-        (["zeros", "(20+14*sqrt(2))^(1/3)+(20-14*sqrt(2))^(1/3)-4", "--on", "0:1"], 3),
+        (["zeros", "(232 + 164*sqrt(2))^(1/5) + (232 - 164*sqrt(2))^(1/5)-4", "--on", "0:1"], 3),
         (["taylor", MODEL, "--constraint", "y[0] = 0", "--at", "-1,0", "--direction", "-1,1", "--order", "2"], 0),
     ],
 )

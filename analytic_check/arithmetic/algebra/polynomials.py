@@ -244,7 +244,8 @@ class Ring:
             exponents = dict(m)
             for a, e in common.items():
                 if self.atoms[a].kind not in NEVER_ZERO:
-                    common[a] = min(e, exponents.get(a, 0), key=abs) if e * exponents.get(a, 0) > 0 else 0
+                    here = exponents.get(a, 0)
+                    common[a] = 0 if e * here <= 0 else min(e, here) if e > 0 else max(e, here)
         common = {a: e for a, e in common.items() if e}
         c = p.terms[lead]
         return c, common, self.expanded_product(p, self.term({a: -e for a, e in common.items()}, 1 / Fraction(c)))

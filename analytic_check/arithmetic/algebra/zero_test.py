@@ -11,6 +11,7 @@ from analytic_check.arithmetic.algebra.polynomials import TURN, Monomial, Poly, 
 from analytic_check.arithmetic.algebra.values import Complex
 
 Goals = list[Poly] | None
+_THIRD = Fraction(1, 3)
 
 
 def is_zero(algebra: Algebra, p: Poly) -> bool:
@@ -105,7 +106,17 @@ def _without_powers_of(algebra: Algebra, top: int, parts: dict[Rational, Poly]) 
         if Complex(left.re + right.re, left.im + right.im).below(size):
             radicand = algebra.expanded_power(body, int((g - f) * d))
             return [algebra.expanded_power(a, d) - algebra.expanded_product(algebra.expanded_power(-b, d), radicand)]
+    if set(classes) == {0, _THIRD, 2 * _THIRD}:
+        # (a + b + c) times this cofactor is a^3 + b^3 + c^3 - 3abc, in which the cube root stands only to whole powers.
+        a, b, c = (part * algebra.term({top: e}) for e, part in classes.items())
+        if algebra.values.of(a * (a - b) + b * (b - c) + c * (c - a)).excludes_zero():
+            return [algebra.substitute(_norm(algebra, a, b, c), {top: body})]
     return list(classes.values())
+
+
+def _norm(algebra: Algebra, a: Poly, b: Poly, c: Poly) -> Poly:
+    cubes = algebra.total(algebra.expanded_power(p, 3) for p in (a, b, c))
+    return cubes - algebra.expanded_product(algebra.expanded_product(a, b), c * 3)
 
 
 def _with_relation(algebra: Algebra, p: Poly, top: int, parts: dict[Rational, Poly]) -> Goals:
