@@ -72,16 +72,14 @@ def functions(tree: ast.Module) -> Iterator[tuple[str, ast.FunctionDef]]:
 
 def mutants_of(path: Path, file: str) -> Iterator[Mutant]:
     for name, function in functions(ast.parse(path.read_text())):
-        if function.name in _WORDING:
+        if function.name in _WORDING or path.stem == "words":
             continue
         parents = {child: node for node in ast.walk(function) for child in ast.iter_child_nodes(node)}
         nodes = [node for statement in function.body for node in _computed(statement)]
-        operators = {"checks": _checks(nodes), "logic": _logic(nodes)}
-        if file.startswith("arithmetic/") or file in ("kernel/curve.py", "kernel/krawczyk.py"):
-            operators["enclosures"] = _enclosures(nodes, parents)
+        operators = zip(GROUPS, (_checks(nodes), _enclosures(nodes, parents), _logic(nodes)), strict=True)
         seen: Counter[str] = Counter()
         version = digest(ast.unparse(function))
-        for group, edits in operators.items():
+        for group, edits in operators:
             for node, text in edits:
                 label = f"{name}: {_label(node, text, parents)}"
                 seen[label] += 1

@@ -34,6 +34,7 @@ class Runner:
         self.package, self.mutants, self.patience, self.save = package, mutants, patience, save
         self.tests, self.results = state["tests"], state["results"]
         self.passes: dict[str, bool] = {}
+        self.controlled: set[str] = set()
         self.report_to: int | None = None  # the pipe, in a fork
         self.lines = {str(path): _line_names(path, package) for path in _sources(package)}
 
@@ -155,7 +156,9 @@ class Runner:
         if result.get("version") != mutant.version:
             result = {"version": mutant.version, "tried": []}
         tests = [test for test in self._candidates(mutant, set(result["tried"])) if self._baseline(test)]
-        if tests and (found := self._fork(mutant, tests)):
+        while (found := tests and self._fork(mutant, tests)) and not self._passes_unmutated(found[0]):
+            tests.remove(found[0])
+        if found:
             killer, hangs = found
             result = {"version": mutant.version, "killer": killer, "hangs": hangs}
             self._credit(mutant.file, mutant.function, killer)
@@ -163,10 +166,17 @@ class Runner:
             result["tried"] += tests
         self.results[mutant.key] = result
 
-    def _fork(self, mutant: Mutant, tests: list[str]) -> tuple[str, bool] | None:
+    def _passes_unmutated(self, test: str) -> bool:
+        """A test that fails in any fork, or on any second run, would kill every mutant."""
+        if test not in self.controlled:
+            self.controlled.add(test)
+            self.passes[test] = not self._fork(None, [test])
+        return self.passes[test]
+
+    def _fork(self, mutant: Mutant | None, tests: list[str]) -> tuple[str, bool] | None:
         """The first test that fails, and whether it ran out of time."""
-        path = self.package / mutant.file
-        if mutant.file not in self.live:
+        path = mutant and self.package / mutant.file
+        if mutant and mutant.file not in self.live:
             found = (f for f in gc.get_objects() if type(f) is FunctionType)
             self.live[mutant.file] = [f for f in found if f.__code__.co_filename == str(path)]
         reading, writing = os.pipe()
@@ -176,7 +186,8 @@ class Runner:
                 gc.freeze()
                 resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
                 signal.signal(signal.SIGPROF, signal.SIG_DFL)
-                _install(mutant, path, self.live[mutant.file])
+                if mutant:
+                    _install(mutant, path, self.live[mutant.file])
                 for test in tests:
                     os.write(writing, f"{test}\n".encode())
                     signal.setitimer(signal.ITIMER_PROF, 1 + 5 * self.tests[test]["seconds"])
