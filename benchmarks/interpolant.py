@@ -1,32 +1,22 @@
 """Time and memory for an exact interpolant, and its proof against a loop over python-flint's scalars."""
 
-import os
+import multiprocessing
+import resource
+from fractions import Fraction
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import harness
+import numpy as np
+from flint import arb, ctx
 
-import multiprocessing  # noqa: E402
-import resource  # noqa: E402
-import time  # noqa: E402
-from fractions import Fraction  # noqa: E402
-from pathlib import Path  # noqa: E402
+import analytic_check as ac
+from analytic_check.arithmetic.choice import AUTO, Arithmetic
+from analytic_check.kernel.claims import certify
+from analytic_check.kernel.fitting import Fit, interpolant_of
+from analytic_check.provers.interpolant import find_interpolant
+from analytic_check.provers.plain import sample
+from analytic_check.readers.data import read_data
 
-import numpy as np  # noqa: E402
-from flint import arb, ctx  # noqa: E402
-
-import analytic_check as ac  # noqa: E402
-from analytic_check.arithmetic.choice import AUTO, Arithmetic  # noqa: E402
-from analytic_check.kernel.claims import certify  # noqa: E402
-from analytic_check.kernel.fitting import Fit, interpolant_of  # noqa: E402
-from analytic_check.provers.interpolant import find_interpolant  # noqa: E402
-from analytic_check.provers.plain import sample  # noqa: E402
-from analytic_check.readers.data import read_data  # noqa: E402
-
-MODELS = Path(__file__).parent.parent / "tests/data/models/benchmarks"
-
-
-def timed(function, *arguments):
-    start = time.process_time()
-    return function(*arguments), time.process_time() - start
+MODELS = harness.DATA / "models/benchmarks"
 
 
 def trained_fit(rows):
@@ -53,10 +43,10 @@ def check(claim, arithmetic=AUTO):
 
 def growth(make, rows):
     fit = make(rows)
-    answer, total = timed(find_interpolant, fit)
+    answer, total = harness.timed(find_interpolant, fit)
     if not answer.claim:
         return f"{fit.equations:,} | {fit.size:,} | {total:.1f} s | undecided: {answer.reason} | |"
-    proof, memory = timed(check, answer.claim)[1], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    proof, memory = harness.timed(check, answer.claim)[1], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     distance = answer.claim.statement["distance"]
     return f"{fit.equations:,} | {fit.size:,} | {total:.1f} s | {proof:.2f} s | {memory:,.0f} MB | {distance}"
 
@@ -105,11 +95,11 @@ def scalar_proof(point):
 
 def against_scalars():
     claim = find_interpolant(trained_fit(50)).claim
-    ours = min(timed(check, claim)[1] for _ in range(3))
+    ours = min(harness.timed(check, claim)[1] for _ in range(3))
     with ctx.workprec(max(64, claim.evidence["residual_bits"])):
-        peer = timed(scalar_proof, interpolant_of(claim.problem, claim.statement, claim.evidence))[1]
+        peer = harness.timed(scalar_proof, interpolant_of(claim.problem, claim.statement, claim.evidence))[1]
     print("| proof of 150 equations | time | relative |\n|---|---|---|")
-    rows = [("the kernel", ours), ("the kernel, `--arithmetic arb`", timed(check, claim, Arithmetic("arb"))[1])]
+    rows = [("the kernel", ours), ("the kernel, `--arithmetic arb`", harness.timed(check, claim, Arithmetic("arb"))[1])]
     for name, seconds in [*rows, ("a loop over python-flint scalars", peer)]:
         print(f"| {name} | {seconds:.2f} s | {seconds / ours:.0f}x |")
 

@@ -20,6 +20,7 @@ Series = Any
 Vector = Tensor | list[Series]
 
 _reals = arb_reals()
+_ORDERS_AT_ONCE = 48
 
 
 def expand(root: Node, at: Ball, length: int) -> list[list[Ball] | None]:
@@ -115,9 +116,14 @@ class _ArbSeries:
                 arb_mat(len(vector), rows, entries).transpose() if transposed else arb_mat(rows, len(vector), entries)
             )
         used = max(1, min(self.length, max(value.length() for value in vector)))
-        columns = arb_mat(len(vector), used, [c for value in vector for c in self.coefficients(value)[:used]])
-        flat = (matrix * columns).entries()
-        return [self.series(flat[i * used : (i + 1) * used]) for i in range(rows)]
+        table = [self.coefficients(value)[:used] for value in vector]
+        results: list[list[Ball]] = [[] for _ in range(rows)]
+        # Some orders at a time, since one product cannot be interrupted.
+        for first in range(0, used, _ORDERS_AT_ONCE):
+            budget.tick()
+            product = matrix * arb_mat([row[first : first + _ORDERS_AT_ONCE] for row in table])
+            results = [known + more for known, more in zip(results, product.tolist(), strict=True)]
+        return [self.series(coefficients) for coefficients in results]
 
     def _each(self, a: Vector, value: Callable[[Ball], Ball], tail: Callable[[Series], Series]) -> Vector:
         """Coefficient 0 comes from `value`, which is tighter and knows the domain. `tail` makes a new series."""

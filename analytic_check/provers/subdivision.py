@@ -137,7 +137,7 @@ class Subdivision:
     def _split(self, cell: Cell, count: int) -> list[Cell]:
         """Only at points where the sign is known, so that no zero lies in two cells."""
         (lo, hi), step = cell.range, cell.range.width / count
-        for shift in (0, Fraction(1, 16), Fraction(-3, 32)):
+        for shift in (0, Fraction(1, 16), Fraction(-3, 4), Fraction(3, 4)):
             points = list(accumulate([step] * (count - 2), initial=lo + step * (1 + shift)))
             if points := [p for p, (sign, _) in zip(points, self.probe.signs(points), strict=True) if sign]:
                 break

@@ -7,7 +7,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from analytic_check.provers.training import METHODS, PENALISED, Plan, Runs, X, train
+from analytic_check.provers.training import METHODS, PENALISED, Runs, X
 
 FORMATS = ("png", "svg", "pdf")
 CAPTION = "Floating-point evidence, not a proof"
@@ -15,11 +15,6 @@ CAPTION = "Floating-point evidence, not a proof"
 _FLOOR = 1e-16  # a violation of exactly zero has no place on a logarithmic axis
 _COLOURS = ("#c2410c", "#7e22ce", "#0369a1", "#15803d")
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-
-
-def quick_plot(kind: str = "svg") -> bytes:
-    """The same picture from fewer and shorter runs, in a few seconds."""
-    return plot([train(Plan(method, width, 20, 1600)) for method in METHODS for width in (2, 4, 5, 8, 12, 16)], kind)
 
 
 def plot(results: Sequence[Runs], kind: str) -> bytes:
