@@ -229,3 +229,24 @@ def test_arguments_that_are_equal_for_a_deeper_reason_give_one_atom():
     x, exact = algebra.symbol(ARB.exact(2)), Exact(algebra)
     first, second = (exact.apply("erfc", row([p]))[0, 0] for p in (x, algebra.power(x + 1, -1) * (x * x + x)))
     assert first.key() == second.key()
+
+
+def with_a_hidden_cube():
+    """7 + 5 sqrt(2) as an atom, and its cube root."""
+    algebra = Algebra(ARB)
+    two = algebra.power(algebra.lift(2), Fraction(1, 2))
+    return algebra, algebra.intern("sum", two * 5 + 7), two + 1
+
+
+def test_two_roots_of_a_sum_are_compared_through_their_ratio():
+    algebra, top, root = with_a_hidden_cube()
+    (goal,) = zero_test._without_powers_of(algebra, top, {Fraction(1, 2): algebra.lift(1), Fraction(1, 6): -root})
+    assert not goal
+
+
+def test_a_vanishing_norm_proves_nothing_when_its_cofactor_vanishes():
+    algebra, top, root = with_a_hidden_cube()
+    omega = algebra.term({TURN: Fraction(2, 3)})
+    for a, b, c in ((1, 1, 1), (-omega - omega * omega * 2, 1, 2)):
+        parts = {Fraction(0): root * root * a, Fraction(1, 3): root * b, Fraction(2, 3): algebra.lift(c)}
+        assert not all(zero_test.is_zero(algebra, goal) for goal in zero_test._without_powers_of(algebra, top, parts))

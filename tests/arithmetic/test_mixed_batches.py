@@ -44,7 +44,7 @@ def test_products_of_matrices_for_each_kind_of_batch(arithmetic):
             assert e.approximate(found).tolist() == (a @ b).reshape(-1, p * r).tolist()
 
 
-@pytest.mark.parametrize("arithmetic, size", list(product(["auto", "arb", "mpmath"], [2, 7])))
+@pytest.mark.parametrize("arithmetic, size", [*product(["auto", "arb", "mpmath"], [2, 7]), ("arb", 70)])
 def test_an_undefined_entry_spoils_its_row_or_column_even_against_zeros(arithmetic, size):
     spoilt, zeros = np.ones((size, size)), np.zeros((size, size))
     spoilt[0, 0] = np.nan
@@ -70,8 +70,8 @@ def test_the_end_of_a_range_at_zero_is_no_range_of_its_own(side):
 
 def test_exact_signs_need_every_slope_and_know_no_power_zero():
     x = build.inputs(2)
-    long = build.power(build.mul(3**1200, build.element(x, 0)), 3)
-    box = (Interval(Fraction(0), Fraction(1, 3**1200)), Interval(Fraction(-1), Fraction(1)))
+    long = build.mul(2**3997, build.power(build.element(x, 0), 8))  # only its slope is too long
+    box = (Interval(Fraction(0), Fraction(1)), Interval(Fraction(-1), Fraction(1)))
     for f in (build.add(long, build.element(x, 1)), build.sub(build.element(x, 1), build.power(x, 0))):
         up, _ = rational_signs(walk(build.sqrt(f)), [box]).get(f, (np.zeros(1), None))
         assert not up.any()
@@ -85,7 +85,7 @@ def algebra():
 
 def test_a_common_factor_with_one_atom_that_may_vanish_brings_no_pole(algebra):
     x, y = algebra.symbol(), algebra.symbol()
-    for p in (algebra.pi * x + algebra.pi * y, x * algebra.exp(y) + y * algebra.exp(y)):
+    for p in (algebra.pi * x + algebra.pi * y, x * algebra.exp(y) + y * algebra.exp(y), x * y * (x + y)):
         assert algebra.is_total(algebra.factor(p)[2])
 
 

@@ -179,6 +179,11 @@ def test_only_a_strict_wall_with_a_positive_multiplier_empties_a_polytope():
 def test_a_polytope_between_opposite_walls_has_no_volume():
     square = (Interval(ZERO, ONE),) * 2
     assert volume(Polytope(square, ((-1, 1, 2), (1, -1, -2)), (False, False))) == (0, 0)
+    assert (
+        volume(Polytope(square, ((0, -1, -1),), (False,)))
+        == volume(Polytope(square, ((0, -1, 0), (1, 0, 1)), (False,) * 2))
+        == (0, 0)
+    )
     assert volume(Polytope((square[0], Interval(ONE, ONE)), ((-1, 2, 1),), (False,))) == (0, 0)
 
 
@@ -296,7 +301,14 @@ def test_a_rate_needs_a_positive_constant_and_one_from_every_cell():
 
 
 @pytest.mark.parametrize(
-    "h, share", [(build.add(X, 1), 0.25), (build.sqrt(X), 0.125), (build.power(X, 3), 0.5 ** (1 / 3))]
+    "h, share",
+    [
+        (build.add(X, 1), 0.25),
+        (build.sqrt(X), 0.125),
+        (build.add(build.apply("relu", X), Fraction(1, 2)), 0.5),
+        (build.apply("sigmoid", 0), 1),
+        (build.power(X, 3), 0.5 ** (1 / 3)),
+    ],
 )
 def test_the_share_of_a_cell_lies_between_its_bounds(h, share):
     sublevel = shares.Sublevel(h, ["="], Fraction(1, 2), Vanishing.none(h), shares.fatal_operations(h))
@@ -310,3 +322,11 @@ def test_only_a_root_or_logarithm_that_is_used_in_full_is_fatal():
     assert shares.fatal_operations(build.total(logs)) == [logs]
     for h in (build.element(logs, 1), build.where(X, build.concat([logs, X]), 1), build.power(X, 3)):
         assert shares.fatal_operations(h) == []
+
+
+def test_a_witness_of_unknown_sign_is_not_positive():
+    g = build.add(build.mul(0, X), build.sub(build.sub(build.PI, build.PI), Fraction(1, 10**25)))
+    count = {"analytic": {}, "witness": {"at": "1", "bits": 64}, "roots": []}
+    count["cells"] = [[{"to": "1", "order": 0, "degree": 0, "bits": 128}]]
+    with refused("not positive"):
+        require_nonnegative(g, BOX, field({"by": "zeros", "zeros": [], "count": count}), CONTEXT)
