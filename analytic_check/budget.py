@@ -15,6 +15,8 @@ _interrupts: ContextVar[list[float] | None] = ContextVar("interrupts", default=N
 _searching: ContextVar[bool] = ContextVar("searching", default=False)
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 
+TIME_IS_UP = "the time limit was reached"
+
 # After Ctrl-C searches stop at once, and what they found gets this long to be checked.
 _GRACE_SECONDS = 5.0
 
@@ -28,7 +30,7 @@ def remaining() -> float:
 
 def tick() -> None:
     if remaining() <= 0:
-        raise OutOfTime("interrupted" if _interrupts.get() else "the time limit was reached")
+        raise OutOfTime("interrupted" if _interrupts.get() else TIME_IS_UP)
 
 
 @contextmanager

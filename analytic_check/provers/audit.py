@@ -35,6 +35,8 @@ def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
     witness = _witness_of(satisfied)
     if witness and not bias.claim:
         bias = _attempt(0.5, lambda: decide_inductive_bias(problem, box, model.learned, witness))
+    if not analytic.claim and analytic.reason == budget.TIME_IS_UP:
+        analytic = _attempt(0.9, lambda: decide_analytic(problem, box, model))
     # A derivative or a symmetry is enforced by all layers together, and not by the head.
     if bias.verdict == "yes" and problem.is_pointwise and (layer := explain.enforcing_layer(model, model.learned)):
         bias = replace(bias, reason=f"{layer} enforces it, whatever the learned tensors hold")

@@ -12,9 +12,11 @@ from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.kernel.holding import is_known
 from analytic_check.kernel.identity import require_identity
+from analytic_check.kernel.inequality import require_nonnegative
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.singularity import hull, inside, require_singular
 from analytic_check.kernel.violation import at_points
+from analytic_check.kernel.witness import FAILING_SIGNS
 from analytic_check.kernel.words import box_words, point_words
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rewrite, walk
@@ -57,7 +59,10 @@ def _check(problem: Problem, statement: Field, evidence: Field, context: Context
         with context.arithmetic.at(evidence["bits"].bits(problem.h)) as enclosures:
             (there,) = at_points(problem.h, problem.relations, enclosures, [x])
         require(there is not None and there.lo >= lo, "the violation at x is not shown to reach lo")
-    if "cover" not in evidence and hi is not None:
+    if "holds" in evidence and hi is not None:
+        require_regular(problem.h, box, False, evidence["defined"], context)
+        require_nonnegative(room_below(problem, hi), box, evidence["holds"], context)
+    elif "cover" not in evidence and hi is not None:
         require(is_known("satisfied", box, context), "hi needs a cover, or an earlier claim that the constraint holds")
     elif hi is not None:
         gauge = Gauge.read(evidence["gauge"]) if "gauge" in evidence else Gauge()
@@ -79,6 +84,15 @@ def _check(problem: Problem, statement: Field, evidence: Field, context: Context
             require(hi is not None and hi <= tol, "hi is not within the tolerance")
         else:
             require(lo > tol or undefined, "lo does not exceed the tolerance")
+
+
+def room_below(problem: Problem, hi: Fraction) -> Node:
+    """Not negative exactly where the violation is at most hi. Unlike a cover, its proof may touch the bound."""
+    return build.concat(
+        build.sub(hi, build.mul(sign, build.element(problem.h, i)))
+        for i, relation in enumerate(problem.relations)
+        for sign in FAILING_SIGNS[relation]
+    )
 
 
 def equal_function(problem: Problem, box: Box, evidence: Field, context: Context) -> Node:
