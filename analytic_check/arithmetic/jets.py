@@ -1,5 +1,6 @@
 """Taylor coefficients in one variable, over any kind of array, by the usual recurrences."""
 
+import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -68,6 +69,13 @@ class Jets:
         y = [self.base.power(a[0], exponent)]
         if len(a) == 1 or exponent == 0:
             return y
+        if exponent.denominator == 1 and exponent > 0 and len(a) == 2:
+            # The binomial theorem, since the terms of a polynomial are mostly powers of a line.
+            n, power = int(exponent), self.base.power
+            orders = range(1, min(n + 1, self.length))
+            return y + [
+                self.number(math.comb(n, k)) * power(a[0], exponent - k) * power(a[1], Fraction(k)) for k in orders
+            ]
         if exponent.denominator == 1 and exponent > 0:
             half = self.power(a, exponent // 2 + Fraction(0)) if exponent > 1 else None
             whole = a if half is None else self.mul(self.mul(half, half), a) if exponent % 2 else self.mul(half, half)

@@ -4,9 +4,10 @@ import json
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from analytic_check import limits
+from analytic_check import budget, limits
 from analytic_check.arithmetic.choice import AUTO, Arithmetic
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
+from analytic_check.kernel import memory
 from analytic_check.kernel.claims import Claim, Json, certify
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import problem_json, read_problem
@@ -44,6 +45,7 @@ def parse(content: bytes) -> Any:
 
 def replay(certificate: Any, arithmetic: Arithmetic = AUTO) -> list[Claim]:
     """All of the certificate's claims, each checked by its rule. Raises NotProved at the first fault."""
+    memory.forget()
     place = ""
     try:
         root = Field(certificate, "certificate")
@@ -57,6 +59,7 @@ def replay(certificate: Any, arithmetic: Arithmetic = AUTO) -> list[Claim]:
         limits.at_most(len(entries), limits.CLAIMS, "the number of claims in a certificate")
         claims: list[Claim] = []
         for entry in entries:
+            budget.tick()
             kind, statement, evidence = entry["kind"].text(), entry["statement"].value, entry["evidence"].value
             place = f"claim {len(claims) + 1} ({kind[:40]}): "
             require(len(entry.value) == 3, "a claim has only kind, statement and evidence")

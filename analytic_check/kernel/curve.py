@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from analytic_check.arithmetic.interpreter import run
 from analytic_check.arithmetic.jets import Jets
 from analytic_check.arithmetic.precise import Precise
 from analytic_check.arithmetic.spans import Spans
+from analytic_check.kernel.memory import remembering
 from analytic_check.network.graph import Node
 from analytic_check.network.lines import T
 from analytic_check.numbers import Interval
@@ -36,7 +36,7 @@ def coefficients(f: Node, at: Array, order: int, balls: Enclosures) -> list[Arra
     return [c + zeros for c in jet]
 
 
-@lru_cache(maxsize=64)
+@remembering(64)
 def _proved_signs(f: Node, degree: int | None, bits: int, arithmetic: Arithmetic) -> dict[tuple, int]:
     """What has been shown with these settings, so that checking a search's result does not repeat its work."""
     return {}

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from analytic_check.arithmetic.precise import Precise
 from analytic_check.errors import require
 from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
+from analytic_check.kernel.memory import remembering
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rational, walk
@@ -55,7 +55,7 @@ def around(point: Point, box: Box, bits: int) -> Box:
     return tuple(Interval(x - radius, x + radius) for x, radius in zip(point, radii, strict=True))
 
 
-@lru_cache(maxsize=16)
+@remembering(16)
 def vanishes(h: Node, box: Box, cuts: frozenset[Node], enclose: bool, bits: int, arithmetic: Arithmetic) -> bool:
     with arithmetic.reals.precision(arithmetic.working_bits(bits)):
         algebra = Algebra(arithmetic.reals, steps_at(bits))

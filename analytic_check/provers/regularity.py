@@ -23,6 +23,7 @@ from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point, brief, last_place
 from analytic_check.provers import suspects
 from analytic_check.provers.isolation import isolate
+from analytic_check.provers.needles import needle_points
 from analytic_check.provers.plain import sample
 from analytic_check.provers.points import generic_point, simplest
 from analytic_check.provers.probe import nonzero_witness
@@ -74,6 +75,9 @@ def regularity(h: Node, box: Box, smooth: bool = True) -> Json | Singularity | N
     with suppress(OutOfTime), budget.searching(0.5):
         if found := hunt.by_descent():
             return found
+    with suppress(OutOfTime), budget.searching(0.4):
+        if found := hunt.by_enclosures():
+            return found
     return find_regular(h, box, smooth)
 
 
@@ -118,6 +122,19 @@ class _Hunt:
             if found := next(filter(None, crossings), None) or self._at(node, i, point):
                 return found
         return next(filter(None, (self._along_axes(*candidate) for candidate in candidates)), None)
+
+    def by_enclosures(self) -> Singularity | None:
+        """For an argument that is flat on the samples, and changes sign only in a needle."""
+        start = generic_point(self.box, 0)
+        for node in reversed(self.nodes) if len(self.box) > 1 else ():
+            argument = node.args[0]
+            signs = np.sign(sample(argument, build.const(start).attr.nearest[None])[0])
+            for points in needle_points(argument, [">=" if sign > 0 else "<=" for sign in signs], self.box):
+                there = sample(argument, build.const(points[0]).attr.nearest[None])[0]
+                for i in np.flatnonzero(there * signs < 0)[:_ELEMENTS_TRIED].tolist():
+                    if found := self._between(node, i, points[0], start):
+                        return found
+        return None
 
     def _checked(self, node: Node, i: int, place: Box, evidence: Json) -> Singularity | None:
         for index in [i] if node.size == node.args[0].size else range(node.size):

@@ -1,7 +1,6 @@
 """Along a line, h has these Taylor coefficients at t = 0 and at least this radius of convergence, or is singular."""
 
 from fractions import Fraction
-from functools import lru_cache
 
 from analytic_check import limits
 from analytic_check.arithmetic import discs, reals, series
@@ -12,6 +11,7 @@ from analytic_check.kernel.curve import has_exact_coefficients
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.identity import require_identity
 from analytic_check.kernel.line import is_narrow, read_line
+from analytic_check.kernel.memory import remembering
 from analytic_check.kernel.singularity import require_singular
 from analytic_check.network import build
 from analytic_check.network.calculus import partial
@@ -51,7 +51,7 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
     _require_radius(h, statement, evidence, context)
 
 
-@lru_cache(maxsize=2)
+@remembering(2)
 def enclosures(h: Node, order: int, bits: int, arithmetic: Arithmetic) -> list[Interval]:
     """The coefficients at 0, or none at all unless h is shown to be analytic there."""
     series.check_cost(h, order, bits)
@@ -61,7 +61,7 @@ def enclosures(h: Node, order: int, bits: int, arithmetic: Arithmetic) -> list[I
     return found if len(found) == order + 1 else []
 
 
-@lru_cache(maxsize=2)
+@remembering(2)
 def has_exact_values(h: Node, values: tuple[tuple[int, Fraction], ...], bits: int, arithmetic: Arithmetic) -> bool:
     return has_exact_coefficients(h, (T, build.const(0)), ORIGIN, values, bits, arithmetic)
 
