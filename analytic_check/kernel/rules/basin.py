@@ -31,7 +31,8 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
     require(min(eta, delta, s, q) > 0 and q < 1, "the step, the start and both norms must be positive, with q < 1")
     require(delta * (1 + eta * s * s / (1 - q)) <= rho, "the run is not shown to stay within the radius")
     learned = statement["verdict"].text(("learned", "violated")) == "learned"
-    with context.arithmetic.at(evidence["bits"].bits(), smooth=True) as enclosures:
+    bits = evidence["bits"].bits(problem.network, problem.h, times=point.fit.equations**2)
+    with context.arithmetic.at(bits, smooth=True) as enclosures:
         transposed, factor = step_matrices(point, eta, rho, enclosures)
         require(has_norm_below(enclosures, transposed, s), "the Jacobian's norm may be larger")
         require(has_norm_below(enclosures, factor, q), "a step is not shown to shrink the residual that much")

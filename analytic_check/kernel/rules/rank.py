@@ -74,7 +74,7 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
         row, column = entry.items(2)
         pivot, rest = eliminated(rest, function.shape, row.integer(0, rows - 1), column.integer(0, columns - 1))
         pivots.append(pivot)
-    with context.arithmetic.at(evidence["bits"].bits(), smooth=True) as balls:
+    with context.arithmetic.at(evidence["bits"].bits(function.source, jacobian, *pivots), smooth=True) as balls:
         values = trace([function.source, jacobian, *pivots], balls, {})
         analytic = all(balls.finite(values[node]).all() for node in (function.source, jacobian))
         require(analytic, "the stored weights may put the network on a kink or a pole")
