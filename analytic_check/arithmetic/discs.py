@@ -135,7 +135,7 @@ class _Discs:
         if name == "erfc":
             exponent = (number(2) * self.size(c) + d) * d - c * c
             return number(2) * d * (balls.apply("exp", exponent) - balls.apply("exp", -(c * c)))
-        height = {"atan": one, "tanh": balls.pi() * number(Fraction(1, 2))}.get(name, balls.pi())
+        height = one if name == "atan" else balls.pi() * number(Fraction(1, 2)) if name == "tanh" else balls.pi()
         real_singularity = name in ("log", "relu", "step")
         distance = self.size(c) if real_singularity else balls.power(c * c + height * height, Fraction(1, 2))
         tail = d * d * self.clear_of(distance, d)

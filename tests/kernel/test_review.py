@@ -6,8 +6,10 @@ from forging import assert_rejected, edited
 
 from analytic_check import limits
 from analytic_check.arithmetic.choice import Arithmetic
-from analytic_check.kernel.graph_format import problem_json
+from analytic_check.kernel.graph_format import graph_json, problem_json
+from analytic_check.kernel.relations import along
 from analytic_check.network import build
+from analytic_check.network.graph import walk
 from analytic_check.network.problem import Constraint, Problem
 
 X = build.inputs(1)
@@ -51,3 +53,22 @@ def test_short_numbers_cannot_spell_out_gigabytes(monkeypatch):
     statement = {"box": [["0", "1"]], "verdict": "yes"}
     forged = edited(certificate(build.const(1), "analytic", statement, {}), "subject.network.0.values", ["1e99999"] * 9)
     assert_rejected(forged, "exponents spell out")
+
+
+def test_a_feature_that_is_zero_only_at_the_interpolant_does_not_lower_the_rank():
+    # a + w x on two rows has rank 2, although w x is exactly 0 at the stored weights.
+    a, w = build.weight("a", (), build.const(1)), build.weight("w", (), build.const(0))
+    line, pair = build.add(a, build.mul(w, X)), build.inputs(2)
+    is_one = build.sub(build.element(pair, 1), 1)
+    shared = walk(along(is_one, Problem.of_function(line, 1)))
+    relation = {
+        "relation": graph_json(is_one),
+        "features": graph_json(build.concat([1, build.mul(w, X)]), shared),
+        "form": graph_json(build.matmul(build.concat([build.sub(a, 1), 1]), pair, (1, 2, 1)), shared),
+        **{"on_branches": False, "anchors": [0], "idle": [1], "identity": {"cuts": []}},
+    }
+    point = {"dropped": [1], "columns": [0], "centre": ["1", "0"], "correction": None, "log2_radius": -20}
+    evidence = {**point, "bits": 128, "residual_bits": 128, "combinations": [], "relations": [relation]}
+    figures = {"distance": "1", "rank": 1, "dimension": None, "reduced_dimension": 1}
+    statement = {"data": [["0", "1"], ["1", "1"]], "learned": ["a", "w"], "verdict": "yes", **figures}
+    assert_rejected(certificate(line, "interpolant", statement, evidence), "idle feature")
