@@ -241,7 +241,8 @@ def with_a_hidden_cube():
 def test_two_roots_of_a_sum_are_compared_through_their_ratio():
     algebra, top, root = with_a_hidden_cube()
     (goal,) = zero_test._without_powers_of(algebra, top, {Fraction(1, 2): algebra.lift(1), Fraction(1, 6): -root})
-    assert not goal
+    (other,) = zero_test._without_powers_of(algebra, top, {Fraction(2, 3): algebra.lift(1), Fraction(1, 3): -root})
+    assert not goal and not other
 
 
 def test_a_vanishing_norm_proves_nothing_when_its_cofactor_vanishes():

@@ -355,3 +355,19 @@ def test_a_touching_point_lies_where_its_line_puts_it():
         singularity.require_singular(
             h, BOX, field({"node": walk(h).index(h), "element": 0, "bits": 64, "line": line}), CONTEXT
         )
+
+
+def test_a_value_that_only_reaches_eps_does_not_exceed_it():
+    least, most = share_of(f("relu(x)"), BOX, ZERO)
+    assert least <= 1 / 2 <= most
+
+
+def test_a_bound_that_is_touched_needs_h_defined_and_below_it():
+    def claim(text, hi):
+        statement = {"box": SIDES, "max_violation": {"lo": "0", "hi": hi, "x": ["0"]}}
+        return certify(Problem.of_function(f(text), 1), "bound", statement, {"defined": {}, "holds": RANGES})
+
+    assert claim("x", "1").kind == "bound"
+    for text, hi, reason in (("x", "1/2", "ranges do not"), ("sqrt(x)", "1", "defined")):
+        with refused(reason):
+            claim(text, hi)

@@ -21,7 +21,7 @@ from hypothesis import Phase, settings
 from operators import Mutant, digest, functions
 
 # Tests of clocks, signals and other processes could fail for reasons that are not the mutant's.
-_UNSTEADY = re.compile(r"subprocess|jobs|scheduler|signal|monotonic|sleep|\bwithin\(|timeout=(0|\de-|\d\b)|pytester")
+_UNSTEADY = re.compile(r"subprocess|jobs|scheduler|signal|\btime\.|\bwithin\(|timeout=(0|\de-|\d\b)|pytester")
 _SLOWEST_TEST = 2.0  # seconds of CPU
 
 
@@ -105,8 +105,9 @@ class Runner:
         NotProved.__init__ = InputError.__init__ = note
         tracer = coverage.Coverage(data_file=None, include=list(self.lines), config_file=False)
         tracer.set_option("run:disable_warnings", ["no-data-collected"])
-        new = [test for test in self.items if test not in self.tests]
-        print(f"\n{len(self.items)} tests, {len(new)} of them new", flush=True)
+        current = {name for names in self.lines.values() for name in names.values()}
+        new = [t for t in self.items if t not in self.tests or not current.issuperset(self.tests[t].get("lines", ()))]
+        print(f"\n{len(self.items)} tests, {len(new)} of them to map", flush=True)
         tracer.start()
         for test in new:
             refusals.clear()
@@ -131,7 +132,7 @@ class Runner:
         names = self.lines[str(self.package / mutant.file)]
         # Only a test in which a check refuses something can miss that check.
         index = self.reaching["refusals" if mutant.group == "checks" else "lines"]
-        # A line that was edited after the tests were mapped takes the tests of its function.
+        # A line that no test is known to reach takes the tests of its function.
         exact, nearby = ({t for n in lines for t in index.get(names.get(n), ())} for lines in mutant.lines)
         tests = (exact or nearby) - tried
         siblings: Counter[str] = Counter()
