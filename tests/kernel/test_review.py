@@ -65,7 +65,10 @@ def test_a_feature_that_is_zero_only_at_the_interpolant_does_not_lower_the_rank(
         "relation": graph_json(is_one),
         "features": graph_json(build.concat([1, build.mul(w, X)]), shared),
         "form": graph_json(build.matmul(build.concat([build.sub(a, 1), 1]), pair, (1, 2, 1)), shared),
-        **{"on_branches": False, "anchors": [0], "idle": [1], "identity": {"cuts": []}},
+        "on_branches": False,
+        "anchors": [0],
+        "idle": [1],
+        "identity": {"cuts": []},
     }
     point = {"dropped": [1], "columns": [0], "centre": ["1", "0"], "correction": None, "log2_radius": -20}
     evidence = {**point, "bits": 128, "residual_bits": 128, "combinations": [], "relations": [relation]}
