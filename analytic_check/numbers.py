@@ -9,10 +9,13 @@ from analytic_check import limits
 from analytic_check.errors import InputError
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+/[0-9]+|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE](?P<exponent>[+-]?[0-9]+))?)")
+_PLAIN = re.compile(r"(-?[0-9]+)\.([0-9]+)")  # the common case, which Fraction is slow to parse
 
 
 def from_text(text: str) -> Fraction:
     """The exact value of a decimal or of a ratio of integers."""
+    if len(text) < 40 and (plain := _PLAIN.fullmatch(text)):
+        return Fraction(int(plain[1] + plain[2]), 10 ** len(plain[2]))
     for part in text.split("/", 1):
         limits.at_most(len(part), limits.NUMBER_LENGTH, "the length of a number")
     match = _NUMBER.fullmatch(text)

@@ -8,6 +8,7 @@ import onnx
 from flint import arb
 
 import analytic_check as ac
+from analytic_check.kernel import memory
 
 MODEL = harness.DATA / "models/benchmarks/sine_1_32_32_1.onnx"
 SOLLYA_LIMIT = 60
@@ -40,15 +41,19 @@ def value_and_slope(layers, x):
     return values[0] - 1, slopes[0]
 
 
-def interval_newton(layers):
+def interval_newton(layers, centred):
+    """Discard a cell whose enclosure or Newton step excludes a zero, and halve one that the step does not contract."""
     layers = [([list(map(arb, row)) for row in weights], list(map(arb, biases))) for weights, biases in layers]
     zeros, pending = [], [arb(0, 4)]
     while pending:
         cell = pending.pop()
-        (value, slope), centre = value_and_slope(layers, cell), value_and_slope(layers, cell.mid())[0]
-        if not value.contains(0) or not (centre + slope * (cell - cell.mid())).contains(0):
+        value, slope = value_and_slope(layers, cell)
+        if not value.contains(0):
             continue
+        centre = value_and_slope(layers, cell.mid())[0] if centred or not slope.contains(0) else arb("nan")
         step = cell.mid() - centre / slope
+        if not step.overlaps(cell) or (centred and not (centre + slope * (cell - cell.mid())).contains(0)):
+            continue
         if not step.is_finite() or not cell.contains_interior(step):
             pending += [cell.lower().union(cell.mid()), cell.mid().union(cell.upper())]
             continue
@@ -71,15 +76,24 @@ def sollya_seconds(layers):
     return seconds, output is not None
 
 
+def median_run(function, *arguments):
+    runs = []
+    for _ in range(9):
+        memory.forget()
+        runs.append(harness.timed(function, *arguments))
+    return sorted(runs, key=lambda run: run[1])[4]
+
+
 if __name__ == "__main__":
     h, layers = ac.load(MODEL).residual("y[0] = 1"), layers_of(MODEL)
-    ac.zeros(ac.load(MODEL).residual("y[0] = 0.5"), (-3, 3), 6)  # imports and tables
-    result, ours = harness.timed(ac.zeros, h, (-4, 4), 6)
-    found, peer = harness.timed(interval_newton, layers)
-    assert result.decided and len(result.zeros) == len(found) == 7
-    rows = [(f"{ours:.3f}", "interval Newton on python-flint scalars", f"{peer:.2f}", f"{peer / ours:.0f}x")]
+    result, ours = median_run(ac.zeros, h, (-4, 4), 6)
+    rows = []
+    for centred, name in enumerate(("interval Newton on python-flint scalars", "the same, with a mean value test")):
+        found, peer = median_run(interval_newton, layers, centred)
+        assert result.decided and len(result.zeros) == len(found) == 7
+        rows.append((f"{ours:.4f}", name, f"{peer:.2f}", f"{peer / ours:.0f}x"))
     if shutil.which("sollya"):
         seconds, finished = sollya_seconds(layers)
         more = "" if finished else "over "
-        rows.append((f"{ours:.3f}", "Sollya findzeros", f"{more}{seconds:.0f}", f"{more}{seconds / ours:.0f}x"))
+        rows.append((f"{ours:.4f}", "Sollya findzeros", f"{more}{seconds:.0f}", f"{more}{seconds / ours:.0f}x"))
     harness.table(["ours (s)", "peer", "peer (s)", "ratio"], rows)

@@ -90,10 +90,16 @@ class Jets:
         y = [self.base.apply(name, a[0])]
         if len(a) == 1 or name == "step":
             return y
-        if name == "tanh":
-            return y + [self.number(2) * c for c in self.apply("sigmoid", self.mul([self.number(2)], a))[1:]]
         rates = [self.number(k) * a[k] if k > 1 else a[k] for k in range(1, len(a))]
-        if name == "exp":
+        if name == "tanh":
+            # y' = 1 - y^2, which starts at 4 sigmoid(2a) sigmoid(-2a) without cancellation.
+            twice = a[0] + a[0]
+            slope = [self.number(4) * self.base.apply("sigmoid", twice) * self.base.apply("sigmoid", -twice)]
+            for k in range(1, self.length):
+                y.append(self._integral(rates, slope, k))
+                if k + 1 < self.length:
+                    slope.append(-self._square(y, k))
+        elif name == "exp":
             for k in range(1, self.length):
                 y.append(self._integral(rates, y, k))
         elif name in ("sin", "cos"):
@@ -113,6 +119,11 @@ class Jets:
             slope = run(SLOPE_GRAPHS[name], self, {ARGUMENT: a})
             y += [self._integral(rates, slope, k) for k in range(1, min(len(rates) + len(slope), self.length))]
         return y
+
+    def _square(self, y: Jet, k: int) -> Array:
+        """Coefficient k > 0 of y^2."""
+        half = _sum(y[j] * y[k - j] for j in range((k + 1) // 2))
+        return half + half if k % 2 else half + half + y[k // 2] * y[k // 2]
 
     def _integral(self, rates: Jet, slope: Jet, k: int) -> Array:
         """Coefficient k of the function whose derivative is rates * slope."""

@@ -58,7 +58,7 @@ class TaylorModels:
         found = coefficients(f, both, degree, balls)
         self.centre, self.whole = [c[0::2] for c in found], [c[1::2] for c in found]
         offsets = balls.hull(-radius, radius)
-        self.powers = [balls.power(offsets, Fraction(n)) for n in range(degree + 1)]
+        self.powers = [balls.number(1), offsets, *(balls.power(offsets, Fraction(n)) for n in range(2, degree + 1))]
 
     def signs(self, order: int) -> np.ndarray:
         """The sign that this derivative has on the whole of each cell, or 0."""

@@ -28,13 +28,15 @@ class Field:
         self._read = False
 
     def _as(self, kind: type, description: str) -> Any:
-        require(type(self.value) is kind, f"{self.path} must be {description}")
+        if type(self.value) is not kind:
+            raise NotProved(f"{self.path} must be {description}")
         self._read = True
         return self.value
 
     def __getitem__(self, key: str) -> "Field":
-        require(key in self._as(dict, "an object"), f"{self.path} lacks {key!r}")
-        return self._child(key, f"{self.path}.{key}")
+        if key not in self._as(dict, "an object"):
+            raise NotProved(f"{self.path} lacks {key!r}")
+        return self._children.get(key) or self._child(key, f"{self.path}.{key}")
 
     def _child(self, key: str | int, path: str) -> "Field":
         return self._children.setdefault(key, Field(self.value[key], path, self._root or self))
@@ -64,7 +66,8 @@ class Field:
 
     def integer(self, least: int, most: int) -> int:
         value = self._as(int, "an integer")
-        require(least <= value <= most, f"{self.path} is limited to the range from {least:,} to {most:,}")
+        if not least <= value <= most:
+            raise NotProved(f"{self.path} is limited to the range from {least:,} to {most:,}")
         return value
 
     def integers(self, least: int, most: int) -> list[int]:

@@ -11,7 +11,7 @@ from analytic_check.arithmetic import series
 from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.arithmetic.signs import TROUBLE, ZERO
-from analytic_check.errors import require
+from analytic_check.errors import NotProved, require
 from analytic_check.kernel.claims import Context
 from analytic_check.kernel.curve import has_exact_coefficients, may_vanish_on, signs_at
 from analytic_check.kernel.fields import Field
@@ -67,7 +67,7 @@ def require_zeros(
         require(multiplicity == sum(k * factors[i][1] for i, k in orders.items()) > 0, "a multiplicity is not shown")
         for i, k in orders.items():
             cell = covers[i][bisect_right(starts[i], enclosure.lo) - 1]
-            require(cell.range.covers(enclosure), f"the zero near {brief(enclosure.mid)} is not inside one cell")
+            require(cell.range.covers(enclosure), "a zero is not inside one cell")
             cell.found += k
     crossings.check(context.arithmetic)
     _require_rest_unresolved(factors, covers, unresolved)
@@ -99,7 +99,7 @@ def _factors(h: Node, on: Interval, evidence: Field, context: Context) -> Factor
 
 def _cells(f: Node, on: Interval, evidence: Field, arithmetic: Arithmetic) -> list[_Cell]:
     """By Rolle's theorem, where the k-th derivative has no zero, f has at most k."""
-    cells, start = [], on.lo
+    cells, start, model = [], on.lo, (-1, 0)  # a cell with no model of its own has that of the one before
     batches: dict[tuple[int, int, int], list[_Cell]] = defaultdict(list)
     for item in evidence.items():
         end = item["to"].number()
@@ -107,10 +107,11 @@ def _cells(f: Node, on: Interval, evidence: Field, arithmetic: Arithmetic) -> li
         order = None if item["order"].is_null() else item["order"].integer(0, limits.MULTIPLICITY)
         cells.append(_Cell(Interval(start, end), order))
         start = end
+        if "degree" in item:
+            model = item["degree"].integer(0, 3 * limits.MULTIPLICITY), item["bits"].bits(f)
         if order is not None:
-            batches[order, item["degree"].integer(order, 3 * limits.MULTIPLICITY), item["bits"].bits(f)].append(
-                cells[-1]
-            )
+            require(order <= model[0], "a cell's model has too low a degree")
+            batches[order, *model].append(cells[-1])
     require(start == on.hi, "the cells do not cover the range")
     work = _Work(len(cells))
     for (order, degree, bits), batch in batches.items():
@@ -168,7 +169,8 @@ class _Crossings:
         for (index, bits), enclosures in self.batches.items():
             signs = signs_at(self.factors[index][0], [end for e in enclosures for end in e], bits, arithmetic)
             for enclosure, left, right in zip(enclosures, signs[::2], signs[1::2], strict=True):
-                require(left * right < 0, f"no change of sign is shown near {brief(enclosure.mid)}")
+                if left * right >= 0:
+                    raise NotProved(f"no change of sign is shown near {brief(enclosure.mid)}")
 
 
 def _exact_root(factors: Factors, enclosure: Interval, root: Field, context: Context) -> dict[int, int]:

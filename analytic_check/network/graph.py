@@ -150,7 +150,8 @@ def check_size(*roots: Node) -> None:
     stored = sum(node.size for node in order if node.op == "const")
     most = min(limits.ELEMENTS, limits.FREE_ELEMENTS + 16 * stored)
     limits.at_most(sum(node.size for node in order), most, "the number of values that this graph computes")
-    limits.at_most(products(order), limits.PRODUCTS, "the number of multiplications in a graph")
+    most = min(limits.PRODUCTS, 4 * limits.FREE_ELEMENTS + 400 * stored)
+    limits.at_most(products(order), most, "the number of multiplications in this graph")
 
 
 def rational(node: Node) -> Fraction | None:

@@ -14,6 +14,8 @@ def along(h: Node, at: Point, direction: Point, weight_direction: Mapping[str, T
     """h at the input `at` + t `direction`, with t times `weight_direction` added to the stored weights."""
     start = build.const(at)
     moved = {build.inputs(len(at)): build.add(start, build.mul(build.const(direction), T)) if any(direction) else start}
+    if moved == {T: T} and not weight_direction:
+        return h
     weights = weights_of(h)
     for name, step in (weight_direction or {}).items():
         if name in weights:

@@ -70,7 +70,7 @@ def _rounded(network: Node) -> Iterator[tuple[Node, Node, str]]:
 
 
 def _ideal(value: float) -> tuple[Node, str] | None:
-    """The simple number of which this is the nearest float, but not the exact value."""
+    """The simple number of which this is the nearest float or next to it, but not the exact value."""
     with np.errstate(over="ignore"):
         kind = np.float32 if float(np.float32(value)) == value else np.float64
     simple = Fraction(value).limit_denominator(1000)
@@ -83,4 +83,7 @@ def _ideal(value: float) -> tuple[Node, str] | None:
         (sign * float(square) ** 0.5, build.mul(sign, build.sqrt(square)), f"{'-' * (value < 0)}sqrt({square})"),
         (float(turns) * np.pi, build.mul(turns, build.PI), "pi" if turns == 1 else f"{turns} pi"),
     ]
-    return next(((node, f"{kind.__name__}({text})") for near, node, text in forms if float(kind(near)) == value), None)
+    rounded = ((node, f"{kind.__name__}({text})") for near, node, text in forms if float(kind(near)) == value)
+    # A projection such as I - 1/3 is rounded twice.
+    is_close = abs(value - float(simple)) <= 2 * float(np.finfo(kind).eps) * abs(value) and simple.denominator <= 64
+    return next(rounded, (build.const(simple), f"about {kind.__name__}({simple})") if is_close else None)

@@ -153,7 +153,7 @@ class _Search:
         powers = [(root, sum(n * root.orders.get(f, 0) for f, n in self.factors)) for root in roots]
         evidence = {
             **self.evidence,
-            "cells": [[_cell_json(cell) for cell in cells[f]] for f, _ in self.factors],
+            "cells": [_cells_json(cells[f]) for f, _ in self.factors],
             "roots": [self._root_json(root) for root in roots],
         }
         reason = "; ".join(dict.fromkeys(cell.doubt for cover in cells.values() for cell in cover if cell.doubt))
@@ -185,6 +185,10 @@ def _meet(a: Interval, b: Interval) -> bool:
     return a.lo <= b.hi and b.lo <= a.hi
 
 
-def _cell_json(cell: Cell) -> Json:
-    model = {} if cell.order is None else {"degree": cell.tier.degree, "bits": cell.tier.bits}
-    return {"to": to_text(cell.range.hi), "order": cell.order, **model}
+def _cells_json(cells: list[Cell]) -> list[Json]:
+    entries, tier = [], None
+    for cell in cells:
+        entries.append(entry := {"to": to_text(cell.range.hi), "order": cell.order})
+        if cell.order is not None and cell.tier != tier:
+            entry["degree"], entry["bits"] = tier = cell.tier
+    return entries

@@ -18,7 +18,6 @@ from analytic_check.network.lines import T
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Interval, size_in_bits, to_text
 from analytic_check.provers.plain import Plain
-from analytic_check.provers.points import generic_point
 
 
 class Probe:
@@ -34,6 +33,8 @@ class Probe:
         """The sign at each point, or 0, with the bits that it took."""
         found = [(0, self.ladder[-1])] * len(points)
         for bits in self.ladder:
+            if all(sign for sign, _ in found):
+                break
             unknown = [i for i, (sign, _) in enumerate(found) if not sign and not self._is_lost(points[i])]
             for i, sign in zip(unknown, signs_at(self.f, [points[i] for i in unknown], bits, AUTO, False), strict=True):
                 found[i] = sign, bits
@@ -85,7 +86,7 @@ class Probe:
                 return point.lo, multiplicity
         return None
 
-    def float_zeros(self, brackets: Sequence[Interval]) -> list[Fraction]:
+    def float_zeros(self, brackets: Sequence[Interval], digits: int) -> list[Fraction]:
         """Newton's method in floats, kept inside brackets on which f changes sign."""
         lo, hi = (Tensor([bracket[end] for bracket in brackets]).nearest for end in (0, 1))
         rising = np.array([sign for sign, _ in self.signs([bracket.hi for bracket in brackets])])
@@ -96,7 +97,8 @@ class Probe:
                 lo, hi = np.where(value * rising < 0, z, lo), np.where(value * rising > 0, z, hi)
                 step = value / slope
                 z = np.where((lo <= z - step) & (z - step <= hi), z - step, (lo + hi) / 2)
-                if np.all(abs(step) <= 1e-7 * abs(z)):
+                # The next step would be about the square of this one.
+                if np.all(abs(step) <= 10 ** (-min(digits, 12) / 2 - 1.5) * abs(z)):
                     break
         guesses = [Fraction(guess) for guess in np.nan_to_num(z).tolist()]
         return [guess if b.lo < guess < b.hi else b.mid for guess, b in zip(guesses, brackets, strict=True)]
@@ -127,7 +129,7 @@ class Probe:
 
 def nonzero_witness(f: Node, on: Interval, ladder: Sequence[int] = (FLOAT_BITS, 128, 512, 2048)) -> Json | None:
     """A point of the range at which f is certainly not zero."""
-    points = [*on, on.mid, generic_point((on,), 0)[0]]
+    points = [*on, on.mid, on.lo + on.width * Fraction("0.3819")]
     for bits in ladder:
         if bits == FLOAT_BITS and not Probe(f).is_large:
             continue

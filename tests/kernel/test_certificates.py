@@ -105,3 +105,10 @@ def test_only_the_kernel_makes_claims():
         if re.search(r"\b_SEAL\b", path.read_text())
     }
     assert users == {"kernel"}
+
+
+def test_a_small_file_cannot_multiply_large_matrices():
+    column = {"op": "const", "values": ["1"] * 500}
+    square = {"op": "matmul", "args": [0, 0], "shape": [500, 1, 500]}
+    network = [column, square, {"op": "matmul", "args": [1, 1], "shape": [500, 500, 500]}]
+    assert_rejected(edited(samples()[1], "subject.network", network), "multiplications")
