@@ -13,6 +13,7 @@ from analytic_check.numbers import Box, Interval
 from analytic_check.provers import explain
 from analytic_check.provers.analytic import decide_analytic
 from analytic_check.provers.answer import Answer
+from analytic_check.provers.buffers import enforcing_buffers
 from analytic_check.provers.inductive_bias import decide_inductive_bias
 from analytic_check.provers.kinks import with_kinks_named
 from analytic_check.provers.satisfied import decide_satisfied, refuted
@@ -40,6 +41,11 @@ def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
     # A derivative or a symmetry is enforced by all layers together, and not by the head.
     if bias.verdict == "yes" and problem.is_pointwise and (layer := explain.enforcing_layer(model, model.learned)):
         bias = replace(bias, reason=f"{layer} enforces it, whatever the learned tensors hold")
+    if (bias.verdict, satisfied.verdict) == ("no", "yes") and set(problem.relations) == {"="}:
+        with suppress(OutOfTime, NotProved), budget.within(2), budget.searching(0.5):
+            if names := enforcing_buffers(problem, box, model.learned):
+                options = " ".join(f"--fixed {name}" for name in names)
+                bias = replace(bias, reason=f"{bias.reason}; it is enforced with {options}, if never trained")
     if witness and abs(witness.h.mid) < _ROUNDING_SIZE:
         with suppress(OutOfTime), budget.within(5), budget.searching(0.5):
             if constant := explain.rounded_constant(problem, box, model):

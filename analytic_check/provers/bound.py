@@ -14,9 +14,9 @@ from analytic_check.kernel.ceiling import Gauge, Violation
 from analytic_check.kernel.claims import Claim, Json, certify
 from analytic_check.kernel.fields import box_json, point_json
 from analytic_check.kernel.graph_format import graph_json
-from analytic_check.kernel.rules.bound import certify_surveyed, with_safe_roots
+from analytic_check.kernel.rules.bound import certify_surveyed, room_below, with_safe_roots
 from analytic_check.network import build
-from analytic_check.network.graph import walk
+from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point, brief, from_text, has_text, round_down, round_up, to_text
 from analytic_check.provers.climb import Climber, worst_points
@@ -24,6 +24,8 @@ from analytic_check.provers.executors import Executor
 from analytic_check.provers.floor import Floor
 from analytic_check.provers.frontier import Frontier
 from analytic_check.provers.identity import find_identity
+from analytic_check.provers.inequality import Search
+from analytic_check.provers.needles import needle_points
 from analytic_check.provers.points import clipped, simplest
 from analytic_check.provers.regular import find_regular
 from analytic_check.provers.regularity import Singularity, regularity
@@ -31,6 +33,9 @@ from analytic_check.provers.satisfied import decide_satisfied
 from analytic_check.provers.simplify import simplified
 
 _FIRST_CELLS, _FIRST_ROUNDS = 600, 24  # a first try, before any algebra
+_TOUCH = Fraction(1, 10**4)
+_NEEDLE_RATIO = 10**6
+_UNDERFLOW = Fraction(1, 10**300)  # a floor under this is more likely the foot of a needle than a peak
 _CHECKING_SECONDS = 5.0  # to state the bounds so far, when the search has used up the time
 
 
@@ -81,10 +86,13 @@ class _Search:
         self.attempts: list[_Attempt] = []
         self.satisfied: Claim | None = None
         self.singularity: Singularity | None = None
+        self.touch: Json = {}  # evidence that the violation is at most the target
 
     def run(self) -> None:
         h = self.problem.h
         self.floor.offer(worst_points(self.problem, self.box, 1))
+        if 0 < self.floor.lo < _UNDERFLOW:
+            self._hunt_needle(h)
         attempt = self._begun(Violation(h, self.problem.relations), {})
         if self._refine(attempt, briefly=True):
             return
@@ -96,11 +104,25 @@ class _Search:
             attempt = self._begun(Violation(with_safe_roots(h), self.problem.relations), {"defined": defined})
         if not self.floor.lo and self._is_satisfied():
             return
+        if self._is_touched():
+            return
         hi = attempt.hi()
         if hi is None or hi > 30 * self._target():
             with suppress(OutOfTime, NotProved), budget.searching(0.2):
                 attempt = self._simpler(attempt, defined) or attempt
+        if self._may_hide_a_needle(attempt):
+            self._hunt_needle(attempt.frontier.violation.function)
         self._refine(attempt)
+
+    def _hunt_needle(self, form: Node) -> None:
+        with suppress(OutOfTime), budget.searching(0.4):
+            for points in needle_points(form, self.problem.relations, self.box):
+                self.floor.offer(points, promising=True)
+
+    def _may_hide_a_needle(self, attempt: _Attempt) -> bool:
+        """With a floor so far under the ceilings, branch and bound would refine every cell in search of the peak."""
+        hi = attempt.hi()
+        return not self._is_exceeded() and (hi is None or hi > _NEEDLE_RATIO * self._target())
 
     def _definedness(self) -> Json | Singularity | None:
         with suppress(OutOfTime), budget.searching(0.5):
@@ -115,6 +137,20 @@ class _Search:
             elif claim and claim.statement["witness"]["h"] is not None:
                 self.floor.offer([tuple(map(from_text, claim.statement["witness"]["x"]))], promising=True)
         return self.satisfied is not None
+
+    def _is_touched(self) -> bool:
+        """No cover settles a maximum that equals the target, unless its arithmetic is exact. The inequality may."""
+        target = self._target()
+        if (self.tol is None and self.gap) or not target * (1 - _TOUCH) < self.floor.lo <= target:
+            return False
+        with suppress(OutOfTime, NotProved), budget.searching(0.5):
+            defined, search = find_regular(self.problem.h, self.box, False), Search()
+            if defined is not None:
+                if holds := search.prove(room_below(self.problem, target), self.box):
+                    self.touch = {"defined": defined, "holds": holds}
+                    return True
+                self.floor.offer(search.suspects[-8:], promising=True)
+        return False
 
     def _approach(self, singularity: Singularity) -> None:
         """Near a pole the lower bound grows as far as is asked."""
@@ -173,6 +209,8 @@ class _Search:
             if briefly and (frontier.effort > _FIRST_CELLS or frontier.rounds >= (_FIRST_ROUNDS if target else 1)):
                 return False
             hi = frontier.bound(top)
+            if self._is_at_last_digit(hi):
+                return False
             budget.progress(_progress(self.floor.lo, hi, frontier.tree.size))
             if (better := self._better_gauge(gauge, hi)) != gauge:
                 if any(attempt is other for other in self.attempts):
@@ -185,6 +223,11 @@ class _Search:
             for point in points:
                 self.floor.offer(self._near(point, frontier), promising=True)
         return True
+
+    def _is_at_last_digit(self, hi: Fraction | None) -> bool:
+        """A gap of 0 is out of reach for a maximum with no short exact value, and refining would change no digit."""
+        closest = self.floor.lo * (1 + Fraction(1, 10 ** (self.digits - 2)))
+        return self.tol is None and not self.gap and hi is not None and hi <= closest
 
     def _better_gauge(self, gauge: Gauge, hi: Fraction | None) -> Gauge:
         """Another one if the target has left float64's range, or the bounds are closer than float64 resolves."""
@@ -208,11 +251,20 @@ class _Search:
             for attempt in self.attempts
             if (hi := attempt.hi()) is not None and has_text(self._stated(hi))
         ]
-        hi, best = min(found, key=lambda pair: pair[0]) if found and not self.satisfied else (None, None)
-        hi = Fraction(0) if self.satisfied else None if hi is None else self._stated(hi)
+        is_exact = bool(self.satisfied or self.touch)
+        hi, best = min(found, key=lambda pair: pair[0]) if found and not is_exact else (None, None)
+        hi = (
+            Fraction(0)
+            if self.satisfied
+            else self._target()
+            if self.touch
+            else None
+            if hi is None
+            else self._stated(hi)
+        )
         answer = {"lo": to_text(lo), "hi": None if hi is None else to_text(hi), "x": point_json(self.floor.x)}
         statement: Json = {"box": box_json(self.box), "max_violation": answer}
-        evidence: Json = {"bits": self.floor.bits} if lo else {}
+        evidence: Json = self.touch | ({"bits": self.floor.bits} if lo else {})
         if self.singularity:
             evidence["singularity"] = self.singularity.evidence
             statement["singularity"] = "undefined" if "at" in self.singularity.evidence else "not_analytic"
@@ -233,6 +285,8 @@ class _Search:
             reason = f"h has {self.singularity.words}"
         elif "gap" in statement or "tol" in statement:
             reason = ""
+        elif not reason and not self.gap and self.tol is None and lo and hi is not None and hi < lo * (1 + _TOUCH):
+            reason = "a gap of 0 needs a maximum that is exact in binary; ask for a small gap, or use --tol"
         elif not reason:
             reason = f"the search reached {limits.SEARCHED_CELLS:,} cells, or cells that it cannot halve"
         return Bounds((*earlier, claim), reason, cells)

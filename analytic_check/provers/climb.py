@@ -90,7 +90,10 @@ class Climber:
         return np.where(usable, np.hstack([-values, values]), -np.inf)
 
     def heights(self, shares: np.ndarray) -> np.ndarray:
-        return self._margins(self._places(shares)).max(axis=1)
+        return self.heights_at(self._places(shares))
+
+    def heights_at(self, places: np.ndarray) -> np.ndarray:
+        return self._margins(places).max(axis=1)
 
     def ascend(self, shares: np.ndarray) -> np.ndarray:
         """Gradient ascent within the cube, trying several strides at once."""

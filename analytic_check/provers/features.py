@@ -10,6 +10,7 @@ from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fitting import Fit
 from analytic_check.kernel.forcing import LinearForm, keeps_affine
 from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel.patterns import switches
 from analytic_check.network import build
 from analytic_check.network.graph import Node, dependents, substitute, walk
 from analytic_check.numbers import Box
@@ -87,6 +88,9 @@ def _features(h: Node, leaves: tuple[Node, ...], fit: Fit) -> Features | None:
     if len(basis) <= min(2 * len(fit.rows) + 8, _MOST_COMPARED):
         samples = at_random(build.gather([terms], basis), fit, draws=8 + len(basis) // 2, points=16)
         redundant = dependencies(samples) if len(samples) > 2 * len(basis) else {}
+        if switches(h):
+            # A unit that is off in all the draws, or in all but one, is not off for all weights.
+            redundant = {j: shares for j, shares in redundant.items() if len(shares) > 1}
     needed = {0} & {j for shares in redundant.values() for j in shares}
     kept = [j for j, term in enumerate(basis) if j not in redundant and (term in used or j in needed)]
     if not kept:

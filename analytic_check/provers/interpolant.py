@@ -1,6 +1,7 @@
 """Finding and certifying weights near the stored ones that fit the data exactly."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from analytic_check.arithmetic.choice import AUTO
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
 from analytic_check.kernel.claims import Claim, certify
 from analytic_check.kernel.fitting import Fit
+from analytic_check.kernel.patterns import switches
 from analytic_check.network.graph import Node
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.combinations import Combination, find_combinations
@@ -31,6 +33,7 @@ from analytic_check.provers.relations import (
 
 _STEPS = 1500
 _NUDGE = 1e-6
+_SCATTERS = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1, 1, 1.5, 1.5, 2, 2)  # as shares of a typical weight
 
 
 def find_interpolant(fit: Fit, earlier: Sequence[Claim] = ()) -> Answer:
@@ -91,7 +94,26 @@ class InterpolantSearch:
         if nudge_from is not None:
             start = nudge_from + _NUDGE * np.random.default_rng(0).uniform(-1, 1, fit.size)
         try:
-            return self._from(start, precise=nudge_from is not None)
+            return self._near(start, precise=nudge_from is not None)
+        except NotProved:
+            if nudge_from is None and switches(fit.problem.network) and (answer := self._in_another_pattern()):
+                return answer
+            raise
+
+    def _in_another_pattern(self) -> Answer | None:
+        """From starts ever further off: no gradient wakes a unit that is off on the data, or leaves a kink."""
+        random, size = np.random.default_rng(0), float(np.sqrt(np.mean(self._stored**2)))
+        with suppress(OutOfTime), budget.searching(0.7):
+            for share in _SCATTERS:
+                start = self._stored + share * size * random.uniform(-1, 1, self.fit.size)
+                with suppress(NotProved):
+                    return self._from(start, precise=False, steps=_STEPS // 30)
+        return None
+
+    def _near(self, start: np.ndarray, precise: bool) -> Answer:
+        fit = self.fit
+        try:
+            return self._from(start, precise)
         except NotProved:
             if self._combinations:
                 raise
@@ -99,11 +121,11 @@ class InterpolantSearch:
             if not self._combinations:
                 raise
         conflict = refusal(fit, across_rows(fit, self._combinations), self.earlier, self.names)
-        return conflict or self._from(start, precise=nudge_from is not None)
+        return conflict or self._from(start, precise)
 
-    def _from(self, start: np.ndarray, precise: bool) -> Answer:
+    def _from(self, start: np.ndarray, precise: bool, steps: int = _STEPS) -> Answer:
         failure = None
-        for weights, forced, remark in self._solutions(start):
+        for weights, forced, remark in self._solutions(start, steps):
             for relations in self._readings(weights, forced):
                 try:
                     answer = self._certified(weights, relations, precise)
@@ -127,7 +149,7 @@ class InterpolantSearch:
         kept = kept_equations(self.fit, [*((known.relation, everywhere) for known in self._enforced), *further])
         return np.setdiff1d(kept, [known.equations[0] for known in self._combinations])
 
-    def _solutions(self, start: np.ndarray) -> Iterator[tuple[np.ndarray, list[Forced], str]]:
+    def _solutions(self, start: np.ndarray, steps: int) -> Iterator[tuple[np.ndarray, list[Forced], str]]:
         """Floating-point solutions, the preferred one first, each with the relations that the data force there.
 
         Past the threshold A z = 0 has two kinds of solution: z = 0, and features that are dependent on the data.
@@ -143,11 +165,11 @@ class InterpolantSearch:
             " to be expected; use fewer rows",
         )
         with budget.searching(0.5 if forced else 0.8):
-            first = solve(steered, start, _STEPS)
+            first = solve(steered, start, steps)
         found = [(first, forced, "")] * steered.is_solved_by(first)
         if forced and whole.size <= fit.size and not (found and self._gap(first) < 1e-3):
             with budget.searching(0.5):
-                other = solve(whole, start, _STEPS // 10 if found else _STEPS)
+                other = solve(whole, start, steps // 10 if found else steps)
             if whole.is_solved_by(other) and not steered.is_solved_by(other):
                 if found and self._gap(other) < self._gap(first) / 2 and not self._is_much_nearer(other, first):
                     remark = f"; floating point suggests another, {self._gap(other):.1e} away, with dependent features"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 
@@ -63,14 +64,19 @@ class _Question:
     def answer(self, interpolant: Answer, equalities_only: bool = False) -> Answer:
         try:
             with np.errstate(all="ignore"):
-                remarks = [] if interpolant.verdict == "no" else self._remarks()
                 answer = self._decide(interpolant, equalities_only)
         except OutOfTime as error:
             return Answer(None, str(error))
+        remarks = []
+        with suppress(OutOfTime), np.errstate(all="ignore"):
+            remarks = [] if interpolant.verdict == "no" else self._remarks(answer)
         return Answer(answer.claim, "; ".join([answer.reason, *remarks]))
 
-    def _remarks(self) -> list[str]:
-        return list(dict.fromkeys(remark for equality in self.equalities[:8] for remark in equality.remarks()))
+    def _remarks(self, answer: Answer) -> list[str]:
+        entries = answer.claim.evidence["equalities"] if answer.claim and answer.verdict == "learned" else []
+        idle = {index: len(entry.get("idle", ())) for index, entry in enumerate(entries)}
+        remarks = (equality.remarks(idle.get(index, 0)) for index, equality in enumerate(self.equalities[:8]))
+        return list(dict.fromkeys(chain(*remarks)))
 
     def _decide(self, interpolant: Answer, equalities_only: bool) -> Answer:
         if interpolant.verdict == "no":

@@ -14,6 +14,7 @@ from analytic_check.kernel.partition import Region
 from analytic_check.kernel.patterns import signs_on_cells, switches
 from analytic_check.kernel.polytopes import Polytope
 from analytic_check.kernel.regions import Judge, holds_on_cells
+from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point
 from analytic_check.provers.cover import find_cover
@@ -25,6 +26,7 @@ from analytic_check.provers.points import generic_point
 from analytic_check.provers.witness import first_violation
 
 _MOST_CUTS, _NARROWEST = 3_000, Fraction(1, 1 << 24)
+_MANY_KINKS, _FEW_CELLS, _FEW_SECONDS = 16, 2_000, 6
 _LADDER = (128, 1024, 4096)
 
 
@@ -39,6 +41,12 @@ def decide_by_regions(problem: Problem, box: Box) -> Json | Point | None:
         return None
     if not is_affordable(problem):
         return _by_cells(problem, box)
+    kinks = sum(node.args[0].size for node in switches(problem.h))
+    if kinks >= _MANY_KINKS and any(node.op == "power" for node in walk(problem.h)):
+        # A normalising head needs only its own switch settled, however many regions the layers under it have.
+        with suppress(OutOfTime), budget.searching(0.4), budget.within(_FEW_SECONDS):
+            if found := _by_cells(problem, box, _FEW_CELLS):
+                return found
     decider = _Decider(Judge(problem, box, Fraction(0)))
     search = Search(decider.judge, decider.verdict)
     try:
@@ -118,7 +126,7 @@ def _extremes(polytope: Polytope) -> list[Point]:
     return [point for axis in (*axes, *-axes) if (point := program.maximise((0, *axis.tolist())).point)]
 
 
-def _by_cells(problem: Problem, box: Box) -> Json | Point | None:
+def _by_cells(problem: Problem, box: Box, most_cells: int = 300_000) -> Json | Point | None:
     """For boundaries that are curved: enclosures give each cell's pattern, and algebra does the rest."""
     catalogue, failed = Catalogue(problem.h, box), list[Cells]()
 
@@ -130,7 +138,7 @@ def _by_cells(problem: Problem, box: Box) -> Json | Point | None:
             return holds_on_cells(problem, catalogue.vanishing)(enclosures, cells)
         return passed
 
-    cover = find_cover(box, test, most_cells=300_000, most_bits=256, most_halvings=80, on_failure=failed.append)
+    cover = find_cover(box, test, most_cells=most_cells, most_bits=256, most_halvings=80, on_failure=failed.append)
     if cover:
         return {"patterns": catalogue.evidence, "cover": cover}
     cells = [cell for batch in failed for cell in batch.boxes()]

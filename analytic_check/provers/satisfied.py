@@ -19,7 +19,7 @@ from analytic_check.provers.kinks import crossed_kink
 from analytic_check.provers.margin import Margin, strict_margin
 from analytic_check.provers.regularity import Singularity, regularity
 from analytic_check.provers.signs import by_ranges
-from analytic_check.provers.witness import Witness, easy_witness, hard_witness, suspected_witness
+from analytic_check.provers.witness import Witness, easy_witness, hard_witness, needle_witness, suspected_witness
 
 _EXTRA_WORK = 60_000_000  # cells times multiplications, for a margin that the verdict does not need
 
@@ -94,8 +94,11 @@ def _proof_or_witness(problem: Problem, box: Box, margin: Margin | None) -> _Pro
     with suppress(OutOfTime), budget.searching(0.5 if "=" in rest.relations else 0.8):
         if holds := find_holds(rest, box, (), search):
             return _Proof(holds, margin)
+    with suppress(OutOfTime), budget.searching(0.6):
+        if witness := suspected_witness(problem, search.suspects) or hard_witness(problem, box):
+            return witness
     with suppress(OutOfTime):
-        return suspected_witness(problem, search.suspects) or hard_witness(problem, box)
+        return needle_witness(problem, box)
     return None
 
 

@@ -64,13 +64,14 @@ class Equality:
         """Evidence that it is linear in its features."""
         return self.features.evidence(self.fit, hull(self.box, self.fit.box)) if self.features else None
 
-    def remarks(self) -> list[str]:
+    def remarks(self, idle: int = 0) -> list[str]:
+        """`idle` units are off on the data and on the whole box."""
         if self.miss and not self.is_rounded:
             return [f"the labels themselves break the constraint, by up to {self.miss:.2g}"]
         rounding = (
             [f"the labels satisfy the constraint only up to rounding, within {self.miss:.2g}"] if self.miss else []
         )
-        return rounding + ([_threshold(self.features, len(self.fit.rows))] if self.features else [])
+        return rounding + ([_threshold(self.features, len(self.fit.rows), idle)] if self.features else [])
 
     def inexact_bound(self) -> str | None:
         """How the violation on the box is bounded by that on the data, for the stored weights."""
@@ -95,7 +96,7 @@ def equalities(fit: Fit, box: Box) -> list[Equality]:
     return [Equality(fit, box, build.element(problem.h, i), relation) for i, (kind, relation) in pairs if kind == "="]
 
 
-def _threshold(features: Features, rows: int) -> str:
+def _threshold(features: Features, rows: int, idle: int) -> str:
     if not features.can_vanish:
         return (
             "h has a term that the last layer cannot cancel, such as a sum of inputs without a skip connection, so no"
@@ -103,10 +104,10 @@ def _threshold(features: Features, rows: int) -> str:
         )
     width = features.size - features.has_constant - features.from_inputs
     skipped = f" plus {features.from_inputs} skipped inputs" * bool(features.from_inputs)
-    if rows < features.size:
-        side = f"below the threshold of {features.size} rows, so the data cannot force the constraint"
+    skipped += f", less {idle} that {'is' if idle == 1 else 'are'} always off," * bool(idle)
+    needed = features.size - idle
+    if rows < needed:
+        side = f"below the threshold of {needed} rows, so the data cannot force the constraint"
     else:
-        side = (
-            f"enough (from {features.size}) to force the constraint wherever the features are independent on the data"
-        )
+        side = f"enough (from {needed}) to force the constraint wherever the features are independent on the data"
     return f"last hidden width {width}{skipped} against {rows} row{'s' * (rows != 1)}: {side}"

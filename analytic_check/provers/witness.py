@@ -1,12 +1,15 @@
 """Hunting for a point at which a constraint fails."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
+from analytic_check import budget
 from analytic_check.arithmetic.choice import AUTO
 from analytic_check.arithmetic.interpreter import run
+from analytic_check.errors import OutOfTime
 from analytic_check.kernel.regularity import hazards
 from analytic_check.kernel.witness import FAILING_SIGNS
 from analytic_check.network.graph import products, walk
@@ -14,8 +17,10 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point, has_text
 from analytic_check.provers import suspects
 from analytic_check.provers.climb import worst_points
+from analytic_check.provers.needles import needle_points
 from analytic_check.provers.plain import sample
 from analytic_check.provers.points import generic_point
+from analytic_check.provers.simplify import simplified
 
 _DIGITS = 12
 
@@ -48,6 +53,15 @@ def hard_witness(problem: Problem, box: Box) -> Witness | None:
     found = first_violation(problem, points[: max(4, 20_000_000 // size)], (128,))
     ladder = (512, 2048, 8192, 32768) if size < 2000 else (512, 2048)
     return found or first_violation(problem, [generic_point(box, 1), *points[:4]], ladder)
+
+
+def needle_witness(problem: Problem, box: Box) -> Witness | None:
+    """Where enclosures point. They see further once the exact cancellations are carried out."""
+    form = problem.h
+    with suppress(OutOfTime), budget.searching(0.2):
+        form = simplified(form, box) or form
+    found = (first_violation(problem, points, (128, 1024)) for points in needle_points(form, problem.relations, box))
+    return next(filter(None, found), None)
 
 
 def suspected_witness(problem: Problem, points: Sequence[Point]) -> Witness | None:

@@ -41,7 +41,8 @@ def _model(proto: Proto, folder: Path, output: str | None, fixed: Sequence[str])
     retied = (Step("Transpose", "", OPSETS[-1], (original,), (copy,), {}) for copy, original in originals.items())
     block = Block((*retied, *block.steps), block.outputs)
 
-    tracer = Tracer(program.stored, learned_tensors(program, block, width), inputs.tensors)
+    learned = learned_tensors(program, block, width)
+    tracer = Tracer(program.stored, learned, inputs.tensors)
     (value,) = tracer.run(block)
     if not isinstance(value, Real) or not value.size:
         raise value.error() if isinstance(value, NonFinite) else InputError(f"the output {result!r} holds no floats")
@@ -49,11 +50,25 @@ def _model(proto: Proto, folder: Path, output: str | None, fixed: Sequence[str])
     if block.steps:
         labels.setdefault(root, block.steps[-1].label)
     check_size(root)
+    if len(inputs.samples) == 1 and signature.has_dynamic_batch(program.inputs):
+        _check_rows_apart(program, block, learned)
 
     weights = weights_of(root)
     signature.check_tensor_names(fixed, sorted({*program.stored, *weights}), sorted(weights))
     used = {node: labels[node] for node in walk(root) if node in labels}
     return Model(root, width, frozenset(originals.get(name, name) for name in fixed).intersection(weights), used)
+
+
+def _check_rows_apart(program: Program, block: Block, learned: set[str]) -> None:
+    """An answer about one sample would be false of a larger batch whose rows mix, as they do in z / z.sum()."""
+    try:
+        pair = signature.declared_inputs(program.inputs, dynamic_batch=2)
+        tracer = Tracer(program.stored, learned, pair.tensors)
+        (value,) = tracer.run(block)
+    except InputError:
+        return  # whatever the file declares, its ops take only one sample
+    if isinstance(value, Real):
+        one_row(value, pair.samples, tracer.labels)
 
 
 def _check_readable(program: Program, block: Block) -> None:

@@ -37,7 +37,8 @@ def one_row(output: Real, samples: np.ndarray, labels: Mapping[Node, str]) -> tu
         return row.pick(output.node, table), {new: labels[old] for old, new in row.new.items() if old in labels}
     raise InputError(
         f"the first axis of the input is read as a batch of {batch} samples, but the model mixes them or treats them "
-        f"differently{culprit}. Export it in evaluation mode, with one sample of shape (1, inputs)"
+        f"differently{culprit}. Reduce along the last axis only, or export it in evaluation mode with the fixed shape "
+        "(1, inputs)"
     )
 
 

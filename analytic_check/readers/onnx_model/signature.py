@@ -20,10 +20,10 @@ class Inputs:
     samples: np.ndarray  # for each row of the batch, the places of its x in that node
 
 
-def declared_inputs(infos: Sequence[Proto]) -> Inputs:
+def declared_inputs(infos: Sequence[Proto], dynamic_batch: int = 1) -> Inputs:
     if not infos:
         raise InputError("the model has no input")
-    shapes = [_shape(info) for info in infos]
+    shapes = [_shape(info, dynamic_batch) for info in infos]
     batches = sorted({shape[0] for shape in shapes if len(shape) > 1} - {1})
     if len(batches) > 1:
         raise InputError(f"the model's inputs have different batch sizes, {batches[0]} and {batches[1]}")
@@ -38,14 +38,19 @@ def declared_inputs(infos: Sequence[Proto]) -> Inputs:
     return Inputs(tensors, np.hstack(columns))
 
 
-def _shape(info: Proto) -> tuple[int, ...]:
+def has_dynamic_batch(infos: Sequence[Proto]) -> bool:
+    shapes = [info.type.tensor_type.shape.dim for info in infos]
+    return any(len(dims) > 1 and dims[0].dim_value <= 0 for dims in shapes)
+
+
+def _shape(info: Proto, dynamic_batch: int) -> tuple[int, ...]:
     name, declared = text(info.name), info.type.tensor_type
     if declared.elem_type not in FLOATS:
         raise InputError(f"the model's input {name!r} is not a tensor of floats")
     sizes = [dim.dim_value for dim in declared.shape.dim]
     if not declared.HasField("shape") or (len(sizes) > 1 and sizes[-1] <= 0):
         raise InputError(f"the model's input {name!r} has no fixed width; export it with only the batch axis dynamic")
-    return checked([max(size, 1) for size in sizes])
+    return checked([size if size > 0 else 1 if axis else dynamic_batch for axis, size in enumerate(sizes)])
 
 
 def chosen_output(infos: Sequence[Proto], wanted: str | None) -> int:
