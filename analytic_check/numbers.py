@@ -14,7 +14,7 @@ _PLAIN = re.compile(r"(-?[0-9]+)\.([0-9]+)")  # the common case, which Fraction 
 
 def from_text(text: str) -> Fraction:
     """The exact value of a decimal or of a ratio of integers."""
-    if len(text) < 40 and (plain := _PLAIN.fullmatch(text)):
+    if len(text) < 200 and (plain := _PLAIN.fullmatch(text)):
         return Fraction(int(plain[1] + plain[2]), 10 ** len(plain[2]))
     for part in text.split("/", 1):
         limits.at_most(len(part), limits.NUMBER_LENGTH, "the length of a number")
@@ -31,7 +31,8 @@ def from_text(text: str) -> Fraction:
 def to_text(value: Fraction | int) -> str:
     """The value exactly: a decimal where it has one, and otherwise a ratio."""
     numerator, denominator = value.numerator, value.denominator
-    twos, fives = _multiplicity(denominator, 2), _multiplicity(denominator, 5)
+    twos = _multiplicity(denominator, 2)
+    fives = round(math.log(denominator >> twos, 5))
     if denominator == 2**twos * 5**fives:
         places = max(twos, fives)
         digits = numerator * 10**places // denominator
@@ -84,18 +85,18 @@ def _decimal(digits: int, exponent: int) -> str:
 
 def last_place(value: Fraction, digits: int) -> Fraction:
     """The unit in the last of so many significant digits of a non-zero value."""
-    size = abs(value)
-    exponent = math.floor((size.numerator.bit_length() - size.denominator.bit_length() - 1) * math.log10(2)) - 1
-    while Fraction(10) ** (exponent + 1) <= size:
-        exponent += 1
-    return Fraction(10) ** (exponent + 1 - digits)
+    top, bottom = abs(value.numerator), value.denominator
+    places = math.floor((top.bit_length() - bottom.bit_length() - 1) * math.log10(2))
+    while bottom * 10 ** max(places, 0) <= top * 10 ** max(-places, 0):
+        places += 1
+    return Fraction(10 ** max(places - digits, 0), 10 ** max(digits - places, 0))
 
 
 def round_down(value: Fraction, digits: int) -> Fraction:
     if not value:
         return value
     unit = last_place(value, digits)
-    return math.floor(value / unit) * unit
+    return value // unit * unit
 
 
 def round_up(value: Fraction, digits: int) -> Fraction:
@@ -139,7 +140,7 @@ class Interval(NamedTuple):
         if not size:
             return self
         unit = last_place(size, digits)
-        return Interval((math.floor(self.lo / unit) - 1) * unit, (math.ceil(self.hi / unit) + 1) * unit)
+        return Interval((self.lo // unit - 1) * unit, (1 - -self.hi // unit) * unit)
 
     def to_json(self) -> dict[str, str]:
         return {"lo": to_text(self.lo), "hi": to_text(self.hi)}

@@ -156,15 +156,16 @@ class _ArbSeries:
             if name in ("exp", "log", "sin", "cos"):
                 return getattr(x, name)()
             if name in ("sigmoid", "tanh"):
-                return _sigmoid_tail(x) if name == "sigmoid" else _sigmoid_tail(x * 2, 2)
+                return _sigmoid_tail(x, 1 if name == "sigmoid" else 2)
             (slope,) = self.listed(run(SLOPE_GRAPHS[name], self, {ARGUMENT: [x]}))
             return None if slope is None else (slope * x.derivative()).integral()
 
         return self._each(a, lambda x: _reals.apply(name, x, smooth=True), tail)
 
 
-def _sigmoid_tail(x: Series, scale: int = 1) -> Series:
+def _sigmoid_tail(x: Series, scale: int) -> Series:
+    """Of scale * sigmoid(scale * x), which for 2 is tanh(x) + 1."""
     # Past coefficient 0, sigmoid(x) is -sigmoid(-x). Take the side on which the exponential is small.
     side = 1 if x[0].mid() > 0 else -1
-    denominator = (x * -side).exp() + 1
+    denominator = (x * (-side * scale)).exp() + 1
     return denominator.inv() * (side * scale) if denominator[0] > 0 else None

@@ -54,7 +54,7 @@ class _Discs:
 
     def reach(self, a: Disc) -> Array:
         """How far the element moves from its value."""
-        return self.size(a.slope) * self.radii + a.rest
+        return self.balls.magnitude(a.slope) * self.radii + a.rest
 
     def filled(self, a: Disc) -> Disc:
         zeros = self.balls.const(Tensor(np.zeros(a.value.shape[-1])))
@@ -88,15 +88,15 @@ class _Discs:
         def times(x: Array, y: Array) -> Array:
             return self.balls.matmul(x, y, shape) if shape else x * y
 
-        value = times(a.value, b.value)
+        value, at_most = times(a.value, b.value), self.balls.magnitude
         if a.slope is None and b.slope is None:
             return Disc(value)
         if a.slope is None:
-            return Disc(value, times(a.value, b.slope), times(self.size(a.value), b.rest))
-        slope, rest = times(a.slope, b.value), times(a.rest, self.size(b.value))
+            return Disc(value, times(a.value, b.slope), times(at_most(a.value), b.rest))
+        slope, rest = times(a.slope, b.value), times(a.rest, at_most(b.value))
         if b.slope is None:
             return Disc(value, slope, rest)
-        rest = rest + times(self.size(a.value), b.rest) + times(self.reach(a), self.reach(b))
+        rest = rest + times(at_most(a.value), b.rest) + times(self.reach(a), self.reach(b))
         return Disc(value, slope + times(a.value, b.slope), rest)
 
     def where(self, condition: Disc, a: Disc, b: Disc) -> Disc:
@@ -125,7 +125,7 @@ class _Discs:
         return self._chained(a, value, slope, self._tail(name, a.value, self.reach(a)))
 
     def _chained(self, a: Disc, value: Array, slope: Array, tail: Array) -> Disc:
-        return Disc(value, slope * a.slope, self.size(slope) * a.rest + tail)
+        return Disc(value, slope * a.slope, self.balls.magnitude(slope) * a.rest + tail)
 
     def _tail(self, name: str, c: Array, d: Array) -> Array:
         """A bound on the sum of |a_k| d^k over k >= 2, for the function's Taylor coefficients a_k at c."""
@@ -133,7 +133,7 @@ class _Discs:
         if name in ("exp", "sin", "cos"):
             return (balls.apply("exp", d) - one - d) * (balls.apply("exp", c) if name == "exp" else one)
         if name == "erfc":
-            exponent = (number(2) * self.size(c) + d) * d - c * c
+            exponent = (number(2) * balls.magnitude(c) + d) * d - c * c
             return number(2) * d * (balls.apply("exp", exponent) - balls.apply("exp", -(c * c)))
         height = one if name == "atan" else balls.pi() * number(Fraction(1, 2)) if name == "tanh" else balls.pi()
         real_singularity = name in ("log", "relu", "step")

@@ -1,7 +1,5 @@
 """What the questions `taylor` and `zeros` share: the line, and the meaning of so many digits."""
 
-from fractions import Fraction
-
 from analytic_check.errors import require
 from analytic_check.kernel.fields import Field
 from analytic_check.network.graph import Node
@@ -22,6 +20,8 @@ def read_line(problem: Problem, statement: Field) -> Node:
 
 def is_narrow(enclosure: Interval, digits: int) -> bool:
     """It has so many significant digits, or holds 0 and lies within 10^-digits of it."""
-    if enclosure.holds(Fraction(0)):
-        return max(-enclosure.lo, enclosure.hi) * 10**digits <= 1
-    return enclosure.width * 10**digits <= min(abs(enclosure.lo), abs(enclosure.hi))
+    (a, b), (c, d) = (end.as_integer_ratio() for end in enclosure)
+    lo, hi = a * d, c * b  # over the denominator b d
+    if lo <= 0 <= hi:
+        return max(-lo, hi) * 10**digits <= b * d
+    return (hi - lo) * 10**digits <= min(abs(lo), abs(hi))

@@ -98,4 +98,6 @@ class Proof(Report):
         return importlib.import_module("analytic_check.report.graph").graph_svg(self)
 
     def _repr_html_(self) -> str:
-        return f'<div style="overflow-x: auto">{self._repr_svg_()}</div>{super()._repr_html_()}'
+        graph = f'<div style="overflow-x: auto">{self._repr_svg_()}</div>'
+        summary = "Every step has the status that its file expects." if self.ok else "Some steps do not check."
+        return f"{graph}<details><summary>{summary}</summary>{super()._repr_html_()}</details>"

@@ -11,7 +11,14 @@ from analytic_check.arithmetic.choice import AUTO, FLOAT_BITS
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel.claims import Json, certify
 from analytic_check.kernel.line import is_narrow
-from analytic_check.kernel.rules.taylor import MIRROR_DERIVATIVES, ORIGIN, enclosures, has_exact_values, mirrored
+from analytic_check.kernel.rules.taylor import (
+    MIRROR_DERIVATIVES,
+    ORIGIN,
+    enclosures,
+    has_exact_values,
+    mirrored,
+    radii_shown,
+)
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.numbers import Interval, has_text, round_down, to_text
 from analytic_check.provers.answer import Answer
@@ -22,7 +29,7 @@ _EXTRA_BITS = 12_000  # how far precision rises for a coefficient that can be ne
 
 
 def decide_taylor(line: Line, order: int, digits: int) -> Answer:
-    bits = int(digits * 3.33) + 64 + order
+    bits = int(digits * 3.33) + 25 + order
     series.check_cost(line.h, order, bits)
     question = {**line.to_json(), "order": order, "digits": digits}
     try:
@@ -56,7 +63,7 @@ class _Refinement:
         tried_algebra = False
         while True:
             found = enclosures(self.h, self.order, self.bits, AUTO)
-            doubtful = [k for k, c in enumerate(found) if c.width and c.holds(_ZERO) and k not in self.zeros]
+            doubtful = [k for k, c in enumerate(found) if c.lo != c.hi and c.holds(_ZERO) and k not in self.zeros]
             if doubtful and not tried_algebra:
                 tried_algebra = True
                 with suppress(OutOfTime), budget.searching(0.5):
@@ -75,7 +82,10 @@ class _Refinement:
         return stated, {"bits": self.bits, "vanishing": self.vanishing}
 
     def _stated(self, enclosure: Interval) -> Interval:
-        if not enclosure.width and enclosure.lo.denominator.bit_length() + enclosure.lo.numerator.bit_length() < 64:
+        if (
+            enclosure.lo == enclosure.hi
+            and enclosure.lo.denominator.bit_length() + enclosure.lo.numerator.bit_length() < 64
+        ):
             return enclosure
         if enclosure.holds(_ZERO):
             # Another arithmetic's ball around zero may be far wider than ours.
@@ -123,22 +133,23 @@ def _radius(h: Node) -> tuple[Fraction | None, int]:
     """A lower bound, or None for an entire function, and the precision that shows it."""
     if discs.is_entire(h):
         return None, 0
-    is_small = products(walk(h)) < 300
-    attempts = [(FLOAT_BITS, 16), (128, 64), (4096, 4096)] if not is_small else [(128, 64), (4096, 4096)]
-    for bits, span in attempts[: None if products(walk(h)) < 20_000 else 1]:
-        with suppress(OutOfTime), budget.searching(0.5), AUTO.at(bits) as balls:
+    size = products(walk(h))
+    # In a large network the bound is far short of the truth anyway, so it is not worth many digits.
+    attempts = [(FLOAT_BITS, 24, 0.6), (128, 128, 0.6)] if size > 300 else [(128, 128, 2e-4), (4096, 8192, 2e-4)]
+    for bits, span, accuracy in attempts[: None if size < 20_000 else 1]:
+        with suppress(OutOfTime), budget.searching(0.5):
             # Narrow down the binary logarithm of the radius.
-            low, high, count, found = -2.0 * span, 2.0 * span, 33 if bits == FLOAT_BITS else 5, False
-            while high - low > 2e-4:
-                exponents = np.linspace(low, high, count)[found : count - found]
-                passed = discs.analytic_within(h, [_power_of_two(e) for e in exponents], balls)
-                good = count - 2 * found if passed.all() else int(passed.argmin())
-                if not good and not found:
+            low, high, count, found = -1.0 * span, 1.0 * span, 10 if bits == FLOAT_BITS else 5, _ZERO
+            while high - low > accuracy:
+                exponents = np.linspace(low, high, count)[bool(found) : count - bool(found)]
+                radii = [round_down(_power_of_two(exponent), 6) for exponent in exponents]
+                good = [*radii_shown(h, radii, bits, AUTO), False].index(False)
+                if not (good or found):
                     break
-                low = exponents[good - 1] if good else low
-                high, found = (exponents[good] if good < len(exponents) else high), True
+                low, found = (exponents[good - 1], radii[good - 1]) if good else (low, found)
+                high = exponents[good] if good < len(radii) else high
             if found:
-                return round_down(_power_of_two(low) * Fraction(99_999, 100_000), 4), bits
+                return round_down(found * Fraction(99_999, 100_000), 4), bits
     return _ZERO, 0
 
 

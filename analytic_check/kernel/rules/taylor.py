@@ -1,6 +1,7 @@
 """Along a line, h has these Taylor coefficients at t = 0 and at least this radius of convergence, or is singular."""
 
 from fractions import Fraction
+from itertools import compress
 
 from analytic_check import limits
 from analytic_check.arithmetic import discs, reals, series
@@ -89,8 +90,23 @@ def _require_radius(h: Node, statement: Field, evidence: Field, context: Context
     if statement["entire"].flag():
         require(statement["radius"].is_null() and discs.is_entire(h), "h is not shown to be entire")
     elif radius := statement["radius"].number():
-        with context.arithmetic.at(evidence["radius_bits"].bits(h)) as balls:
-            require(radius > 0 and discs.analytic_within(h, [radius], balls)[0], "the radius is not shown")
+        bits = evidence["radius_bits"].bits(h)
+        known = any(radius <= larger for larger in _radii(h, bits, context.arithmetic))
+        require(
+            radius > 0 and (known or radii_shown(h, [radius], bits, context.arithmetic)[0]), "the radius is not shown"
+        )
+
+
+@remembering(2)
+def _radii(h: Node, bits: int, arithmetic: Arithmetic) -> set[Fraction]:
+    return set()
+
+
+def radii_shown(h: Node, radii: list[Fraction], bits: int, arithmetic: Arithmetic) -> list[bool]:
+    with arithmetic.at(bits) as balls:
+        shown = discs.analytic_within(h, radii, balls).tolist()
+    _radii(h, bits, arithmetic).update(compress(radii, shown))
+    return shown
 
 
 def describe(statement: Json) -> str:
