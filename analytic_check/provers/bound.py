@@ -31,6 +31,7 @@ from analytic_check.provers.regular import find_regular
 from analytic_check.provers.regularity import Singularity, regularity
 from analytic_check.provers.satisfied import decide_satisfied
 from analytic_check.provers.simplify import simplified
+from analytic_check.provers.witness import first_violation
 
 _FIRST_CELLS, _FIRST_ROUNDS = 600, 24  # a first try, before any algebra
 _TOUCH = Fraction(1, 10**4)
@@ -122,7 +123,7 @@ class _Search:
     def _may_hide_a_needle(self, attempt: _Attempt) -> bool:
         """With a floor so far under the ceilings, branch and bound would refine every cell in search of the peak."""
         hi = attempt.hi()
-        return not self._is_exceeded() and (hi is None or hi > _NEEDLE_RATIO * self._target())
+        return not self._is_exceeded() and (1 if hi is None else min(hi, 1)) > _NEEDLE_RATIO * self._target()
 
     def _definedness(self) -> Json | Singularity | None:
         with suppress(OutOfTime), budget.searching(0.5):
@@ -168,6 +169,8 @@ class _Search:
         form = simplified(h, self.box)
         if form is None or form == h:
             return None
+        if first_violation(Problem.of_function(build.sub(h, form), len(self.box)), [self.floor.x], (128,)):
+            return None  # it holds only on the other side of a kink
         trial, known = Frontier(Violation(form, relations, self._gauge(Fraction(0))), self.box), attempt.hi()
         self.floor.offer(Climber(form, relations, self.box).peaks(1), promising=True)
         candidate = _Attempt(trial, {})
