@@ -118,6 +118,9 @@ class Runner:
             if passed:
                 lines = {self.lines[file].get(n) for file in data.measured_files() for n in data.lines(file)}
                 entry.update(lines=list(lines - {None}), refusals=list(refusals - {None}))
+            elif entry["seconds"] < _SLOWEST_TEST:
+                print(f"fails without a mutant: {entry['name']}", flush=True)
+                entry["lines"] = ["to be mapped again"]
             data.purge_files(data.measured_files())
             self.save()
         tracer.stop()
