@@ -75,7 +75,7 @@ def regularity(h: Node, box: Box, smooth: bool = True) -> Json | Singularity | N
     with suppress(OutOfTime), budget.searching(0.5):
         if found := hunt.by_descent():
             return found
-    with suppress(OutOfTime), budget.searching(0.4):
+    with suppress(OutOfTime), budget.searching(0.25):
         if found := hunt.by_enclosures():
             return found
     return find_regular(h, box, smooth)
