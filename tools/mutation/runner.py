@@ -35,6 +35,7 @@ class Runner:
         self.tests, self.results = state["tests"], state["results"]
         self.passes: dict[str, bool] = {}
         self.controlled: set[str] = set()
+        self.slow: set[str] = set()
         self.report_to: int | None = None  # the pipe, in a fork
         self.lines = {str(path): _line_names(path, package) for path in _sources(package)}
 
@@ -77,6 +78,7 @@ class Runner:
         """Running a test here first also builds its honest certificates, which the forks then inherit."""
 
         def stop(*_: object) -> None:
+            self.slow.add(test)
             raise _TooSlow
 
         if test not in self.passes:
@@ -118,7 +120,7 @@ class Runner:
             if passed:
                 lines = {self.lines[file].get(n) for file in data.measured_files() for n in data.lines(file)}
                 entry.update(lines=list(lines - {None}), refusals=list(refusals - {None}))
-            elif entry["seconds"] < _SLOWEST_TEST:
+            elif test not in self.slow:
                 print(f"fails without a mutant: {entry['name']}", flush=True)
                 entry["lines"] = ["to be mapped again"]
             data.purge_files(data.measured_files())
