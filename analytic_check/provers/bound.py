@@ -123,7 +123,7 @@ class _Search:
     def _may_hide_a_needle(self, attempt: _Attempt) -> bool:
         """With a floor so far under the ceilings, branch and bound would refine every cell in search of the peak."""
         hi = attempt.hi()
-        return not self._is_exceeded() and (1 if hi is None else min(hi, 1)) > _NEEDLE_RATIO * self._target()
+        return not self._is_exceeded() and self._target() * _NEEDLE_RATIO < (1 if hi is None or hi > 1 else hi)
 
     def _definedness(self) -> Json | Singularity | None:
         with suppress(OutOfTime), budget.searching(0.5):
