@@ -12,7 +12,7 @@ import analytic_check as ac
 from analytic_check.arithmetic.choice import AUTO, Arithmetic
 from analytic_check.kernel.claims import certify
 from analytic_check.kernel.fitting import Fit, interpolant_of
-from analytic_check.provers.interpolant import find_interpolant
+from analytic_check.provers.fitting.interpolant import find_interpolant
 from analytic_check.provers.plain import sample
 from analytic_check.readers.data import read_data
 

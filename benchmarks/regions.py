@@ -12,7 +12,7 @@ from analytic_check.kernel.fields import Field
 from analytic_check.kernel.region_volume import share_by_regions
 from analytic_check.network.problem import Problem
 from analytic_check.provers.plain import sample
-from analytic_check.provers.region_volume import RegionSurvey
+from analytic_check.provers.volumes.region_volume import RegionSurvey
 from analytic_check.readers.values import read_box
 
 SHAPES = (

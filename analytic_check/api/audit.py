@@ -18,7 +18,7 @@ from analytic_check.kernel.words import box_words
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.provers.answer import Answer
-from analytic_check.provers.audit import audit_model
+from analytic_check.provers.auditing.audit import audit_model
 from analytic_check.readers.data import Data, read_data
 from analytic_check.readers.rendering import constraint_text
 from analytic_check.readers.values import read_box
@@ -83,7 +83,7 @@ def _box(box: Any, rows: Data | None, inputs: int) -> Box:
 def _learning(
     problem: Problem, box: Box, learned: list[str], rows: Data, earlier: dict[str, Answer]
 ) -> dict[str, Answer]:
-    from analytic_check.provers.learning import learn
+    from analytic_check.provers.fitting.learning import learn
 
     try:
         found = learn(problem, box, learned, rows, [answer.claim for answer in earlier.values() if answer.claim])

@@ -15,7 +15,7 @@ from analytic_check.kernel.words import box_words, point_words
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, brief, round_up, to_text
 from analytic_check.provers.answer import Answer
-from analytic_check.provers.bound import Bounds, enclose_violation
+from analytic_check.provers.bounding.bound import Bounds, enclose_violation
 from analytic_check.provers.executors import executor_for
 from analytic_check.readers.values import items_of, read_box, read_number
 
@@ -71,7 +71,7 @@ def _not_negative(value: Any, what: str) -> Fraction:
 
 
 def _measured(problem: Problem, box: Box, eps: Fraction, gap: Fraction, found: Bounds) -> Answer:
-    from analytic_check.provers.volume import measure
+    from analytic_check.provers.volumes.volume import measure
 
     try:
         return measure(problem, box, eps, gap, earlier=found.claims)
@@ -150,7 +150,8 @@ class BoundResult(Result):
             lines.append(f"share of the box with a violation of at most {to_text(self.eps)}: {size}")
             lines += ["  it tends to 0 with that threshold"] * bool(self.tends_to_zero)
             if rate := self._measured.get("rate"):
-                lines.append("  for every threshold eps it is at most {constant} eps^(1/{order})".format(**rate))
+                root = f"^(1/{rate['order']})" * (rate["order"] != 1)
+                lines.append(f"  for every threshold eps it is at most {rate['constant']} eps{root}")
             lines += [f"  {self._share.reason}"] * bool(self._share.reason)
         return "\n".join(lines)
 

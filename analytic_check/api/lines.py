@@ -9,7 +9,7 @@ from analytic_check.errors import InputError
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Point
-from analytic_check.provers.line import Line
+from analytic_check.provers.curves.line import Line
 from analytic_check.readers.tensors import find_element, flattened
 from analytic_check.readers.values import read_number, read_point
 

@@ -10,7 +10,7 @@ from analytic_check.api.lines import read_line
 from analytic_check.api.result import Result, time_limit
 from analytic_check.kernel.claims import Json
 from analytic_check.provers.answer import Answer
-from analytic_check.provers.taylor import decide_taylor
+from analytic_check.provers.curves.taylor import decide_taylor
 from analytic_check.readers.values import read_count
 
 

@@ -12,8 +12,8 @@ from analytic_check.errors import InputError
 from analytic_check.kernel.claims import Json
 from analytic_check.numbers import Interval, brief
 from analytic_check.provers.answer import Answer
-from analytic_check.provers.line import Line
-from analytic_check.provers.zeros import decide_zeros
+from analytic_check.provers.curves.line import Line
+from analytic_check.provers.curves.zeros import decide_zeros
 from analytic_check.readers.values import read_count, read_range
 
 

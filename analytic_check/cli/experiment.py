@@ -12,7 +12,7 @@ from analytic_check.cli import common
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.kernel.claims import Json
 from analytic_check.provers.executors import executor_for
-from analytic_check.provers.training import METHODS, Plan, Runs, X, train
+from analytic_check.provers.fitting.training import METHODS, Plan, Runs, X, train
 from analytic_check.report import threshold_plot
 
 WIDTHS = "1,2,3,4,5,6,8,12,16,32"

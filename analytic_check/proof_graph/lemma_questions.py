@@ -16,10 +16,10 @@ from analytic_check.proof_graph.formulas import Formulas
 from analytic_check.proof_graph.model import Question
 from analytic_check.proof_graph.subjects import Subject
 from analytic_check.proof_graph.tables import Table, as_list, as_texts
-from analytic_check.provers import in_weights
-from analytic_check.provers.basin import prove_basin
-from analytic_check.provers.rank import prove_rank
-from analytic_check.provers.sign import prove_sign
+from analytic_check.provers.steps import in_weights
+from analytic_check.provers.steps.basin import prove_basin
+from analytic_check.provers.steps.rank import prove_rank
+from analytic_check.provers.steps.sign import prove_sign
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import read_number, read_point
 

@@ -22,11 +22,11 @@ from analytic_check.network.graph import Node, walk
 from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point, brief, last_place
 from analytic_check.provers import suspects
-from analytic_check.provers.isolation import isolate
+from analytic_check.provers.curves.isolation import isolate
+from analytic_check.provers.curves.probe import nonzero_witness
 from analytic_check.provers.needles import needle_points
 from analytic_check.provers.plain import sample
 from analytic_check.provers.points import generic_point, simplest
-from analytic_check.provers.probe import nonzero_witness
 from analytic_check.provers.regular import find_regular, note_singular
 
 _BITS = 256

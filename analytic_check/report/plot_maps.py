@@ -20,10 +20,10 @@ from analytic_check.kernel.shares import WHOLE
 from analytic_check.kernel.violation import forbidden_signs
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, brief
-from analytic_check.provers.cell_volume import CellSurvey
-from analytic_check.provers.linear_programs import value_at
-from analytic_check.provers.partition import is_affordable
-from analytic_check.provers.region_volume import RegionSurvey
+from analytic_check.provers.volumes.cell_volume import CellSurvey
+from analytic_check.provers.volumes.linear_programs import value_at
+from analytic_check.provers.volumes.partition import is_affordable
+from analytic_check.provers.volumes.region_volume import RegionSurvey
 from analytic_check.report.plot_samples import Samples, Scale
 
 _COLOURS = {"good": "#86d3a0", "bad": "#f4a582", "open": "#cbd5e1"}

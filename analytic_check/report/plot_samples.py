@@ -16,9 +16,9 @@ from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.network import build
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.numbers import Box, Interval, Point, brief, last_place, to_text
-from analytic_check.provers.identity import find_identity
+from analytic_check.provers.exact.identity import find_identity
+from analytic_check.provers.exact.simplify import simplified
 from analytic_check.provers.regular import find_regular
-from analytic_check.provers.simplify import simplified
 
 _LADDER = (53, 128, 512, 2048, 8192)
 _SHARP = 500  # an enclosure is sharp enough if the picture is this many times as tall

@@ -22,10 +22,10 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point, brief, round_down, round_up, to_text
-from analytic_check.provers.line import Line
+from analytic_check.provers.curves.line import Line
+from analytic_check.provers.curves.zeros import decide_zeros
 from analytic_check.provers.plain import sample
 from analytic_check.provers.suspects import float_ends
-from analytic_check.provers.zeros import decide_zeros
 from analytic_check.readers.rendering import constraint_text, expression_text
 from analytic_check.report import plot_lines, plot_maps
 from analytic_check.report.plot_files import FORMATS, format_of

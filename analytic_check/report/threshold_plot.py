@@ -7,7 +7,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from analytic_check.provers.training import METHODS, PENALISED, Runs, X
+from analytic_check.provers.fitting.training import METHODS, PENALISED, Runs, X
 
 FORMATS = ("png", "svg", "pdf")
 CAPTION = "Floating-point evidence, not a proof"

@@ -13,7 +13,7 @@ from analytic_check import budget
 from analytic_check.api.network import Network
 from analytic_check.cli.main import main
 from analytic_check.errors import OutOfTime
-from analytic_check.provers.frontier import Frontier
+from analytic_check.provers.bounding.frontier import Frontier
 from analytic_check.provers.plain import sample
 
 MODELS = oracle.DATA / "models"

@@ -12,8 +12,9 @@ import pytest
 import analytic_check as ac
 from analytic_check.api.network import problem_of
 from analytic_check.kernel.certificate import certificate_json
-from analytic_check.provers import executors, frontier
-from analytic_check.provers.bound import enclose_violation
+from analytic_check.provers import executors
+from analytic_check.provers.bounding import frontier
+from analytic_check.provers.bounding.bound import enclose_violation
 from analytic_check.provers.executors import Executor, executor_for
 from analytic_check.readers.values import read_box
 

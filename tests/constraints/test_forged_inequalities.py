@@ -12,9 +12,9 @@ from analytic_check.kernel.fields import Field
 from analytic_check.kernel.holding import require_holds, slacks
 from analytic_check.kernel.inequality import require_nonnegative
 from analytic_check.network import build
-from analytic_check.provers import touching
-from analytic_check.provers.holding import find_holds
-from analytic_check.provers.inequality import Search
+from analytic_check.provers.auditing.holding import find_holds
+from analytic_check.provers.inequalities import touching
+from analytic_check.provers.inequalities.inequality import Search
 from analytic_check.readers.values import read_box
 
 RANGES = {"by": "ranges", "facts": [], "cases": []}

@@ -8,7 +8,7 @@ import numpy as np
 import analytic_check as ac
 from analytic_check.kernel.certificate import certificate_json, replay
 from analytic_check.numbers import Interval
-from analytic_check.provers.learning import learn
+from analytic_check.provers.fitting.learning import learn
 from analytic_check.readers.data import read_data
 
 FUNCTIONS = {

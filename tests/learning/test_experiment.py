@@ -4,7 +4,7 @@ import statistics
 import pytest
 
 from analytic_check.cli.main import main
-from analytic_check.provers.training import Plan, X, train
+from analytic_check.provers.fitting.training import Plan, X, train
 from analytic_check.report import threshold_plot
 
 SMALL = ["--widths", "8,2", "--seeds", "2", "--steps", "50"]

@@ -16,10 +16,10 @@ from analytic_check.kernel.fitting import Fit, interpolant_of
 from analytic_check.kernel.in_weights import STEP_SIZE
 from analytic_check.numbers import Interval
 from analytic_check.proof_graph.folder import paper_folder
-from analytic_check.provers import in_weights
-from analytic_check.provers.basin import prove_basin
-from analytic_check.provers.rank import prove_rank
-from analytic_check.provers.sign import prove_sign
+from analytic_check.provers.steps import in_weights
+from analytic_check.provers.steps.basin import prove_basin
+from analytic_check.provers.steps.rank import prove_rank
+from analytic_check.provers.steps.sign import prove_sign
 from analytic_check.readers.expressions import read_formula
 
 UNIT = (Interval(Fraction(-1), Fraction(1)),)

@@ -12,7 +12,7 @@ from analytic_check import limits
 from analytic_check.kernel.polytope_volume import volume
 from analytic_check.kernel.polytopes import Polytope
 from analytic_check.numbers import Interval
-from analytic_check.provers.linear_programs import HIGHS_FROM, Program, inner_point, value_at
+from analytic_check.provers.volumes.linear_programs import HIGHS_FROM, Program, inner_point, value_at
 
 
 def in_cube(n, *walls, strict=False):

@@ -16,8 +16,8 @@ from analytic_check.kernel.fields import Field
 from analytic_check.kernel.regions import require_regions
 from analytic_check.network import build
 from analytic_check.network.problem import Constraint, Problem
-from analytic_check.provers.regions import decide_by_regions
-from analytic_check.provers.witness import first_violation
+from analytic_check.provers.auditing.witness import first_violation
+from analytic_check.provers.volumes.regions import decide_by_regions
 from analytic_check.readers.values import read_box
 
 TRIANGLE = "abs(x[0]) + abs(x[1]) - abs(x[0] + x[1])"

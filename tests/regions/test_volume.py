@@ -16,7 +16,7 @@ from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import certify
 from analytic_check.kernel.violation import forbidden_signs
 from analytic_check.provers.plain import sample
-from analytic_check.provers.volume import measure
+from analytic_check.provers.volumes.volume import measure
 from analytic_check.readers.values import read_box
 
 RAMP = "relu(x[0] + x[1] - 1)"

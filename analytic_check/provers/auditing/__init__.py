@@ -1,0 +1,1 @@
+"""The three answers of an audit, and their reasons."""

@@ -1,0 +1,1 @@
+"""Functions of one input: zeros and Taylor series."""

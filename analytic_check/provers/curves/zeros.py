@@ -1,0 +1,58 @@
+"""Identically zero, isolated zeros, or not analytic."""
+
+from analytic_check import budget, limits
+from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.kernel.claims import Json, certify
+from analytic_check.numbers import Interval
+from analytic_check.provers.answer import Answer
+from analytic_check.provers.curves.isolation import isolate
+from analytic_check.provers.curves.line import Line
+from analytic_check.provers.curves.probe import nonzero_witness
+from analytic_check.provers.exact.identity import find_identity
+from analytic_check.provers.regularity import Singularity, regularity
+
+
+def decide_zeros(line: Line, on: Interval, digits: int) -> Answer:
+    try:
+        return _decide(line, on, digits)
+    except (OutOfTime, NotProved) as why:
+        return Answer(None, str(why))
+
+
+def _decide(line: Line, on: Interval, digits: int) -> Answer:
+    h = line.h
+
+    def answer(verdict: str, found: Json, evidence: Json, reason: str) -> Answer:
+        question = {**line.to_json(), "on": on.to_pair(), "digits": digits}
+        statement = {**question, "verdict": verdict, "zeros": [], "unresolved": [], **found}
+        return Answer(certify(line.problem, "zeros", statement, evidence), reason)
+
+    with budget.searching(0.6):
+        analytic = regularity(h, (on,))
+    if isinstance(analytic, Singularity):
+        place = {"singularity": analytic.place[0].to_json()}
+        return answer("not_analytic", place, analytic.evidence, analytic.words.replace(" x = ", f" {line.variable} = "))
+    if analytic is None:
+        return Answer(None, "a denominator, kink or domain edge comes too near to be reached or ruled out")
+    witness = nonzero_witness(h, on, (53, 128, 512))
+    if not witness:
+        with budget.searching(0.8):
+            identity = find_identity(h, (on,), analytic=True)
+        if identity:
+            return answer("zero", {}, {"analytic": analytic, "identity": identity}, "exact algebra reduces it to 0")
+        witness = nonzero_witness(h, on, (2048, 8192, limits.BITS // 2))
+    if not witness:
+        return Answer(None, "no value can be told from zero, and exact algebra does not reduce it to 0")
+    found = isolate(h, on, digits, analytic)
+    listed = {
+        "zeros": [{**enclosure.to_json(), "multiplicity": n} for enclosure, n in found.zeros],
+        "unresolved": [{**region.to_json(), "at_most": n} for region, n in found.unresolved],
+    }
+    try:
+        with budget.within(budget.remaining() * 0.9):
+            return answer("nonzero", listed, {**found.evidence, "witness": witness}, found.reason)
+    except (OutOfTime, NotProved) as why:
+        nothing = {"analytic": analytic, "cells": [[{"to": on.to_pair()[1], "order": None}]], "roots": []}
+        return answer(
+            "nonzero", {"unresolved": [{**on.to_json(), "at_most": None}]}, {**nothing, "witness": witness}, str(why)
+        )

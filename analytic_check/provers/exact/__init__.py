@@ -1,0 +1,1 @@
+"""Identities, and other forms of a function."""

@@ -1,0 +1,1 @@
+"""Proofs that a function is not negative."""

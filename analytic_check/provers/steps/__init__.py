@@ -1,0 +1,1 @@
+"""The kinds of claim that only proof folders use."""

@@ -1,0 +1,1 @@
+"""Shares of a box, and the regions of piecewise networks."""
