@@ -142,3 +142,9 @@ def test_the_cost_of_a_series_counts_products_functions_order_and_precision():
     dense = build.matmul(build.const([2, 3]), X, (2, 1, 1))
     assert series.cost(dense, 9, 100) == 2 * 10 * 100
     assert series.cost(build.apply("exp", dense), 9, 2000) == (4 + 2 * 10) * 10 * 2000 * 2
+
+
+def test_a_dense_layer_keeps_the_orders_of_every_block(monkeypatch):
+    monkeypatch.setattr("analytic_check.arithmetic.arb_series._ORDERS_AT_ONCE", 2)
+    arb, f = reals.arb_reals(), build.matmul(build.const([2]), function("(1 + x)^3")[0], (1, 1, 1))
+    assert list(map(float, series.expand(f, arb.exact(0), 3, arb)[0])) == [2, 6, 6, 2]

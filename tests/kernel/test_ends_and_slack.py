@@ -371,3 +371,44 @@ def test_a_bound_that_is_touched_needs_h_defined_and_below_it():
     for text, hi, reason in (("x", "1/2", "ranges do not"), ("sqrt(x)", "1", "defined")):
         with refused(reason):
             claim(text, hi)
+
+
+@pytest.mark.parametrize(
+    "more, evidence, reason",
+    [
+        ({"max_violation": {"lo": "0", "hi": None, "x": ["0"]}}, {"defined": {}, "holds": RANGES}, "not part of"),
+        ({"tol": "1/2", "within_tol": True}, {"defined": {}, "holds": RANGES}, "within the tolerance"),
+    ],
+)
+def test_a_proof_of_a_ceiling_and_a_tolerance_are_both_about_hi(more, evidence, reason):
+    statement = {"box": SIDES, "max_violation": {"lo": "0", "hi": "1", "x": ["0"]}, **more}
+    with refused(reason):
+        certify(Problem.of_function(X, 1), "bound", statement, evidence)
+
+
+def test_an_enclosure_that_ends_at_zero_holds_it():
+    assert is_narrow(between(0, "1/10"), 1) and is_narrow(between("-1/10", 0), 1)
+
+
+def test_a_radius_that_was_shown_does_not_vouch_for_a_larger_one():
+    def claim(radius):
+        statement = {"at": ["0"], "direction": ["1"], "order": 0, "digits": 5, "verdict": "analytic", "entire": False}
+        statement |= {"coefficients": [{"lo": "1", "hi": "1"}], "radius": radius}
+        return certify(Problem.of_function(f("1/(1 - x)"), 1), "taylor", statement, {"bits": 64, "radius_bits": 64})
+
+    assert claim("1/2").kind == "taylor"
+    with refused("radius"):
+        claim("2")
+
+
+def test_the_precision_of_a_jacobian_pays_for_its_rows_and_its_inverse(monkeypatch):
+    def note(_, *graphs, times=1):
+        raise NotProved(f"{times} evaluations")
+
+    monkeypatch.setattr(Field, "bits", note)
+    root = {"dropped": [1], "columns": [0], "correction": None, "log2_radius": -20, "centre": ["1"], "bits": 64}
+    rows = fit(W, (0, 1), (1, 1))
+    with refused("3 evaluations"):
+        certify(rows.problem, "interpolant", {"verdict": "yes", **rows.to_json()}, root)
+    with refused("3 evaluations"):
+        learnability.require_unlearnable(at_one(rows), BOX, field({"element": 0, "x": ["0"], "bits": 64}), CONTEXT)

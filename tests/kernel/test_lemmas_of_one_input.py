@@ -325,3 +325,8 @@ def test_a_claim_cannot_cite_one_about_another_subject():
 def test_a_weight_without_a_value_must_be_learned():
     with refused("not learned"):
         certify(Problem.of_function(W, 1), "inductive_bias", {"box": [["0", "1"]], "learned": [], "verdict": "no"}, {})
+
+
+def test_a_cell_has_a_model_of_at_least_its_order():
+    with refused("too low a degree"):
+        count(f("exp(x)"), [], [[{"to": "1", "order": 0}]])

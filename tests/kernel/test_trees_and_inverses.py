@@ -164,7 +164,8 @@ def test_a_solution_is_bounded_for_the_worst_matrix(e):
 
 
 def test_the_bound_on_a_solution_is_rounded_up(e, monkeypatch):
-    for step, defect in np.random.default_rng(0).uniform([0.9, 1.4], [1, 1.5], (300, 2)).tolist():
+    rng = np.random.default_rng(0)
+    for step, defect in np.vstack([rng.uniform(least, [1, 1.5], (300, 2)) for least in (0, [0.9, 1.4])]).tolist():
         monkeypatch.setattr(krawczyk, "norm", lambda *_, step=step: step)
         bound = krawczyk.solution_bound(e, krawczyk.LeftInverse(np.eye(1), defect / 3), e.number(1))
         assert bound >= Fraction(step) / (1 - Fraction(defect / 3))
