@@ -20,7 +20,8 @@ Series = Any
 Vector = Tensor | list[Series]
 
 _reals = arb_reals()
-_ORDERS_AT_ONCE = 48
+_ORDERS_AT_ONCE = 64
+_BLOCK_SIZE = 51  # Arb multiplies matrices of this size by a method so much faster that padding up to it pays
 
 
 def expand(root: Node, at: Ball, length: int) -> list[list[Ball] | None]:
@@ -121,8 +122,10 @@ class _ArbSeries:
         # Some orders at a time, since one product cannot be interrupted.
         for first in range(0, used, _ORDERS_AT_ONCE):
             budget.tick()
-            product = matrix * arb_mat([row[first : first + _ORDERS_AT_ONCE] for row in table])
-            results = [known + more for known, more in zip(results, product.tolist(), strict=True)]
+            width = min(_ORDERS_AT_ONCE, used - first)
+            padding = [0] * (_BLOCK_SIZE - width) if min(rows, len(vector), 2 * width) >= _BLOCK_SIZE else []
+            product = matrix * arb_mat([row[first : first + width] + padding for row in table])
+            results = [known + more[:width] for known, more in zip(results, product.tolist(), strict=True)]
         return [self.series(coefficients) for coefficients in results]
 
     def _each(self, a: Vector, value: Callable[[Ball], Ball], tail: Callable[[Series], Series]) -> Vector:

@@ -57,8 +57,10 @@ class _Discs:
         return self.balls.magnitude(a.slope) * self.radii + a.rest
 
     def filled(self, a: Disc) -> Disc:
-        zeros = self.balls.const(Tensor(np.zeros(a.value.shape[-1])))
-        return Disc(a.value, zeros, zeros) if a.slope is None else a
+        if a.slope is not None:
+            return a
+        zeros = self.balls.floats(np.zeros((1, a.value.shape[-1])))
+        return Disc(a.value, zeros, zeros)
 
     def clear_of(self, distance: Array, reach: Array) -> Array:
         """Demand that the nearest singularity is out of reach, and give 1 / (distance - reach)."""

@@ -112,3 +112,11 @@ def test_a_sympy_expression_in_two_variables():
     u, v = sp.symbols("u v")
     result = ac.taylor(u**2 * v, [1, 2], 3, direction=[1, 1])
     assert [c.lo for c in result.coefficients] == [2, 5, 4, 1]
+
+
+@pytest.mark.parametrize("width, order", [(51, 26), (3, 70)])
+def test_wide_layers_and_long_series_agree_with_mpmath(width, order):
+    random = np.random.default_rng(0)
+    weights = [random.normal(size=shape) / 4 for shape in ((width, 1), (width, width), (1, width))]
+    result = ac.taylor(ac.mlp([1, width, width, 1], "tanh", weights=weights), "1/3", order, 10)
+    assert result.radius > 0 and ac.verify(result, "mpmath").reason is None

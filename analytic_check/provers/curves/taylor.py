@@ -135,11 +135,15 @@ def _radius(h: Node) -> tuple[Fraction | None, int]:
         return None, 0
     size = products(walk(h))
     # In a large network the bound is far short of the truth anyway, so it is not worth many digits.
-    attempts = [(FLOAT_BITS, 24, 0.6), (128, 128, 0.6)] if size > 300 else [(128, 128, 2e-4), (4096, 8192, 2e-4)]
-    for bits, span, accuracy in attempts[: None if size < 20_000 else 1]:
+    attempts = (
+        [(FLOAT_BITS, 10, 1.0), (FLOAT_BITS, 100, 1.0), (128, 128, 1.0)]
+        if size > 300
+        else [(128, 128, 2e-4), (4096, 8192, 2e-4)]
+    )
+    for bits, span, accuracy in attempts[: None if size < 20_000 else 2]:
         with suppress(OutOfTime), budget.searching(0.5):
             # Narrow down the binary logarithm of the radius.
-            low, high, count, found = -1.0 * span, 1.0 * span, 10 if bits == FLOAT_BITS else 5, _ZERO
+            low, high, count, found = -1.0 * span, 1.0 * span, 21 if bits == FLOAT_BITS else 5, _ZERO
             while high - low > accuracy:
                 exponents = np.linspace(low, high, count)[bool(found) : count - bool(found)]
                 radii = [round_down(_power_of_two(exponent), 6) for exponent in exponents]
