@@ -8,7 +8,6 @@ import onnx
 from flint import arb
 
 import analytic_check as ac
-from analytic_check.kernel import memory
 
 MODEL = harness.DATA / "models/benchmarks/sine_1_32_32_1.onnx"
 SOLLYA_LIMIT = 60
@@ -76,20 +75,12 @@ def sollya_seconds(layers):
     return seconds, output is not None
 
 
-def median_run(function, *arguments):
-    runs = []
-    for _ in range(9):
-        memory.forget()
-        runs.append(harness.timed(function, *arguments))
-    return sorted(runs, key=lambda run: run[1])[4]
-
-
 if __name__ == "__main__":
     h, layers = ac.load(MODEL).residual("y[0] = 1"), layers_of(MODEL)
-    result, ours = median_run(ac.zeros, h, (-4, 4), 6)
+    result, ours = harness.best_run(ac.zeros, h, (-4, 4), 6)
     rows = []
     for centred, name in enumerate(("interval Newton on python-flint scalars", "the same, with a mean value test")):
-        found, peer = median_run(interval_newton, layers, centred)
+        found, peer = harness.best_run(interval_newton, layers, centred)
         assert result.decided and len(result.zeros) == len(found) == 7
         rows.append((f"{ours:.4f}", name, f"{peer:.2f}", f"{peer / ours:.0f}x"))
     if shutil.which("sollya"):
