@@ -101,3 +101,13 @@ def test_the_true_sign_is_among_the_possible_ones(f, a, b):
         (truth,) = oracle.evaluate(f, [point], 100)
         flag = signs.TROUBLE if mp.isnan(truth) else signs.flags(*np.array([truth < 0, truth == 0, truth > 0]))
         assert possible & flag
+
+
+@pytest.mark.parametrize("width, order", [(3, 4), (3, 70), (51, 30)])
+def test_a_dense_layer_keeps_every_coefficient_of_series_of_unequal_length(width, order):
+    backend, degrees = reals.arb_reals(), [k * order // (width - 1) for k in range(width)]
+    matrix = np.random.default_rng(0).integers(1, 9, (width, width))
+    layer = build.matmul(build.const(matrix), build.concat(build.power(X, n) for n in degrees), (width, width, 1))
+    found = series.expand(layer, backend.exact(0), order, backend)
+    expected = matrix @ np.equal.outer(degrees, range(order + 1))
+    assert [[reals.ends(c) for c in row] for row in found] == [[(n, n) for n in row] for row in expected.tolist()]
