@@ -108,6 +108,6 @@ def test_a_dense_layer_keeps_every_coefficient_of_series_of_unequal_length(width
     backend, degrees = reals.arb_reals(), [k * order // (width - 1) for k in range(width)]
     matrix = np.random.default_rng(0).integers(1, 9, (width, width))
     layer = build.matmul(build.const(matrix), build.concat(build.power(X, n) for n in degrees), (width, width, 1))
-    found = series.expand(layer, backend.exact(0), order, backend)
-    expected = matrix @ np.equal.outer(degrees, range(order + 1))
+    found = series.expand(layer, backend.exact(0), order + 9, backend)
+    expected = matrix @ np.equal.outer(degrees, range(order + 10))
     assert [[reals.ends(c) for c in row] for row in found] == [[(n, n) for n in row] for row in expected.tolist()]
