@@ -55,7 +55,7 @@ def audit(
         if any(not problem.weights[name].args for name in model.fixed & set(problem.weights)):
             raise InputError("a fixed tensor needs a value: give one with net.with_weights(...)")
         rows = None if data is None else read_data(data, problem.inputs, problem.network.size)
-        if rows and not all(tensor.args for tensor in problem.weights.values()):
+        if rows and not problem.has_values:
             raise InputError("fitting data starts from trained weights: give values with net.with_weights(...)")
         region = _box(box, rows, problem.inputs)
         with budget.within(max(budget.remaining(), 0) * (0.5 if rows else 1)):

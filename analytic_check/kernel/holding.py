@@ -37,7 +37,7 @@ def slacks(problem: Problem, free: Collection[Node] = ()) -> Node | None:
 def require_holds(problem: Problem, box: Box, free: Collection[Node], evidence: Field, context: Context) -> None:
     """Wherever h is defined on the box, every constraint holds, for all values of the `free` weights."""
     if "regions" in evidence:
-        require(not free and all(t.args for t in problem.weights.values()), "regions say nothing of other weights")
+        require(not free and problem.has_values, "regions say nothing of other weights")
         require_regions(problem, box, evidence["regions"], context)
         return
     if h := equalities(problem):

@@ -18,7 +18,7 @@ from analytic_check.kernel.fields import Field
 from analytic_check.kernel.memory import remembering
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.network import build
-from analytic_check.network.graph import Node, rational, walk
+from analytic_check.network.graph import Node, rational, symbols_in, walk
 from analytic_check.numbers import Box, Interval, Point
 
 BITS = 128
@@ -35,7 +35,7 @@ def require_identity(
     """
     order = walk(h)
     cuts = frozenset(order[place] for place in evidence["cuts"].integers(0, len(order) - 1))
-    symbols = frozenset(node for node in order if node in free or (node.op == "weight" and not node.args))
+    symbols = symbols_of(h, free)
     if "near" not in evidence:
         require(vanishes(h, box, cuts | symbols, False, BITS, context.arithmetic), "exact algebra does not give zero")
         return
@@ -47,6 +47,11 @@ def require_identity(
     require(
         vanishes(h, around(point, box, bits), cuts, True, bits, context.arithmetic), "exact algebra does not give zero"
     )
+
+
+def symbols_of(h: Node, free: Collection[Node]) -> frozenset[Node]:
+    """The nodes of h that may take any value."""
+    return frozenset([*symbols_in(h), *(node for node in walk(h) if node in free)])
 
 
 def around(point: Point, box: Box, bits: int) -> Box:

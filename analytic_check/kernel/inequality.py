@@ -28,7 +28,7 @@ from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.singularity import hull, inside, sign_at
 from analytic_check.kernel.zero_count import require_zeros
 from analytic_check.network import build, calculus
-from analytic_check.network.graph import Node, check_size, dependents, substitute, walk
+from analytic_check.network.graph import Node, check_size, dependents, substitute, symbols_in, walk
 from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point
 
@@ -42,10 +42,6 @@ def require_nonnegative(g: Node, box: Box, proof: Field, context: Context) -> No
     require(proof.path.count(".") <= limits.NESTING, "a proof of an inequality is nested too deeply")
     check_size(g)
     _LEMMAS[proof["by"].text(_LEMMAS)](g, box, proof, context)
-
-
-def symbols_in(g: Node) -> list[Node]:
-    return [node for node in walk(g) if node.op == "weight" and not node.args]
 
 
 def ranges_on(g: Node, box: Box, facts: Iterable[Fact], arithmetic: Arithmetic) -> dict[Node, Range]:

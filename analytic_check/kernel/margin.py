@@ -62,5 +62,5 @@ def require_margin(
     if (g := slacks(problem)) is None:
         raise NotProved("only an inequality has a margin")
     require(radius >= 0 and margin >= 0, "a margin and its radius cannot be negative")
-    require(all(tensor.args for tensor in problem.weights.values()), "a margin needs stored weights")
+    require(problem.has_values, "a margin needs stored weights")
     require_cover(box, evidence["cover"], has_margin(g, set(learned), radius, margin), context)

@@ -12,7 +12,7 @@ from analytic_check.kernel.claims import Context
 from analytic_check.kernel.cover import Cells, Test, enclose, require_cover
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.numbers import Box
 
 
@@ -26,7 +26,7 @@ def require_regular(h: Node, box: Box, smooth: bool, evidence: Field, context: C
 
 @lru_cache(maxsize=4)
 def signs_on(h: Node, box: Box, smooth: bool) -> dict[Node, np.ndarray]:
-    given = {node: np.full(node.size, signs.ANY, np.uint8) for node in walk(h) if node.op == "weight" and not node.args}
+    given = {node: np.full(node.size, signs.ANY, np.uint8) for node in symbols_in(h)}
     possible = np.array([[side.lo < 0, side.lo <= 0 <= side.hi, side.hi > 0] for side in box])
     # To be analytic is to be so on a neighbourhood, where an input that the box pins to 0 has any sign.
     possible[~possible[:, 0] & ~possible[:, 2]] |= smooth

@@ -139,6 +139,11 @@ def weights_of(*roots: Node) -> dict[str, Node]:
     return found
 
 
+def symbols_in(root: Node) -> list[Node]:
+    """The weights that have no value."""
+    return [node for node in walk(root) if node.op == "weight" and not node.args]
+
+
 def products(order: Iterable[Node]) -> int:
     """About how many multiplications one evaluation takes."""
     return sum(math.prod(node.attr) if node.op == "matmul" else node.size for node in order)

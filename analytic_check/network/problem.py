@@ -76,6 +76,11 @@ class Problem:
     def weights(self) -> dict[str, Node]:
         return weights_of(self.network)
 
+    @property
+    def has_values(self) -> bool:
+        """Whether every weight has a stored value."""
+        return all(tensor.args for tensor in self.weights.values())
+
     @cached_property
     def h(self) -> Node:
         """All residuals end to end, with calls and derivatives written out."""

@@ -8,7 +8,7 @@ from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.regularity import hazards, is_regular
 from analytic_check.kernel.singularity import is_used
 from analytic_check.network import build
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import Node, symbols_in
 from analytic_check.numbers import Box
 from analytic_check.provers import suspects
 from analytic_check.provers.cover import by_blame, find_cover
@@ -19,7 +19,7 @@ def find_regular(h: Node, box: Box, smooth: bool, most_cells: int = 200_000) -> 
     """Evidence for `kernel.regularity.require_regular`."""
     if not hazards(h, box, smooth):
         return {}
-    if any(node.op == "weight" and not node.args for node in walk(h)):
+    if symbols_in(h):
         return None
     return _search(h, box, smooth).run(most_cells)
 

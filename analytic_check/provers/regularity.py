@@ -18,7 +18,7 @@ from analytic_check.kernel.regularity import hazards
 from analytic_check.kernel.singularity import hull, inside, needs_no_negative, needs_no_zero, require_singular, sign_at
 from analytic_check.network import build
 from analytic_check.network.calculus import is_partial
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point, brief, last_place
 from analytic_check.provers import suspects
@@ -63,7 +63,7 @@ def regularity(h: Node, box: Box, smooth: bool = True) -> Json | Singularity | N
     """Evidence that h is analytic (or defined) on the box, a place where it is not, or None."""
     if not hazards(h, box, smooth):
         return {}
-    if any(node.op == "weight" and not node.args for node in walk(h)):
+    if symbols_in(h):
         return None
     hunt = _Hunt(h, box, smooth)
     if found := hunt.by_sampling():

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from shorthand import between, f, field
 
 from analytic_check import limits
 from analytic_check.arithmetic.choice import AUTO
@@ -41,18 +42,6 @@ from analytic_check.readers.expressions import read_expression
 X, ZERO, ONE, W = build.inputs(1), Fraction(0), Fraction(1), build.weight("w", (), build.const(1))
 BOX, SIDES, CONTEXT = (Interval(-ONE, ONE),), [["-1", "1"]], Context()
 RANGES = {"by": "ranges", "facts": [], "cases": []}
-
-
-def f(text):
-    return read_expression(text, inputs=1)[0]
-
-
-def between(lo, hi):
-    return Interval(Fraction(lo), Fraction(hi))
-
-
-def field(value):
-    return Field(value, "evidence")
 
 
 def refused(reason):

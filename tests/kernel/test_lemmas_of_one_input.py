@@ -3,13 +3,13 @@
 from fractions import Fraction
 
 import pytest
+from shorthand import between, f, field
 
 from analytic_check import limits
 from analytic_check.arithmetic.choice import AUTO, Arithmetic
 from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel.claims import Context, certify
 from analytic_check.kernel.curve import TaylorModels, coefficients, has_exact_coefficients
-from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import graph_json, read_function, read_graph
 from analytic_check.kernel.identity import around, require_identity
 from analytic_check.kernel.line import is_narrow, read_line
@@ -19,23 +19,10 @@ from analytic_check.kernel.zero_count import require_zeros
 from analytic_check.network import build
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import Interval
 from analytic_check.readers.expressions import read_expression
 
 X, W = build.inputs(1), build.weight("w", ())
 CONTEXT, PAIR = Context(), build.concat([X, X])
-
-
-def f(text):
-    return read_expression(text, inputs=1)[0]
-
-
-def between(lo, hi):
-    return Interval(Fraction(lo), Fraction(hi))
-
-
-def field(value):
-    return Field(value, "evidence")
 
 
 def refused(reason):

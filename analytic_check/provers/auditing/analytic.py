@@ -13,7 +13,7 @@ from analytic_check.provers.regularity import Singularity, regularity
 def decide_analytic(problem: Problem, box: Box, model: Model) -> Answer:
     found, question = regularity(problem.h, box), {"box": box_json(box)}
     if found is None:
-        if not all(tensor.args for tensor in problem.weights.values()):
+        if not problem.has_values:
             return Answer(None, "that depends on the weights, and some have no value")
         return Answer(None, "a kink, a denominator or a domain edge could be neither reached nor ruled out")
     if isinstance(found, Singularity):

@@ -25,7 +25,7 @@ _ROUNDING_SIZE = Fraction(1, 1000)
 def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
     """The answers on analytic, inductive_bias and satisfied, whose claims belong in that order."""
     witness = None
-    if all(tensor.args for tensor in problem.weights.values()):
+    if problem.has_values:
         with suppress(OutOfTime), budget.searching(0.2):
             witness = easy_witness(problem, box)
     known = _attempt(0.5, partial(refuted, problem, box, witness)) if witness else None

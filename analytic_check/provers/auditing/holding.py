@@ -22,7 +22,7 @@ def find_holds(problem: Problem, box: Box, free: Collection[Node] = (), search: 
     """Evidence for `kernel.holding.require_holds`. A `search` keeps the points at which a constraint may fail."""
     search = search or Search()
     search.shifts = shifts_of(problem, free)
-    if free or not switches(problem.h) or not all(tensor.args for tensor in problem.weights.values()):
+    if free or not switches(problem.h) or not problem.has_values:
         return _at_once(problem, box, free, search)
     # Regions settle an inequality that touches along a kink, which the other lemmas would try for long.
     g = slacks(problem)

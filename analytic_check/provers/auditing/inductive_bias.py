@@ -56,7 +56,7 @@ def _hunts(
     problem: Problem, box: Box, learned: Sequence[str], suspected: list[Point]
 ) -> Iterator[tuple[dict[str, Node], Witness | None]]:
     """Values for tensors, each with what a hunt found for them. The cheap hunts come first."""
-    if all(tensor.args for tensor in problem.weights.values()):
+    if problem.has_values:
         yield {}, suspected_witness(problem, suspected)
     trials = list(_trials(problem, learned)) if learned else [{}]
     for values in trials:

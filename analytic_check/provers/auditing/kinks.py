@@ -24,7 +24,7 @@ def differentiates_kinks(problem: Problem) -> bool:
 
 def crossed_kink(problem: Problem, box: Box) -> Singularity | None:
     """A place in the box at which h differentiates a kink, for the stored weights."""
-    if differentiates_kinks(problem) and all(tensor.args for tensor in problem.weights.values()):
+    if differentiates_kinks(problem) and problem.has_values:
         with suppress(OutOfTime, NotProved), budget.searching(0.2):
             found = find_singular(problem.h, box, kinks=False)
             return found if found and _is_step(found.node) else None

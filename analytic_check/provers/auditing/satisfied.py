@@ -47,7 +47,7 @@ def decide_satisfied(
 ) -> Answer:
     """Without `hunt`, the caller has already tried `easy_witness`. With `learned`, a strict margin is stated."""
     context = Context(earlier=tuple(earlier))
-    enforced, stored = is_known("inductive_bias", box, context), all(t.args for t in problem.weights.values())
+    enforced, stored = is_known("inductive_bias", box, context), problem.has_values
     if not (enforced or stored):
         return Answer(None, "some weights have no value: give values with net.with_weights(...)")
     if hunt and not enforced and (witness := easy_witness(problem, box)):

@@ -11,6 +11,7 @@ from analytic_check.arithmetic.choice import AUTO
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.errors import OutOfTime
 from analytic_check.kernel.regularity import hazards
+from analytic_check.kernel.violation import forbidden_signs
 from analytic_check.kernel.witness import FAILING_SIGNS
 from analytic_check.network.graph import products, walk
 from analytic_check.network.problem import Problem
@@ -72,7 +73,7 @@ def suspected_witness(problem: Problem, points: Sequence[Point]) -> Witness | No
 
 
 def _shortfalls(problem: Problem, values: np.ndarray) -> np.ndarray:
-    below, above = (np.array([sign in FAILING_SIGNS[r] for r in problem.relations]) for sign in (-1, 1))
+    below, above = forbidden_signs(problem.relations)
     return np.nan_to_num(np.maximum(np.where(below, -values, 0), np.where(above, values, 0)), nan=0, posinf=0).max(
         axis=1
     )

@@ -13,9 +13,9 @@ from analytic_check.arithmetic.interpreter import run, trace
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import point_json
-from analytic_check.kernel.identity import BITS, around, vanishes
+from analytic_check.kernel.identity import BITS, around, symbols_of, vanishes
 from analytic_check.network import build
-from analytic_check.network.graph import Node, dependents, walk
+from analytic_check.network.graph import Node, dependents, symbols_in, walk
 from analytic_check.numbers import Box
 from analytic_check.provers.plain import Plain
 from analytic_check.provers.points import generic_point
@@ -52,10 +52,6 @@ def find_identity(
                         return evidence if analytic else {**evidence, "analytic": regular()}
                     break
     return None
-
-
-def symbols_of(h: Node, free: Collection[Node]) -> frozenset[Node]:
-    return frozenset(node for node in walk(h) if node in free or (node.op == "weight" and not node.args))
 
 
 def cut_ladder(h: Node, symbols: Collection[Node] = ()) -> Iterator[frozenset[Node]]:
@@ -107,7 +103,7 @@ def typical_values(h: Node, box: Box, cuts: Collection[Node]) -> dict[Node, np.n
     """Unrelated floats for the input and the cuts, near enough to real ones to keep their signs."""
     random, x = np.random.default_rng(0), build.inputs(len(box))
     given = {x: build.const(generic_point(box, 0)).attr.nearest[None]}
-    given |= {node: random.uniform(0.2, 1, (1, node.size)) for node in walk(h) if node.op == "weight" and not node.args}
+    given |= {node: random.uniform(0.2, 1, (1, node.size)) for node in symbols_in(h)}
     reached = [node for node in walk(h, stop=cuts) if node in cuts]
     with np.errstate(all="ignore"):
         values = trace(reached, Plain(), given)

@@ -8,11 +8,11 @@ from analytic_check.arithmetic import reals
 from analytic_check.arithmetic.algebra.polynomials import Poly
 from analytic_check.arithmetic.choice import AUTO
 from analytic_check.errors import NotProved
-from analytic_check.kernel.identity import BITS, around
+from analytic_check.kernel.identity import BITS, around, symbols_of
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Box
-from analytic_check.provers.exact.identity import cut_ladder, symbols_of
+from analytic_check.provers.exact.identity import cut_ladder
 from analytic_check.provers.exact.normal_form import NormalForm
 from analytic_check.provers.points import generic_point
 

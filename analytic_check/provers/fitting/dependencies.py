@@ -8,15 +8,10 @@ from analytic_check import budget
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.kernel.fitting import Fit
 from analytic_check.network.graph import Node
-from analytic_check.network.tensor import Tensor
-from analytic_check.numbers import Box
 from analytic_check.provers.plain import Plain
+from analytic_check.provers.suspects import float_ends
 
 _DEPENDENT = 1e-11
-
-
-def float_ends(box: Box) -> np.ndarray:
-    return Tensor([end for side in box for end in side]).nearest.clip(-1e300, 1e300).reshape(-1, 2).T
 
 
 def random_weights(fit: Fit, random: np.random.Generator, near_stored: bool) -> np.ndarray:

@@ -18,10 +18,10 @@ from analytic_check.network.graph import products, walk
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Point
-from analytic_check.provers.fitting.dependencies import float_ends
 from analytic_check.provers.fitting.enclosing import MOST_PRECISE_EQUATIONS, PRECISE_BITS, approximate_inverse
 from analytic_check.provers.fitting.least_squares import System
 from analytic_check.provers.plain import Plain
+from analytic_check.provers.suspects import float_ends
 
 _GRID = 1000
 _MOST_GRADIENTS = 64

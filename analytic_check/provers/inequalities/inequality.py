@@ -11,17 +11,10 @@ from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.cover import Cells
 from analytic_check.kernel.fields import point_json
-from analytic_check.kernel.inequality import (
-    MOST_CONVEX_AXES,
-    beyond,
-    gradient_and_pivots,
-    is_nonnegative,
-    symbols_in,
-    with_side,
-)
+from analytic_check.kernel.inequality import MOST_CONVEX_AXES, beyond, gradient_and_pivots, is_nonnegative, with_side
 from analytic_check.kernel.singularity import hull, sign_at
 from analytic_check.network import build, calculus
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.numbers import Box, Point, to_text
 from analytic_check.provers.cover import by_blame, find_cover
 from analytic_check.provers.exact.identity import find_identity

@@ -13,9 +13,9 @@ from analytic_check.arithmetic.interpreter import trace
 from analytic_check.arithmetic.ranges import INF
 from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import Json
-from analytic_check.kernel.inequality import Fact, algebra_suffices, ranges_on, ranges_suffice, symbols_in
+from analytic_check.kernel.inequality import Fact, algebra_suffices, ranges_on, ranges_suffice
 from analytic_check.network import build
-from analytic_check.network.graph import Node, dependents, products, walk
+from analytic_check.network.graph import Node, dependents, products, symbols_in, walk
 from analytic_check.numbers import Box
 from analytic_check.provers import suspects
 from analytic_check.provers.exact.identity import cut_ladder

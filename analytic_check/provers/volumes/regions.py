@@ -37,7 +37,7 @@ class _Violated(Exception):
 
 def decide_by_regions(problem: Problem, box: Box) -> Json | Point | None:
     """Evidence for `require_regions`; or a point at which a constraint fails or h is undefined; or None."""
-    if not switches(problem.h) or not all(tensor.args for tensor in problem.weights.values()):
+    if not switches(problem.h) or not problem.has_values:
         return None
     if not is_affordable(problem):
         return _by_cells(problem, box)
