@@ -33,10 +33,11 @@ def to_text(value: Fraction | int) -> str:
     numerator, denominator = value.numerator, value.denominator
     twos = _multiplicity(denominator, 2)
     fives = round(math.log(denominator >> twos, 5))
-    if denominator == 2**twos * 5**fives:
+    if denominator == 5**fives << twos:
         places = max(twos, fives)
-        digits = numerator * 10**places // denominator
-        zeros = min(_multiplicity(digits, 2), _multiplicity(digits, 5)) if digits else 0
+        digits = numerator * 5 ** (places - fives) << places - twos
+        # A fraction is in lowest terms, so only a whole number can end in zeros.
+        zeros = min(_multiplicity(digits, 2), _multiplicity(digits, 5)) if digits and not places else 0
         digits //= 10**zeros
         if _fits(digits):
             return _decimal(digits, zeros - places)
@@ -139,8 +140,11 @@ class Interval(NamedTuple):
         size = max(-self.lo, self.hi)
         if not size:
             return self
-        unit = last_place(size, digits)
-        return Interval((self.lo // unit - 1) * unit, (1 - -self.hi // unit) * unit)
+        top, bottom = last_place(size, digits).as_integer_ratio()
+        lo, hi = (
+            side * end.numerator * bottom // (end.denominator * top) for side, end in ((1, self.lo), (-1, self.hi))
+        )
+        return Interval(Fraction((lo - 1) * top, bottom), Fraction((1 - hi) * top, bottom))
 
     def to_json(self) -> dict[str, str]:
         return {"lo": to_text(self.lo), "hi": to_text(self.hi)}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from analytic_check.kernel.claims import Json
-from analytic_check.numbers import brief, to_text
+from analytic_check.numbers import brief, from_text, to_text
 
 
 @dataclass(frozen=True)
@@ -29,4 +29,4 @@ class Enclosure:
 
 
 def ends_of(enclosure: Json) -> tuple[Fraction, Fraction]:
-    return Fraction(enclosure["lo"]), Fraction(enclosure["hi"])
+    return from_text(enclosure["lo"]), from_text(enclosure["hi"])

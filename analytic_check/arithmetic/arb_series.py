@@ -20,8 +20,9 @@ Series = Any
 Vector = Tensor | list[Series]
 
 _reals = arb_reals()
+_ZERO = arb(0)
 _ORDERS_AT_ONCE = 64
-_BLOCK_SIZE = 51  # Arb multiplies matrices of this size by a method so much faster that padding up to it pays
+_BLOCK_SIZE = 51  # from this size Arb multiplies by a faster method, so in wide layers padding up to it pays
 
 
 def expand(root: Node, at: Ball, length: int) -> list[list[Ball] | None]:
@@ -57,8 +58,8 @@ class _ArbSeries:
 
     def coefficients(self, a: Series) -> list[Ball]:
         assert a.prec >= self.length
-        found = a.coeffs()[: self.length]
-        return found + [arb(0)] * (self.length - len(found))
+        found = a.coeffs()
+        return found if len(found) == self.length else (found + [_ZERO] * self.length)[: self.length]
 
     def listed(self, a: Vector) -> list[Series]:
         if isinstance(a, Tensor):
@@ -117,15 +118,16 @@ class _ArbSeries:
                 arb_mat(len(vector), rows, entries).transpose() if transposed else arb_mat(rows, len(vector), entries)
             )
         used = max(1, min(self.length, max(value.length() for value in vector)))
-        table = [self.coefficients(value)[:used] for value in vector]
+        table = [self.coefficients(value) for value in vector]
         results: list[list[Ball]] = [[] for _ in range(rows)]
         # Some orders at a time, since one product cannot be interrupted.
         for first in range(0, used, _ORDERS_AT_ONCE):
             budget.tick()
             width = min(_ORDERS_AT_ONCE, used - first)
-            padding = [0] * (_BLOCK_SIZE - width) if min(rows, len(vector), 2 * width) >= _BLOCK_SIZE else []
+            padding = [_ZERO] * (_BLOCK_SIZE - width) if min(rows, len(vector), 4 * width) >= 2 * _BLOCK_SIZE else []
             product = matrix * arb_mat([row[first : first + width] + padding for row in table])
-            results = [known + more[:width] for known, more in zip(results, product.tolist(), strict=True)]
+            for known, more in zip(results, product.tolist(), strict=True):
+                known += more[:width]
         return [self.series(coefficients) for coefficients in results]
 
     def _each(self, a: Vector, value: Callable[[Ball], Ball], tail: Callable[[Series], Series]) -> Vector:
@@ -170,5 +172,6 @@ def _sigmoid_tail(x: Series, scale: int) -> Series:
     """Of scale * sigmoid(scale * x), which for 2 is tanh(x) + 1."""
     # Past coefficient 0, sigmoid(x) is -sigmoid(-x). Take the side on which the exponential is small.
     side = 1 if x[0].mid() > 0 else -1
-    denominator = (x * (-side * scale)).exp() + 1
-    return denominator.inv() * (side * scale) if denominator[0] > 0 else None
+    denominator = (x * (-side * scale)).exp()
+    denominator[0] = first = denominator[0] + 1
+    return denominator.inv() * (side * scale) if first > 0 else None

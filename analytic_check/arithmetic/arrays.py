@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,11 @@ from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Interval
 
 Array = Any  # has shape, + - *, indexing, reshape, swapaxes and sum(axis), all as in numpy
+
+
+@lru_cache(maxsize=256)
+def _single(value: Fraction | int) -> Tensor:
+    return Tensor([value])
 
 
 class ArrayInterpreter(ABC):
@@ -45,7 +51,7 @@ class ArrayInterpreter(ABC):
         return self.dot(a.reshape(-1, p, q), b.reshape(-1, q, r)).reshape(-1, p * r)
 
     def number(self, value: Fraction | int) -> Array:
-        return self.const(Tensor([value]))
+        return self.const(_single(value))
 
     @abstractmethod
     def const(self, tensor: Tensor) -> Array: ...

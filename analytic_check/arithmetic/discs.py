@@ -81,6 +81,8 @@ class _Discs:
     def add(self, a: Disc, b: Disc) -> Disc:
         if a.slope is None and b.slope is None:
             return Disc(a.value + b.value)
+        if b.slope is None and b.value.shape[-1] <= a.value.shape[-1]:
+            return Disc(a.value + b.value, a.slope, a.rest)
         return Disc(*(x + y for x, y in zip(self.filled(a), self.filled(b), strict=True)))
 
     def mul(self, a: Disc, b: Disc) -> Disc:

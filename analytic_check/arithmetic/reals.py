@@ -63,7 +63,8 @@ class Reals:
 
     def _monotone(self, function: Callable[[Ball], Ball], x: Ball) -> Ball:
         # On a wide ball, the values at its ends give a far tighter answer.
-        y = function(x) if x.rad() * (1 << 24) < 1 and x.rad() * (1 << 24) <= abs(x) else self._at_ends(function, x)
+        spread = x.rad() * (1 << 24)
+        y = function(x) if spread < 1 and spread <= abs(x) else self._at_ends(function, x)
         return y if y.is_finite() else self.nan
 
     def _at_ends(self, function: Callable[[Ball], Ball], x: Ball) -> Ball:

@@ -87,7 +87,8 @@ class Signs:
 
 
 def _image(a: np.ndarray, images: tuple[int, int, int]) -> np.ndarray:
-    result = a & TROUBLE
-    for sign, image in zip((NEGATIVE, ZERO, POSITIVE), images, strict=True):
-        result = result | (a & sign > 0) * np.uint8(image)
-    return result
+    negative, zero, positive = images
+    table = [
+        s & TROUBLE | (s & NEGATIVE and negative) | (s & ZERO and zero) | (s & POSITIVE and positive) for s in range(16)
+    ]
+    return np.array(table, dtype=np.uint8)[a]

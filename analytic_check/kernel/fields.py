@@ -87,8 +87,9 @@ class Field:
     def number(self) -> Fraction:
         try:
             number, root = numbers.from_text(self._as(str, "a number in a string")), self._root or self
-            root._spelled_bits += max(numbers.size_in_bits(number) - 4 * len(self.value), 0)
-            limits.at_most(root._spelled_bits, limits.SPELLED_BITS, "the number of bits that exponents spell out")
+            if "e" in self.value.lower():
+                root._spelled_bits += max(numbers.size_in_bits(number) - 4 * len(self.value), 0)
+                limits.at_most(root._spelled_bits, limits.SPELLED_BITS, "the number of bits that exponents spell out")
             return number
         except InputError as error:
             raise NotProved(f"{self.path}: {error}") from None
@@ -125,7 +126,7 @@ class Field:
 
     def require_all_read(self) -> None:
         require(self._read, f"{self.path} is not part of the format, or is not checked here")
-        if isinstance(self.value, dict | list):
+        if isinstance(self.value, (dict, list)):
             for key in self.value if isinstance(self.value, dict) else range(len(self.value)):
                 (self._children.get(key) or Field(None, f"{self.path}.{str(key)[:40]}")).require_all_read()
 

@@ -22,6 +22,7 @@ import hashlib
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -93,18 +94,28 @@ def _size(op: str, sizes: list[int], attr: Any) -> int:
 
 def walk(*roots: Node, stop: Collection[Node] = ()) -> list[Node]:
     """The distinct nodes under the roots, arguments first, without looking below those in `stop`."""
+    return _walk(roots, stop) if stop else _whole_walk(roots).copy()
+
+
+@lru_cache(maxsize=4)
+def _whole_walk(roots: tuple[Node, ...]) -> list[Node]:
+    return _walk(roots, ())
+
+
+def _walk(roots: tuple[Node, ...], stop: Collection[Node]) -> list[Node]:
     order: list[Node] = []
-    seen: set[Node] = set()
-    stack = [(root, False) for root in reversed(roots)]
+    seen: set[bytes] = set()
+    stack: list[tuple[Node, bool]] = [(root, False) for root in reversed(roots)]
     while stack:
         node, finished = stack.pop()
         if finished:
             order.append(node)
-        elif node not in seen:
-            seen.add(node)
+        elif node.digest not in seen:
+            seen.add(node.digest)
             stack.append((node, True))
             if node not in stop:
-                stack.extend((arg, False) for arg in reversed(node.args))
+                for arg in reversed(node.args):
+                    stack.append((arg, False))
     return order
 
 

@@ -1,6 +1,7 @@
 """A function along a line, as a function of one input t."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from analytic_check.network import build
 from analytic_check.network.graph import Node, substitute, weights_of
@@ -12,12 +13,17 @@ T = build.inputs(1)
 
 def along(h: Node, at: Point, direction: Point, weight_direction: Mapping[str, Tensor] | None = None) -> Node:
     """h at the input `at` + t `direction`, with t times `weight_direction` added to the stored weights."""
+    return _along(h, tuple(at), tuple(direction), tuple((weight_direction or {}).items()))
+
+
+@lru_cache(maxsize=2)
+def _along(h: Node, at: Point, direction: Point, steps: tuple[tuple[str, Tensor], ...]) -> Node:
     start = build.const(at)
     moved = {build.inputs(len(at)): build.add(start, build.mul(build.const(direction), T)) if any(direction) else start}
-    if moved == {T: T} and not weight_direction:
+    if moved == {T: T} and not steps:
         return h
-    weights = weights_of(h)
-    for name, step in (weight_direction or {}).items():
+    weights = weights_of(h) if steps else {}
+    for name, step in steps:
         if name in weights:
             moved[weights[name]] = build.add(weights[name], build.mul(build.const(step), T))
     return substitute(h, moved)

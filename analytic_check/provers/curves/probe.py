@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -18,6 +20,8 @@ from analytic_check.network.lines import T
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Interval, size_in_bits, to_text
 from analytic_check.provers.plain import Plain
+
+FIRST_CELLS = 64  # of a search in float64
 
 
 class Probe:
@@ -86,11 +90,11 @@ class Probe:
                 return point.lo, multiplicity
         return None
 
-    def float_zeros(self, brackets: Sequence[Interval], digits: int) -> list[Fraction]:
+    def float_zeros(self, brackets: Sequence[Interval], starts: Sequence[Fraction], digits: int) -> list[Fraction]:
         """Newton's method in floats, kept inside brackets on which f changes sign."""
         lo, hi = (Tensor([bracket[end] for bracket in brackets]).nearest for end in (0, 1))
         rising = np.array([sign for sign, _ in self.signs([bracket.hi for bracket in brackets])])
-        jets, z = Jets(Plain(), 1), (lo + hi) / 2
+        jets, z = Jets(Plain(), 1), Tensor(starts).nearest
         with np.errstate(all="ignore"):
             for _ in range(12):
                 value, slope = (c[:, 0] for c in jets.filled(run(self.f, jets, {T: jets.variable(z[:, None])})))
@@ -127,12 +131,21 @@ class Probe:
         return z, bits
 
 
+@lru_cache(maxsize=1)
+def cuts(on: Interval, count: int, shift: Fraction | int) -> tuple[Fraction, ...]:
+    """The points that cut the range into equal cells, moved by a share of one cell."""
+    step = on.width / count
+    return tuple(accumulate([step] * (count - 2), initial=on.lo + step * (1 + shift)))
+
+
 def nonzero_witness(f: Node, on: Interval, ladder: Sequence[int] = (FLOAT_BITS, 128, 512, 2048)) -> Json | None:
     """A point of the range at which f is certainly not zero."""
-    points = [*on, on.mid, on.lo + on.width * Fraction("0.3819")]
+    usual = [*on, on.mid, on.lo + on.width * Fraction(3819, 10000)]
     for bits in ladder:
         if bits == FLOAT_BITS and not Probe(f).is_large:
             continue
+        # A larger batch costs little more, and the subdivision will ask for these signs.
+        points = [*usual, *cuts(on, FIRST_CELLS, 0)] if bits == FLOAT_BITS else usual
         for point, sign in zip(points, signs_at(f, points, bits, AUTO, retry=False), strict=True):
             if sign:
                 return {"at": to_text(point), "bits": bits}

@@ -74,7 +74,8 @@ def enclose(roots: Sequence[Root], digits: int, probes: dict[Node, Probe]) -> No
 
 
 def _enclose_in_floats(roots: list[Root], digits: int, probe: Probe) -> None:
-    for root, guess in zip(roots, probe.float_zeros([root.cell for root in roots], digits), strict=True):
+    guesses = probe.float_zeros([root.cell for root in roots], [root.guess for root in roots], digits)
+    for root, guess in zip(roots, guesses, strict=True):
         root.guess = guess
     roots = [root for root in roots if root.guess and digits <= 12]
     enclosures = [decimal_around(root.guess, digits) for root in roots]

@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
-from itertools import accumulate
 from operator import add, mul
 from typing import NamedTuple
 
@@ -12,16 +11,16 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.arithmetic.choice import AUTO, FLOAT_BITS
-from analytic_check.kernel.curve import may_vanish_on, modelled
+from analytic_check.kernel.curve import TaylorModels, may_vanish_on, modelled
 from analytic_check.kernel.zero_count import never_zero
 from analytic_check.network import build
 from analytic_check.network.lines import T
 from analytic_check.numbers import Interval, last_place, size_in_bits
-from analytic_check.provers.curves.probe import Probe
+from analytic_check.provers.curves.probe import FIRST_CELLS, Probe, cuts
 from analytic_check.provers.curves.roots import RECOGNITION_BITS, Root, exact_root
 
 _BATCH = 256
-_FIRST_CELLS, _FLOAT_DEGREE = 64, 3
+_FLOAT_DEGREE = 3
 _MOST_DEGREE = 96
 _FINEST_BITS = 3000
 UNRECOGNISED = "a multiple zero, or zeros too close to tell apart, at a point with no exact description"
@@ -86,12 +85,13 @@ class Subdivision:
             if cell and not sign and self._carve_rational(cell, point, outcome):
                 self._commit(outcome, [other for other in self.pending if other is not cell])
         if self.probe.is_large:
-            self.pending = [part for cell in self.pending for part in self._split(cell, _FIRST_CELLS)]
+            self.pending = [part for cell in self.pending for part in self._split(cell, FIRST_CELLS)]
 
     def _examine(self, cells: list[Cell], tier: Tier, outcome: "_Outcome") -> None:
         with modelled(self.f, [cell.range for cell in cells], tier.degree, tier.bits, AUTO, (0, 1)) as (models, signs):
             apart, monotone = signs[0] != 0, signs[1] != 0
             only_remainder = ~apart & ~monotone
+            steps = _steps_to_zero(models) if tier.bits == FLOAT_BITS else np.zeros(len(cells))
             if only_remainder.sum() > 6:
                 polynomial = reduce(add, map(mul, models.centre, models.powers))
                 only_remainder &= models.balls.signs(polynomial)[:, 0] != 0
@@ -106,16 +106,18 @@ class Subdivision:
             budget.tick()
             if apart[i]:
                 outcome.settled.append(Cell(cell.range, tier, 0))
-            elif not (monotone[i] and self._settle_monotone(cell, outcome)):
+            elif not (monotone[i] and self._settle_monotone(cell, steps[i], outcome)):
                 self._dig(Cell(cell.range, sharper if cancels else tier, None, cell.depth), bool(monotone[i]), outcome)
 
-    def _settle_monotone(self, cell: Cell, outcome: "_Outcome") -> bool:
+    def _settle_monotone(self, cell: Cell, step: float, outcome: "_Outcome") -> bool:
         (left, left_bits), (right, right_bits) = self.probe.signs(cell.range)
         if left * right:
             tier = cell.tier.at_least(bits=max(left_bits, right_bits))
             outcome.settled.append(Cell(cell.range, tier, 1))
             if left != right:
-                outcome.roots.append(Root({self.f: 1}, cell.range, cell.range.mid, tier.bits))
+                guess = cell.range.mid + Fraction(step)
+                guess = guess if cell.range.lo < guess < cell.range.hi else cell.range.mid
+                outcome.roots.append(Root({self.f: 1}, cell.range, guess, tier.bits))
         return bool(left * right)
 
     def _dig(self, cell: Cell, monotone: bool, outcome: "_Outcome") -> None:
@@ -136,10 +138,10 @@ class Subdivision:
 
     def _split(self, cell: Cell, count: int) -> list[Cell]:
         """Only at points where the sign is known, so that no zero lies in two cells."""
-        (lo, hi), step = cell.range, cell.range.width / count
+        lo, hi = cell.range
         for shift in (0, Fraction(1, 16), Fraction(-3, 4), Fraction(3, 4)):
-            points = list(accumulate([step] * (count - 2), initial=lo + step * (1 + shift)))
-            if points := [p for p, (sign, _) in zip(points, self.probe.signs(points), strict=True) if sign]:
+            tried = cuts(cell.range, count, shift)
+            if points := [p for p, (sign, _) in zip(tried, self.probe.signs(tried), strict=True) if sign]:
                 break
         ranges = map(Interval, [lo, *points], [*points, hi])
         return [Cell(part, cell.tier, None, cell.depth + 1) for part in ranges]
@@ -181,6 +183,13 @@ class Subdivision:
         side_tier = cell.tier.at_least(order + 8, tier.bits) if order > 2 or not self.probe.is_large else cell.tier
         outcome.pending += [Cell(side, side_tier, None, cell.depth) for side in sides if side.width]
         return True
+
+
+def _steps_to_zero(models: TaylorModels) -> np.ndarray:
+    """About how far each cell's zero is from its midpoint, by reverting the cubic. It saves Newton two steps."""
+    value, slope, second, third = (models.balls.approximate(c)[:, 0] for c in models.centre[:4])
+    step, a, b = -value / slope, second / slope, third / slope
+    return np.nan_to_num(step * (1 + step * (step * (2 * a * a - b) - a)))
 
 
 class _Outcome:

@@ -1,5 +1,6 @@
 """Taylor coefficients to a wanted number of digits, and a radius of convergence."""
 
+import math
 from contextlib import suppress
 from fractions import Fraction
 
@@ -146,7 +147,7 @@ def _radius(h: Node) -> tuple[Fraction | None, int]:
             low, high, count, found = -1.0 * span, 1.0 * span, 21 if bits == FLOAT_BITS else 5, _ZERO
             while high - low > accuracy:
                 exponents = np.linspace(low, high, count)[bool(found) : count - bool(found)]
-                radii = [round_down(_power_of_two(exponent), 6) for exponent in exponents]
+                radii = list(map(_power_of_two, exponents.tolist()))
                 good = [*radii_shown(h, radii, bits, AUTO), False].index(False)
                 if not (good or found):
                     break
@@ -158,4 +159,6 @@ def _radius(h: Node) -> tuple[Fraction | None, int]:
 
 
 def _power_of_two(exponent: float) -> Fraction:
-    return Fraction(2 ** (exponent % 1)) * Fraction(2) ** int(exponent // 1)
+    """Roughly, and in few bits, so that it is the same with any libm."""
+    whole = math.floor(exponent) - 20
+    return Fraction(round(2 ** (exponent - whole)) << max(whole, 0), 1 << max(-whole, 0))
