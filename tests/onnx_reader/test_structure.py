@@ -110,6 +110,22 @@ def test_a_constant_that_differs_between_rows_is_refused(workshop):
         workshop.read("y = Sub(x, mean)", "float[2,2] x", mean=(2, 1))
 
 
+@pytest.mark.parametrize(("shape", "axis"), [("N", 0), ("1,T,2", 1), ("N,T,2", 1), ("3,T,2", 1)])
+def test_values_may_not_mix_along_any_dynamic_axis(workshop, shape, axis):
+    workshop.check("y = Tanh(x)", f"float[{shape}] x")
+    with pytest.raises(InputError, match=f"axis {axis} of the input has no fixed size"):
+        workshop.read(f"y = Softmax<axis={axis}>(x)", f"float[{shape}] x")
+
+
+@pytest.mark.parametrize("rounding", ["k = Cast<to=7>(p)", "f = Floor(p); k = Cast<to=7>(f)"])
+def test_an_index_that_depends_on_float_rounding_is_refused(workshop, rounding):
+    body = f"n = Shape<start=1>(x); c = Cast<to=1>(n); p = Mul(c, share); {rounding}; y = Gather<axis=1>(x, k)"
+    for share in (0.5, 0.75, 0.33):
+        workshop.check(body, "float[1,10] x", share=share)
+    with pytest.raises(InputError, match="depends on the rounding"):
+        workshop.read(body, "float[1,10] x", share=0.7)
+
+
 def test_local_functions_with_attributes_and_defaults(workshop):
     functions = """
         <domain: "local", opset_import: ["" : 18]>

@@ -31,7 +31,8 @@ _PARAMETER = re.compile(
     r"(^|[._/])(weight|bias|kernel|gamma|beta)s?(_?\d+)?(:0)?$|ReadVariableOp|batch_?norm.*/(mul|sub)"
 )
 _SCALAR_PARAMETER = re.compile(r"^\w+(\.\w+)+$|^(log_\w+|temperature|gain|slope)$")
-_SCALAR_CONSTANT = re.compile(r"\.(eps|epsilon|omega(_?0)?|w0)$")
+_SCALAR_CONSTANT = re.compile(r"(^|\.)(eps|epsilon|omega(_?0)?|w0)$")
+_INPUT_STATISTIC = re.compile(r"(?i)(^|[._])(mean|mu|std|sigma|var|min|max|[lu]b)s?([._]|$)")
 _STATISTIC = re.compile(r"(running|moving)_(mean|var)")
 _FILLED = re.compile(r"^(val|ones|zeros|full|expand|const)(_|$)")
 _TRACED_LITERAL = re.compile(r"Constant(_\d+)?_output_0$|^onnx::")
@@ -61,7 +62,7 @@ def learned_tensors(program: Program, block: Block, width: int) -> set[str]:
 class _Flow:
     def __init__(self, program: Program, width: int) -> None:
         self._stored, self._marked, self._width = program.stored, program.origins.parameters, width
-        self._literals = program.literals
+        self._literals, self._origins = program.literals, program.origins
         floats = [name for name, tensor in program.stored.items() if tensor.element_type in FLOATS]
         self._stages = dict.fromkeys(program.stored, _Stage.CONSTANT)
         # For each constant value, the stored tensors that it is made from, and whether by moves alone.
@@ -118,11 +119,14 @@ class _Flow:
         if _PARAMETER.search(name):
             return True
         if stage == _Stage.RAW and tensor.size <= self._width:
-            return False
+            # A scaler's statistics are sometimes kept in frozen parameters.
+            sources = self._origins.folded.get(name, [name])
+            return name in self._marked and not all(map(_INPUT_STATISTIC.search, sources))
         if name in self._marked:
             return True
         if tensor.size <= 1:
-            return bool(_SCALAR_PARAMETER.search(name) and not _SCALAR_CONSTANT.search(name))
+            is_attribute = name in self._origins.attributes or _SCALAR_PARAMETER.search(name)
+            return bool(is_attribute and not _SCALAR_CONSTANT.search(name))
         return not self._is_filler(name)
 
     def _is_filler(self, name: str) -> bool:

@@ -11,6 +11,7 @@ from analytic_check.errors import InputError
 from analytic_check.network import activations, build
 from analytic_check.readers.onnx_model.call import Call, op
 from analytic_check.readers.onnx_model.continuity import maximum, minimum, unmasked
+from analytic_check.readers.onnx_model.element_types import BFLOAT16, DOUBLE, FLOAT, FLOAT16
 from analytic_check.readers.onnx_model.values import (
     NonFinite,
     Real,
@@ -22,6 +23,7 @@ from analytic_check.readers.onnx_model.values import (
 )
 
 _FLOAT32_MAX = Fraction(float(np.finfo(np.float32).max))
+_PRECISIONS = {kind: Fraction(1, 2**bits) for kind, bits in {BFLOAT16: 8, FLOAT16: 11, FLOAT: 24, DOUBLE: 53}.items()}
 
 
 def _truncated_quotient(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -135,4 +137,14 @@ def _to_whole_number(call: Call) -> Real:
     if values is None:
         raise InputError("rounding a computed value is not supported, since it has infinitely many jumps")
     rounding: dict[str, Callable[[Fraction], int]] = {"Floor": math.floor, "Ceil": math.ceil, "Round": round}
-    return Real.of(build.const(map(rounding[call.step.op], values.flat)), values.shape)
+    return Real.of(build.const(whole_numbers(call.real(0), values, rounding[call.step.op])), values.shape)
+
+
+def whole_numbers(constant: Real, values: np.ndarray, rounding: Callable[[Fraction], int]) -> list[int]:
+    """They become sizes and indices, so exact and float arithmetic must agree: float32(0.7) * 10 is below 7 or is 7."""
+    for value in () if constant.stored else values.flat:
+        is_exact = value.denominator <= 2
+        slack = 0 if is_exact else abs(value) * 4 * _PRECISIONS.get(constant.element_type, _PRECISIONS[FLOAT])
+        if rounding(value - slack) != rounding(value + slack):
+            raise InputError("the whole number that it gives depends on the rounding of floats")
+    return list(map(rounding, values.flat))

@@ -11,6 +11,7 @@ from analytic_check.errors import InputError
 from analytic_check.network import activations, build
 from analytic_check.readers.onnx_model.call import Call, op
 from analytic_check.readers.onnx_model.element_types import BOOL, DISCRETE, FLOAT, FLOATS, rounded
+from analytic_check.readers.onnx_model.ops_arithmetic import whole_numbers
 from analytic_check.readers.onnx_model.stored import Stored
 from analytic_check.readers.onnx_model.values import (
     Condition,
@@ -106,7 +107,7 @@ def _cast(call: Call, value: Tensor, target: int) -> Tensor:
         return value if isinstance(value, Condition) else compared(value.map(activations.absolute), 0)
     if isinstance(value, Condition) or (known := value.as_constant().known()) is None:
         raise InputError("a cast of a computed value to an integer is not supported")
-    return np.array([math.trunc(item) for item in known.flat], DISCRETE[target]).reshape(known.shape)
+    return np.array(whole_numbers(value, known, math.trunc), DISCRETE[target]).reshape(known.shape)
 
 
 def _to_float(name: str, value: Tensor, target: int) -> Tensor:

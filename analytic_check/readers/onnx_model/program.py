@@ -12,7 +12,7 @@ from analytic_check import budget, limits
 from analytic_check.errors import InputError
 from analytic_check.readers.onnx_model.element_types import FLOAT, INT64
 from analytic_check.readers.onnx_model.protos import Proto, text
-from analytic_check.readers.onnx_model.pytorch_folding import noted_origins
+from analytic_check.readers.onnx_model.pytorch_notes import origins_of
 from analytic_check.readers.onnx_model.stored import Stored
 
 OPSETS = range(7, 30)
@@ -86,7 +86,7 @@ class Program:
         self._count = 0
         self._functions = {(text(f.domain), text(f.name), text(f.overload)): f for f in model.functions}
         graph = model.graph
-        self.origins = noted_origins(graph)
+        self.origins = origins_of(model)
         initialized = {tensor.name for tensor in graph.initializer}
         self.inputs: list[Proto] = [info for info in graph.input if info.name not in initialized]
         scope = _Scope({}, _opsets(model.opset_import))
@@ -165,9 +165,13 @@ class Program:
         if len(step.outputs) != 1:
             return False
         (name,) = step.outputs
-        # PyTorch stores equal parameters once, and restores the others with such nodes. They are not tied.
+        # PyTorch stores equal parameters once, and restores the others with such nodes, which do not tie them.
         copied = step.op == "Identity" and re.fullmatch(r"Identity_\d+", step.name) and len(step.inputs) == 1
-        if copied and step.inputs[0] in self.stored and re.search(r"\.|onnx::", name):
+        if (
+            copied
+            and step.inputs[0] in self.stored
+            and (name in self.origins.attributes or re.search(r"\.|onnx::", name))
+        ):
             self.stored[name] = replace(self.stored[step.inputs[0]], name=name)
         elif step.op == "Constant":
             self.stored[name] = self._literal(name, step)

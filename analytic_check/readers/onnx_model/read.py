@@ -12,9 +12,10 @@ from analytic_check.readers.onnx_model import signature
 from analytic_check.readers.onnx_model.element_types import FLOATS
 from analytic_check.readers.onnx_model.keras_faults import keras_faults
 from analytic_check.readers.onnx_model.learned import learned_tensors
-from analytic_check.readers.onnx_model.program import OPSETS, Block, Program, Step
+from analytic_check.readers.onnx_model.program import Block, Program
 from analytic_check.readers.onnx_model.protos import Proto, parse_model
-from analytic_check.readers.onnx_model.pytorch_folding import transposed_copies
+from analytic_check.readers.onnx_model.pytorch_folding import retying_steps
+from analytic_check.readers.onnx_model.pytorch_merging import restore_parameters
 from analytic_check.readers.onnx_model.rows import one_row
 from analytic_check.readers.onnx_model.stored import Stored
 from analytic_check.readers.onnx_model.trace import Tracer, is_supported, unsupported
@@ -31,14 +32,15 @@ def read_model(path: str | os.PathLike[str], output: str | None = None, fixed: S
 
 
 def _model(proto: Proto, folder: Path, output: str | None, fixed: Sequence[str]) -> Model:
+    restore_parameters(proto)
     program = Program(proto, folder)
     result = program.main.outputs[signature.chosen_output(proto.graph.output, output)]
     block = Block(program.main.steps, (result,)).pruned()
     _check_readable(program, block)
     inputs = signature.declared_inputs(program.inputs)
     width = inputs.samples.shape[1]
-    originals = transposed_copies(_tensors_used(program, block))
-    retied = (Step("Transpose", "", OPSETS[-1], (original,), (copy,), {}) for copy, original in originals.items())
+    retied = retying_steps(_tensors_used(program, block), block, program.origins)
+    originals = {step.outputs[0]: step.inputs[0] for step in retied}
     block = Block((*retied, *block.steps), block.outputs)
 
     learned = learned_tensors(program, block, width)
@@ -50,8 +52,8 @@ def _model(proto: Proto, folder: Path, output: str | None, fixed: Sequence[str])
     if block.steps:
         labels.setdefault(root, block.steps[-1].label)
     check_size(root)
-    if len(inputs.samples) == 1 and signature.has_dynamic_batch(program.inputs):
-        _check_rows_apart(program, block, learned)
+    for axis in signature.dynamic_axes(program.inputs):
+        _check_rows_apart(program, block, learned, axis)
 
     weights = weights_of(root)
     signature.check_tensor_names(fixed, sorted({*program.stored, *weights}), sorted(weights))
@@ -59,16 +61,25 @@ def _model(proto: Proto, folder: Path, output: str | None, fixed: Sequence[str])
     return Model(root, width, frozenset(originals.get(name, name) for name in fixed).intersection(weights), used)
 
 
-def _check_rows_apart(program: Program, block: Block, learned: set[str]) -> None:
+def _check_rows_apart(program: Program, block: Block, learned: set[str], axis: int) -> None:
     """An answer about one sample would be false of a larger batch whose rows mix, as they do in z / z.sum()."""
     try:
-        pair = signature.declared_inputs(program.inputs, dynamic_batch=2)
+        pair = signature.paired_inputs(program.inputs, axis)
         tracer = Tracer(program.stored, learned, pair.tensors)
         (value,) = tracer.run(block)
     except InputError:
         return  # whatever the file declares, its ops take only one sample
-    if isinstance(value, Real):
+    if not isinstance(value, Real) or not value.size:
+        return
+    try:
         one_row(value, pair.samples, tracer.labels)
+    except InputError:
+        if axis == 0 and any(tensor.ndim > 1 for tensor in pair.tensors.values()):
+            raise
+        raise InputError(
+            f"axis {axis} of the input has no fixed size, and the model mixes the values along it or treats them "
+            "differently; export it with only the batch axis dynamic"
+        ) from None
 
 
 def _check_readable(program: Program, block: Block) -> None:

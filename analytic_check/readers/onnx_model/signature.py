@@ -20,37 +20,55 @@ class Inputs:
     samples: np.ndarray  # for each row of the batch, the places of its x in that node
 
 
-def declared_inputs(infos: Sequence[Proto], dynamic_batch: int = 1) -> Inputs:
+def declared_inputs(infos: Sequence[Proto]) -> Inputs:
     if not infos:
         raise InputError("the model has no input")
-    shapes = [_shape(info, dynamic_batch) for info in infos]
+    shapes = [_shape(info) for info in infos]
     batches = sorted({shape[0] for shape in shapes if len(shape) > 1} - {1})
     if len(batches) > 1:
         raise InputError(f"the model's inputs have different batch sizes, {batches[0]} and {batches[1]}")
-    (batch,) = batches or [1]
+    return _laid_out(infos, shapes, max(batches, default=1), 0)
+
+
+def paired_inputs(infos: Sequence[Proto], axis: int) -> Inputs:
+    """Two samples that lie along a dynamic axis."""
+    shapes = [
+        tuple(2 if i == axis and i in _dynamic_axes(info) else size for i, size in enumerate(_shape(info)))
+        for info in infos
+    ]
+    return _laid_out(infos, shapes, 2, axis)
+
+
+def _laid_out(infos: Sequence[Proto], shapes: Sequence[tuple[int, ...]], batch: int, axis: int) -> Inputs:
     sizes = [math.prod(shape) for shape in shapes]
     node = build.inputs(*checked([sum(sizes)]))
     tensors, columns = {}, []
     for info, shape, index in zip(infos, shapes, np.split(np.arange(node.size), np.cumsum(sizes)[:-1]), strict=True):
         tensors[text(info.name)] = Real(node, index.reshape(shape), info.type.tensor_type.elem_type)
-        rows = index.reshape(batch if shape[:1] == (batch,) else 1, -1)
+        is_batched = shape[axis : axis + 1] == (batch,)
+        rows = np.moveaxis(index.reshape(shape), axis, 0).reshape(batch, -1) if is_batched else index[None]
         columns.append(np.broadcast_to(rows, checked([batch, rows.shape[1]])))
     return Inputs(tensors, np.hstack(columns))
 
 
-def has_dynamic_batch(infos: Sequence[Proto]) -> bool:
-    shapes = [info.type.tensor_type.shape.dim for info in infos]
-    return any(len(dims) > 1 and dims[0].dim_value <= 0 for dims in shapes)
+def dynamic_axes(infos: Sequence[Proto]) -> list[int]:
+    """The axes that are read with size 1 although the file allows any."""
+    has_fixed_batch = any(len(shape) > 1 and shape[0] > 1 for shape in map(_shape, infos))
+    return sorted({axis for info in infos for axis in _dynamic_axes(info) if axis or not has_fixed_batch})
 
 
-def _shape(info: Proto, dynamic_batch: int) -> tuple[int, ...]:
+def _dynamic_axes(info: Proto) -> list[int]:
+    return [axis for axis, dim in enumerate(info.type.tensor_type.shape.dim) if dim.dim_value <= 0]
+
+
+def _shape(info: Proto) -> tuple[int, ...]:
     name, declared = text(info.name), info.type.tensor_type
     if declared.elem_type not in FLOATS:
         raise InputError(f"the model's input {name!r} is not a tensor of floats")
     sizes = [dim.dim_value for dim in declared.shape.dim]
     if not declared.HasField("shape") or (len(sizes) > 1 and sizes[-1] <= 0):
         raise InputError(f"the model's input {name!r} has no fixed width; export it with only the batch axis dynamic")
-    return checked([size if size > 0 else 1 if axis else dynamic_batch for axis, size in enumerate(sizes)])
+    return checked([max(size, 1) for size in sizes])
 
 
 def chosen_output(infos: Sequence[Proto], wanted: str | None) -> int:
