@@ -7,14 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from analytic_check.errors import InputError
-from analytic_check.network.graph import Node, check_size, weights_of
+from analytic_check.network.graph import Node, check_size, walk, weights_of
 from analytic_check.network.problem import Constraint, Model, Problem
 from analytic_check.readers import layers
 from analytic_check.readers.assignment import assigned
 from analytic_check.readers.expressions import read_constraints
 from analytic_check.readers.functions import read_function, read_network
 from analytic_check.readers.rendering import constraint_text, expression_text
-from analytic_check.readers.tensors import element_names
+from analytic_check.readers.tensors import element_names, find_element
 from analytic_check.readers.values import comes_from, described, items_of
 
 _SHOWN_TENSORS = 20
@@ -33,6 +33,11 @@ class Network:
         symbolic = {name for name, tensor in self._tensors.items() if not tensor.args}
         if symbolic and (clashes := symbolic.intersection(self._input_names)):
             raise InputError(f"{min(clashes)} is the name of an input, so it cannot name a weight too")
+        for name in sorted(symbolic):
+            if element := find_element(name, self._tensors):
+                raise InputError(
+                    f"{name} already names an element of {element[0]}; to tie weights, put symbols in both matrices"
+                )
 
     @classmethod
     def from_expressions(cls, outputs: Any, inputs: Any = None, parameters: Any = ()) -> "Network":
@@ -100,7 +105,9 @@ class Network:
         Give a mapping from symbols or tensor names to exact numbers, arrays or constants such as "log(3)",
         or a flat sequence in the order of `parameters`.
         """
-        if isinstance(values, Mapping):
+        # A pandas Series is a list too, but its labels say which weight is which.
+        is_labelled = comes_from(values, "pandas") and values.ndim == 1 and hasattr(values, "index")
+        if isinstance(values, Mapping) or (is_labelled and values.index.dtype.kind not in "iu"):
             named = {_name(key): value for key, value in values.items()}
             if len(named) < len(values):
                 raise InputError("a weight is given twice, by its name and by its symbol")
@@ -123,8 +130,12 @@ class Network:
 
     def residual(self, constraint: Any) -> "Residual":
         """h = L - R for the constraint L = R, as `taylor`, `zeros` and `bound` take it."""
-        constraints = [part for item in _listed(constraint) for part in self._constraints(item, for_all_weights=False)]
-        if not weights_of(*(part.residual for part in constraints)):
+        items = _listed(constraint)
+        constraints = [part for item in items for part in self._constraints(item, for_all_weights=False)]
+        operations = {node.op for node in walk(*(part.residual for part in constraints))}
+        # Outputs that sympy wrote out hold stored weights as plain numbers, so h must not seem to move with those.
+        is_written_out = "call" not in operations and any(comes_from(item, "sympy") for item in items)
+        if "weight" not in operations and not is_written_out:
             return Residual(Problem(self.model.output, self.model.inputs, tuple(constraints)), self)
         from analytic_check.readers.sympy_constraints import as_function
 
@@ -134,7 +145,8 @@ class Network:
         if isinstance(constraint, Constraint):
             return [constraint]
         if isinstance(constraint, str):
-            return read_constraints(constraint, self.model.inputs, self.model.output.size)
+            inputs, parameters = list(map(_name, self._inputs)), set(map(_name, self._parameters))
+            return read_constraints(constraint, self.model.inputs, self.model.output.size, inputs, parameters)
         if isinstance(constraint, bool):
             raise InputError(f"the constraint is {constraint}: Python's == compares at once, so write sympy.Eq(L, R)")
         if not comes_from(constraint, "sympy"):
@@ -250,9 +262,10 @@ def mlp(
     A layer that is given a matrix and no bias starts with a bias of zero.
     """
     by_name = isinstance(weights, Mapping)
-    model = layers.dense_model(sizes, activation, head, bias, None if by_name else weights, biases)
+    model, symbols = layers.dense_model(sizes, activation, head, bias, None if by_name else weights, biases)
     depth = len(weights_of(model.output))
-    network = Network(model, parameters=[f"{kind}{layer + 1}" for layer in range(depth) for kind in "Wb"])
+    tensors = [f"{kind}{layer + 1}" for layer in range(depth) for kind in "Wb"]
+    network = Network(model, parameters=[*tensors, *symbols])
     return network.with_weights(weights) if by_name else network
 
 
@@ -262,7 +275,7 @@ def load(path: str | os.PathLike[str], output: str | None = None, fixed: Iterabl
 
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load takes the path of an ONNX file, not {described(path)}")
-    return Network(read_model(path, output, (fixed,) if isinstance(fixed, str) else tuple(fixed)))
+    return Network(read_model(path, output, (fixed,) if isinstance(fixed, str) else tuple(fixed or ())))
 
 
 def problem_of(h: Any, inputs: int | None = None) -> Problem:

@@ -1,7 +1,7 @@
 """Expressions and constraints from text. The text is parsed, never executed, and nothing is simplified."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from analytic_check import limits
 from analytic_check.errors import InputError
@@ -12,6 +12,8 @@ from analytic_check.readers import vocabulary
 from analytic_check.readers.parser import Parser
 from analytic_check.readers.tokens import Source, Token
 from analytic_check.readers.values import described, read_count
+
+_OF_VECTORS = ("sum", "mean", "div", "diff")
 
 
 def read_expression(text: str, parameters: Sequence[str] = (), inputs: int | None = None) -> tuple[Node, int]:
@@ -26,6 +28,11 @@ def read_expression(text: str, parameters: Sequence[str] = (), inputs: int | Non
 def read_formula(text: str, names: Mapping[str, Node]) -> Node:
     """The graph of an expression in which the names stand for the given nodes."""
     return _scalar(Source(text, "expression"), names)
+
+
+def read_vector(text: str, names: Mapping[str, Node]) -> Node:
+    """As `read_formula`, for an expression with any number of elements."""
+    return _vector(Source(text, "expression"), names)
 
 
 def free_names(text: str) -> list[str]:
@@ -49,7 +56,7 @@ def parameter_nodes(parameters: Sequence[str]) -> dict[str, Node]:
     return {name: build.weight(name, ()) for name in parameters}
 
 
-def _scalar(source: Source, names: Mapping[str, Node]) -> Node:
+def _vector(source: Source, names: Mapping[str, Node]) -> Node:
     parser = Parser(source, names, vocabulary.FUNCTIONS)
     node = parser.expression()
     if parser.next.text in RELATIONS:
@@ -57,12 +64,17 @@ def _scalar(source: Source, names: Mapping[str, Node]) -> Node:
         raise source.error(parser.next, cause, "For L = R write L - (R).")
     if parser.next.kind != "end":
         raise source.error(parser.next, "only one expression can be given")
+    check_size(node)
+    return node
+
+
+def _scalar(source: Source, names: Mapping[str, Node]) -> Node:
+    node = _vector(source, names)
     if node.size != 1:
         raise InputError(
             f"the expression is a vector of {node.size} elements, and one number is needed;"
             " with several inputs write x[0], x[1], ... or sum(x)"
         )
-    check_size(node)
     return node
 
 
@@ -82,9 +94,15 @@ def inputs_used(text: str) -> int:
     return count
 
 
-def read_constraints(text: str, inputs: int, outputs: int) -> tuple[Constraint, ...]:
-    """One constraint for each relation in the text, on a network of the given size. No relation means `= 0`."""
+def read_constraints(
+    text: str, inputs: int, outputs: int, input_names: Sequence[str] = (), parameters: Collection[str] = ()
+) -> tuple[Constraint, ...]:
+    """One constraint for each relation in the text, on a network of the given size. No relation means `= 0`.
+
+    The names that the user gave to inputs and parameters are not part of a constraint's language.
+    """
     source = Source(text, "constraint")
+    _refuse_own_names(source, input_names, parameters)
     x = build.inputs(inputs)
     functions = {**vocabulary.FUNCTIONS, **vocabulary.constraint_functions(inputs, outputs)}
     parser = Parser(source, {"x": x, "y": build.call(x, outputs)}, functions)
@@ -96,9 +114,33 @@ def read_constraints(text: str, inputs: int, outputs: int) -> tuple[Constraint, 
     return tuple(constraints)
 
 
+def _refuse_own_names(source: Source, input_names: Sequence[str], parameters: Collection[str]) -> None:
+    """A parameter E would read as Euler's number, and the x of the inputs (x, t) as the vector of both."""
+    # A constraint speaks of the outputs somewhere, so its only y is theirs.
+    has_one_y = sum(token.text.lower() in ("y", "f") for token in source.tokens) == 1
+    texts = ["", "", *(token.text for token in source.tokens)]
+    for token, function, bracket, after in zip(source.tokens, texts, texts[1:], texts[3:], strict=False):
+        if token.kind != "name" or after in ("(", "["):
+            continue
+        if token.text in parameters:
+            fix = "Write its value, or make it part of the network's outputs."
+            raise source.error(token, f"a constraint in text cannot use the parameter {token.text}", fix)
+        if token.text not in input_names:
+            continue
+        name = token.text.lower()
+        is_vector = name in ("x", "y") and function in _OF_VECTORS and bracket == "(" and after in (")", ",")
+        if not (is_vector or (name == "y" and has_one_y) or (name == "x" and len(input_names) == 1)):
+            whole = f", and {name}[:] for all {'inputs' if name == 'x' else 'outputs'}" * (name in ("x", "y"))
+            fix = f"Write x[{input_names.index(token.text)}] for it{whole}."
+            raise source.error(token, f"a constraint in text does not know the input {token.text} by its name", fix)
+
+
 def _chain(parser: Parser) -> list[Constraint]:
     left = parser.expression()
     if parser.next.text not in RELATIONS:
+        if parser.source.text[parser.next.start : parser.next.end] == "and":
+            fix = "Give each side of it a relation, as in y[0] >= 0 and y[1] >= 0."
+            raise parser.source.error(parser.next, "'and' joins whole constraints", fix)
         return [Constraint(left)]
     constraints = []
     while parser.next.text in RELATIONS:

@@ -32,20 +32,25 @@ def read_function(h: Any, inputs: int | None = None) -> tuple[Node, int]:
 
 
 def _placed(variables: list[Any], count: int | None) -> list[Any]:
-    """The inputs in order. x[2] is always the third; x2 is the third if the count says that some are missing."""
+    """The inputs in order. x[2] is always the third; x2 is the third if some are missing, and x0 is not."""
     import sympy as sp
 
     pattern = r"x\[([0-9]{1,9})\]" if count in (None, len(variables)) else r"x\[?([0-9]{1,9})\]?"
     by_index = {int(match[1]): variable for variable in variables if (match := re.fullmatch(pattern, variable.name))}
     if len(by_index) < len(variables):
         return variables
+    if 0 not in by_index and (unplaced := [variable for variable in variables if "[" not in variable.name]):
+        raise InputError(
+            f"of {count} inputs only {len(variables)} appear, and {unplaced[0].name} may be counted from 0 or from 1;"
+            " list their symbols, as in Network.from_expressions(h, inputs=[x1, x2, x3])"
+        )
     size = read_count(max(count or 1, max(by_index, default=0) + 1), "the number of inputs", limits.NODES)
     return [by_index[i] if i in by_index else sp.Symbol(f"x[{i}]") for i in range(size)]
 
 
 def read_network(outputs: Any, inputs: Any, parameters: Any) -> tuple[Model, list[Any], list[Any]]:
     """The model, with its inputs and its parameters as the user named them."""
-    formulas, weights = _as_list(outputs), _variables(parameters)
+    formulas, weights = _as_list(outputs), _variables(() if parameters is None else parameters)
     count, variables = None, []
     if hasattr(inputs, "__index__") and items_of(inputs) is None:
         count = read_count(inputs, "the number of inputs", limits.NODES)
@@ -85,7 +90,8 @@ def _variables(value: Any) -> list[Any]:
     items = value.replace(",", " ").split() if isinstance(value, str) else _as_list(value)
     items = [entry for item in items for entry in _as_list(item)]
     for item in items:
-        if not isinstance(item, str) and not (comes_from(item, "sympy") and getattr(item, "is_symbol", False) is True):
+        is_symbol = comes_from(item, "sympy") and getattr(item, "is_symbol", False) is True and hasattr(item, "name")
+        if not isinstance(item, str) and not is_symbol:
             raise InputError(f"inputs and parameters are lists of names or sympy symbols; {described(item)} is neither")
     return items
 
@@ -96,6 +102,7 @@ def _from_text(formulas: Sequence[str], count: int | None, variables: Sequence[A
         count = count or max(map(inputs_used, formulas))
         return Model(build.concat(read_expression(text, weight_names, count)[0] for text in formulas), count)
     x = build.inputs(len(variables))
-    names = {"x": x, **parameter_nodes([*input_names, *weight_names])}
+    # Beside a single input named t, an x is a variable that was left out of the list, and not t again.
+    names = ({"x": x} if x.size > 1 else {}) | parameter_nodes([*input_names, *weight_names])
     names.update({name: build.element(x, i) for i, name in enumerate(input_names)})
     return Model(build.concat(read_formula(text, names) for text in formulas), x.size)

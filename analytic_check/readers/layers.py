@@ -1,6 +1,7 @@
 """Dense networks as graphs: layers, activations and heads. sympy is imported only if the caller brings it."""
 
 import re
+import warnings
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
@@ -12,10 +13,10 @@ from analytic_check import limits
 from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.activations import softmax
-from analytic_check.network.graph import Node, rewrite, walk
+from analytic_check.network.graph import Node, rewrite
 from analytic_check.network.problem import Model
 from analytic_check.readers import hints, vocabulary
-from analytic_check.readers.expressions import free_names, read_formula
+from analytic_check.readers.expressions import free_names, read_vector
 from analytic_check.readers.tensors import element_names, flattened, read_tensor
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import comes_from, described, items_of, read_count
@@ -76,12 +77,16 @@ def read_activation(activation: Any) -> Layer:
             raise InputError(f"unknown activation {quoted(activation)}. {fix}")
         names = free_names(activation)
         _check_one_variable(names)
-        formula = read_formula(activation, dict.fromkeys(names, build.inputs(1)))
-    else:
-        formula = _symbolic_activation(activation)
-    if any(node.size > 1 for node in walk(formula)):
-        raise InputError("an activation works on one number at a time, so it cannot use vectors")
-    return partial(_at_each_element, formula)
+        return partial(_formula_of_layer, activation, names)
+    return partial(_at_layer, _symbolic_activation(activation))
+
+
+def _formula_of_layer(text: str, names: Sequence[str], z: Node) -> Node:
+    """The variable is the whole layer, so that z/sum(z) and z - z[0] mean what they say."""
+    formula = read_vector(text, dict.fromkeys(names, build.inputs(z.size)))
+    if formula.size != z.size and (names or formula.size > 1):
+        raise InputError(f"{quoted(text)} must give one number for each of its layer's {z.size}, not {formula.size}")
+    return _at_layer(formula, z)
 
 
 def _check_one_variable(names: Sequence[object]) -> None:
@@ -97,13 +102,19 @@ def _symbolic_activation(activation: Any) -> Node:
     from analytic_check.readers.symbolic import from_sympy, variables_of
 
     if isinstance(activation, sp.Lambda) or not isinstance(activation, sp.Basic):
+        function, t = activation, sp.Symbol("t", real=True)
         try:
-            activation = activation(sp.Symbol("t", real=True))
+            activation = function(t)
         except Exception as error:  # the function is the user's own, and may raise anything
             raise InputError(
                 f"the activation does not work on a sympy symbol ({quoted(str(error), 100)});"
                 ' pass a name such as "tanh", or write it with sympy functions'
             ) from None
+        if variables_of(activation) != [t] or _mixes_units(function):
+            raise InputError(
+                "an activation given as a function must depend on its argument alone, one number at a time;"
+                ' write a function of the whole layer as text, like "z - mean(z)"'
+            )
     variables = variables_of(activation)
     _check_one_variable(variables)
     formula = from_sympy(activation, variables)
@@ -112,13 +123,29 @@ def _symbolic_activation(activation: Any) -> Node:
     return formula
 
 
-def _at_each_element(formula: Node, z: Node) -> Node:
+def _mixes_units(function: Callable[[Any], Any]) -> bool:
+    """numpy's sum and mean take a lone symbol for a vector of one, so only a longer vector shows them."""
+    import sympy as sp
+
+    units = sp.symbols("t0 t1", real=True)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            first = sp.sympify(np.ravel(function(np.array(units)))[0], strict=True)
+        # A sympy function wraps the whole array, which says nothing.
+        return first.has(units[1]) and not first.has(sp.NDimArray)
+    except Exception:  # it is no function of arrays
+        return False
+
+
+def _at_layer(formula: Node, z: Node) -> Node:
     result = rewrite(formula, lambda node, args: z if node.op == "input" else node.with_args(args))
     return build.broadcast(result, z.size)
 
 
-def dense_model(sizes: Any, activation: Any, head: Any, bias: Any, weights: Any, biases: Any) -> Model:
-    """The graph of `mlp`, which documents the arguments."""
+def dense_model(
+    sizes: Any, activation: Any, head: Any, bias: Any, weights: Any, biases: Any
+) -> tuple[Model, list[Any]]:
+    """The graph of `mlp`, which documents the arguments, and the user's own symbols among the weights."""
     widths = _widths(sizes)
     depth = len(widths) - 1
     listed = items_of(activation)
@@ -131,16 +158,17 @@ def dense_model(sizes: Any, activation: Any, head: Any, bias: Any, weights: Any,
     matrices, vectors = _given_values(weights, biases, depth)
 
     z = build.inputs(widths[0])
+    symbols: dict[str, Any] = {}
     for layer, function in enumerate([*hidden, read_head(head)]):
         rows, matrix, vector = widths[layer + 1], matrices[layer], vectors[layer]
-        z = build.matmul(_tensor(f"W{layer + 1}", (rows, z.size), matrix), z, (rows, z.size, 1))
+        z = build.matmul(_tensor(f"W{layer + 1}", (rows, z.size), matrix, symbols), z, (rows, z.size, 1))
         if has_bias[layer]:
             start = np.zeros(rows) if vector is None and matrix is not None else vector
-            z = build.add(z, _tensor(f"b{layer + 1}", (rows,), start))
+            z = build.add(z, _tensor(f"b{layer + 1}", (rows,), start, symbols))
         elif vector is not None:
             raise InputError(f"layer {layer + 1} has bias=False, and yet a value is given for its bias")
         z = function(z)
-    return Model(z, widths[0])
+    return Model(z, widths[0]), list(symbols.values())
 
 
 def _widths(sizes: Any) -> list[int]:
@@ -180,14 +208,17 @@ def _is_pair(entry: Any) -> bool:
     return bool(first and items_of(first[0]) is not None)
 
 
-def _tensor(name: str, shape: tuple[int, ...], value: Any) -> Node:
+def _tensor(name: str, shape: tuple[int, ...], value: Any, symbols: dict[str, Any]) -> Node:
+    """The tensor's graph. Any symbols in its value are added to `symbols`."""
     if value is None:
         return build.weight(name, shape)
     entries = [] if isinstance(value, np.ndarray) and value.dtype != object else flattened(value, name, shape)
     if not any(comes_from(entry, "sympy") and getattr(entry, "free_symbols", None) for entry in entries):
         return build.weight(name, shape, read_tensor(value, name, shape))
-    from analytic_check.readers.symbolic import from_sympy, variables_of
+    from analytic_check.readers.symbolic import check_names, from_sympy, variables_of
 
+    for symbol in (symbol for entry in entries if comes_from(entry, "sympy") for symbol in variables_of(entry)):
+        check_names({symbol, symbols.setdefault(symbol.name, symbol)})
     # The user's own symbols, perhaps tied between entries, are scalar weights, and so are the numbers beside them.
     return build.concat(
         from_sympy(entry, (), variables_of(entry))

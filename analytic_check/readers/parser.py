@@ -135,6 +135,8 @@ class Parser:
         while self.next.text not in _TERMINATORS:
             token = self.take()
             if token.kind == "superscript":
+                if self.next.kind == "superscript":
+                    raise self.source.error(self.next, "a raised exponent is one whole number", "Write x^(3 - 1).")
                 self._operands.append(self.built(token, vocabulary.raised, self._operands.pop(), self._number(token)))
             elif token.text in _BINARY:
                 precedence = _BINARY[token.text][0]

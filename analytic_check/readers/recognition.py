@@ -8,7 +8,8 @@ With stored weights two readings can agree at those weights alone: if y = tanh(x
 combination must be the only one, only a polynomial in the inputs may be left beside it, and see `_is_safe`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from fractions import Fraction
 from functools import reduce
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
@@ -18,11 +19,12 @@ from sympy.polys.matrices import DomainMatrix
 
 from analytic_check import numbers
 from analytic_check.network.graph import Node
-from analytic_check.readers.symbolic import is_variable, parts_of
+from analytic_check.readers.symbolic import as_expressions, is_variable, parts_of
 from analytic_check.readers.values import read_number
 
 _MOST_CANDIDATES = 60
 _TYPED_BITS = 14  # a number of more bits is taken for a trained weight, and not for a typed coefficient
+_TYPED_DIGITS = 6  # the same for a Float, in decimal
 _MOST_DIFFERENTIATED = 20_000  # about the size of the derivatives; sympy takes seconds over more
 
 
@@ -39,19 +41,28 @@ class _NotRecognised(Exception):
 
 def in_terms_of_y(expr: Any, outputs: Outputs, derivatives: int) -> Any | None:
     """The expression with y in place of the outputs and their derivatives up to an order, or None."""
+    # Arithmetic on Floats rounds, and the reading would no longer equal the expression.
+    floats = {part: read_number(part) for part in parts_of(expr) if part.is_Float}
+    expr = expr.xreplace({part: as_expressions(value)[0] for part, value in floats.items()})
+    typed = set(filter(_is_short_decimal, floats.values()))
     for candidates in _families(outputs, derivatives):
         try:
             reading = _Matcher(candidates, outputs).rewritten(expr)
         except _NotRecognised:
             continue
-        if not outputs.stored or _is_safe(reading, outputs):
+        if not outputs.stored or _is_safe(reading, outputs, typed):
             return reading
     return None
 
 
-def _is_safe(reading: Any, outputs: Outputs) -> bool:
+def _is_short_decimal(number: Fraction) -> bool:
+    return abs(Fraction(numbers.brief(number, _TYPED_DIGITS)) - number) <= abs(number) / 2**53
+
+
+def _is_safe(reading: Any, outputs: Outputs, typed: Collection[Fraction]) -> bool:
     """Whether no stored weight can have passed for one of the constraint's own numbers."""
-    if any(numbers.size_in_bits(number) > _TYPED_BITS for number in map(read_number, reading.atoms(sp.Rational))):
+    found = map(read_number, reading.atoms(sp.Rational))
+    if any(numbers.size_in_bits(number) > _TYPED_BITS and number not in typed for number in found):
         return False
     if all(map(_is_trained, outputs.stored)):
         return True

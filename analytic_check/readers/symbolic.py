@@ -63,6 +63,8 @@ _FIXES = {
     sp.Sum: "call .doit() on it first",
     sp.Product: "call .doit() on it first",
     sp.Integral: "call .doit() on it first",
+    sp.Order: "call .removeO() on the series first",
+    sp.Lambda: "call it on a symbol first",
     sp.DiracDelta: "it is a derivative across a kink",
 }
 

@@ -1,7 +1,7 @@
 """Constraints written in sympy: over x, y and f, or directly in terms of a network's own output expressions."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import sympy as sp
@@ -12,7 +12,7 @@ from analytic_check.network.graph import Node, check_size, rewrite, substitute, 
 from analytic_check.network.problem import Constraint, Model, Problem
 from analytic_check.readers import hints, vocabulary
 from analytic_check.readers.recognition import Outputs, in_terms_of_y
-from analytic_check.readers.symbolic import Reader, as_expressions
+from analytic_check.readers.symbolic import Reader, as_expressions, is_variable, parts_of
 from analytic_check.readers.sympy_view import is_small
 from analytic_check.readers.tensors import find_element
 
@@ -79,6 +79,7 @@ def read_sympy_constraints(
     for left, relation, right in (part for item in as_expressions(constraint) for part in _relations(item)):
         # Reading first refuses whatever is not a formula at all.
         residual = vocabulary.elementwise(build.sub, reader.read(left), reader.read(right))
+        _refuse_namesakes(parts_of(left, right), inputs, _has(residual, "call"))
         if outputs is not None and not _has(residual, "call") and is_small(model.output) and is_small(residual):
             known = Outputs(outputs, y, inputs, stored)
             sides = [in_terms_of_y(side, known, derivatives=2 * for_all_weights) for side in (left, right)]
@@ -90,6 +91,16 @@ def read_sympy_constraints(
             raise InputError(f"the network's outputs cannot be found in this sympy constraint; {_USE_Y}")
         constraints.append(Constraint(residual, relation))
     return constraints
+
+
+def _refuse_namesakes(parts: Iterable[Any], inputs: Sequence[Any], has_outputs: bool) -> None:
+    """To sympy a fresh Symbol("x") is not the network's x: y.diff(x) is then 0, and y.subs(x, -x) is y."""
+    found = set(filter(is_variable, parts))
+    namesakes = {symbol.name for symbol in found.difference(inputs)} & {symbol.name for symbol in inputs}
+    if namesakes and not (has_outputs and found.isdisjoint(inputs)):
+        raise InputError(
+            f"this {min(namesakes)} is not the network's own symbol, so diff and subs ignore it; use net.inputs"
+        )
 
 
 def _has(node: Node, op: str) -> bool:
@@ -105,6 +116,10 @@ def _relations(constraint: Any) -> Iterator[tuple[Any, str, Any]]:
         raise InputError(f"sympy has already reduced the constraint to {constraint}; {_USE_Y}")
     elif not isinstance(constraint, sp.Rel):
         yield constraint, "=", sp.S.Zero
+    elif constraint.rel_op == "==" and all(isinstance(side, sp.MatrixBase) for side in constraint.args):
+        if constraint.lhs.shape != constraint.rhs.shape:
+            raise InputError(f"matrices of shapes {constraint.lhs.shape} and {constraint.rhs.shape} cannot be equal")
+        yield from ((left, "=", right) for left, right in zip(*constraint.args, strict=True))
     elif constraint.rel_op in _RELATIONS:
         yield constraint.lhs, _RELATIONS[constraint.rel_op], constraint.rhs
     else:

@@ -125,6 +125,7 @@ def test_inputs_and_parameters():
         ("sin²(x)", 4, "sin(x)^2"),
         ("1+tahn(x)", 3, "tanh?"),
         ("np.tanh(x)", 1, "Write tanh"),
+        ("x³⁻¹", 3, "x^(3 - 1)"),
         ("1,5", 2, "1.5"),
         ("1·5", 2, "1.5"),
         ("tanh(1,5)", 1, "with a point"),
@@ -247,6 +248,7 @@ def test_a_single_input_needs_no_index():
         ("y[0] >= 0\n-y[1] >= 0", "semicolon"),
         ("y[0] = 0\ny[1] = 0", "line 2, column 1"),
         ("y[0] = 0,5", "1.5"),
+        ("y[0] and y[1] >= 0", "whole constraints"),
         (" ", "empty"),
     ],
 )

@@ -26,6 +26,11 @@ def values(net, point):
         ("mean-subtraction", lambda z: z - z.mean() + 1 / 2),
         ("zero_mean", lambda z: z - z.mean()),
         ("t^2", np.square),
+        ("z/sum(z)", lambda z: z / z.sum()),
+        ("z - mean(z)", lambda z: z - z.mean()),
+        ("softmax(2*z)", lambda z: np.exp(2 * z) / np.exp(2 * z).sum()),
+        ("z - z[0] + max(z)", lambda z: z - z[0] + z.max()),
+        (lambda z: z * sp.tanh(z), lambda z: z * np.tanh(z)),
     ],
 )
 def test_an_mlp_computes_what_numpy_does(head, function):
@@ -90,6 +95,14 @@ def test_spellings_of_activations():
         (lambda: mlp([1, 1, 1], "softmax"), "head"),
         (lambda: mlp([1, 1, 1], "a*t"), "one variable"),
         (lambda: mlp([1, 1, 1], np.tanh), "sympy"),
+        (lambda: mlp([1, 2], head="sum(z)"), "one number for each"),
+        (lambda: mlp([1, 2], head=lambda z: z - np.max(z)), "whole layer as text"),
+        (lambda: mlp([1, 2], head=lambda z: z - np.sum(z) / 2), "whole layer as text"),
+        (lambda: mlp([1, 2], head=lambda z: sp.Symbol("a")), "its argument alone"),
+        (lambda: mlp([1, 1, 1], weights=[None, [[sp.Symbol("W1_0_0")]]]), "already names an element of W1"),
+        (lambda: mlp([1, 1, 1], weights=[[[sp.Dummy("w")]], [[sp.Dummy("w")]]]), "two symbols"),
+        (lambda: Network.from_expressions("sin(x - t)", inputs="t"), "unknown name 'x'"),
+        (lambda: Network.from_expressions(t, parameters=[sp.MatrixSymbol("M", 1, 1)[0, 0]]), "is neither"),
         (lambda: mlp([1, 1], head="softmx"), "unknown head"),
         (lambda: mlp([2, 3], weights=[np.ones((2, 3))]), "transpose"),
         (lambda: mlp([2, 2], weights=[[[1, 2], [3]]]), "differ in length"),
@@ -141,3 +154,39 @@ def test_a_network_can_be_sent_to_another_process():
     views = net.outputs, net.y
     copy = pickle.loads(pickle.dumps(net))
     assert (copy.model, (copy.outputs, copy.y)) == (net.model, views)
+
+
+def test_symbols_in_a_matrix_appear_in_the_outputs_as_they_were_given():
+    a = sp.Symbol("a")
+    net = mlp([1, 2], bias=False, weights=[[[a], [-a]]])
+    assert (net.parameters, net.outputs[1].diff(a)) == ((a,), -net.inputs[0])
+
+
+def test_a_series_of_weights_is_read_by_its_labels():
+    pd = pytest.importorskip("pandas")
+    for weights in (pd.Series({"b1_0": 1, "W1_0_0": 2}), pd.Series([2, 1])):
+        assert list(values(mlp([1, 1]).with_weights(weights), [10])) == [21]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "parameters", "constraint", "cause"),
+    [
+        ("x", "E", "y = E*x", "parameter E"),
+        ("x", "pi", "y <= pi", "parameter pi"),
+        ("x t", "", "y = sin(x)", r"Write x\[0\]"),
+        ("x y", "", "y[0] = -y", r"Write x\[1\]"),
+        ("u e", "", "y = e", r"Write x\[1\]"),
+    ],
+)
+def test_the_users_own_names_take_no_other_meaning_in_a_constraint(inputs, parameters, constraint, cause):
+    net = Network.from_expressions("+".join(f"{inputs} {parameters}".split()), inputs, parameters)
+    with pytest.raises(InputError, match=cause):
+        net.problem(constraint)
+
+
+@pytest.mark.parametrize(
+    "constraint", ["y >= x[1]", "sum(y) = sum(x)", "diff(y, x[0], 2) + diff(y, x[1], 2)", "div(y)", "f(-x[:]) = y[:]"]
+)
+def test_inputs_named_x_and_y_leave_plain_constraints_alone(constraint):
+    named, plain = Network.from_expressions(["x", "y"], "x y"), Network.from_expressions(["x[0]", "x[1]"])
+    assert named.problem(constraint) == plain.problem(constraint)

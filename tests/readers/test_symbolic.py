@@ -6,6 +6,7 @@ import pytest
 import sympy as sp
 from oracle import evaluate
 
+import analytic_check as ac
 from analytic_check.api.network import Network, mlp, problem_of
 from analytic_check.errors import InputError
 from analytic_check.network import build
@@ -83,7 +84,9 @@ def test_what_has_no_graph_is_refused_by_name(expr, cause):
 def test_variables_are_ordered_by_name_or_placed_by_index():
     x2, x10 = sp.symbols("x2 x10")
     assert evaluate(problem_of(x10 - x2).h, [1, 5]) == [4]
-    assert evaluate(problem_of(x2, inputs=3).h, [1, 5, 9]) == [9]
+    assert evaluate(problem_of(x2 - x0, inputs=3).h, [1, 5, 9]) == [8]
+    with pytest.raises(InputError, match="from 0 or from 1"):
+        problem_of(x1 - x2, inputs=3)
     assert evaluate(problem_of(sp.IndexedBase("x")[1]).h, [1, 5]) == [5]
     assert problem_of(sp.pi).inputs == problem_of(3).inputs == 1
     assert problem_of("x[0]", inputs=4).inputs == 4
@@ -129,6 +132,8 @@ def assert_same_question(net, constraint, text):
         (f(x1, x0) + f(x0, x1), "f(x[1], x[0]) + y"),
         (f1(x0, x1).diff(x0, 2) <= 0, "diff(y[1], x[0], 2) <= 0"),
         (sp.Derivative(f1(-x0, x1), x0), "diff(f(-x[0], x[1])[1], x[0])"),
+        (sp.Eq(sp.Matrix([y[0], y[1]]), sp.Matrix([x1, 2])), "y = [x[1], 2]"),
+        (sp.Eq(f1(*sp.symbols("x1 x0")), 1), "f(x[1], x[0])[1] = 1"),
         ([y[0] <= 1, "y[1] >= 0"], "y[0] <= 1; y[1] >= 0"),
     ],
     ids=str,
@@ -213,6 +218,8 @@ def test_stored_outputs_that_cancel_are_not_guessed():
         (y[2], "out of range"),
         (sp.Symbol("z"), "unknown symbol"),
         (f(x0), "f takes 2"),
+        (f1(x0, x1).diff(sp.Symbol("x0")) - sp.Symbol("x0") * f1(x0, x1), "not the network's own symbol"),
+        (f1(x0, x1).diff(sp.Symbol("x0")) - sp.Symbol("x0"), "not the network's own symbol"),
         (f1(-x0, x1).diff(x0), "unevaluated"),
         ([], "needed"),
     ],
@@ -227,3 +234,28 @@ def test_the_users_own_symbols_are_kept():
     net = Network.from_expressions(sp.Matrix([sp.cos(a * t), sp.sin(a * t)]), parameters=[a])
     assert (net.inputs, net.parameters, net.outputs[1]) == ((t,), (a,), sp.sin(a * t))
     assert sp.simplify(sp.sympify(net.residual("sum(y^2) = 1"))) == 0
+
+
+def test_written_out_outputs_do_not_pass_for_a_function_of_the_weights():
+    net = stored([1, 2, 1])
+    (u,), line = net.outputs, {"at": 0, "order": 1, "weight_direction": {"b2": 1}}
+    assert ac.taylor(net.residual(2 * u - 1), **line).coefficients[1].lo == 2
+    with pytest.raises(InputError, match="no weight"):
+        ac.taylor(net.residual(u + u.subs(x, -x)), **line)
+
+
+@pytest.mark.parametrize("build_from", [lambda u: u - 0.1, lambda u: 0.1 * u, lambda u: u - u.subs(x, 0.5)])
+def test_recognition_does_not_round_floats(build_from):
+    net = stored([1, 1, 1])
+    expr = build_from(*net.outputs)
+    found, written = (evaluate(h, [1])[0] for h in (net.residual(expr).problem.h, problem_of(expr).h))
+    assert abs(found - written) < 1e-40
+
+
+def test_a_typed_float_is_recognised_and_one_made_from_the_weights_is_not():
+    net = stored([2, 2, 2], head="softmax")
+    a, b = net.outputs
+    assert_same_question(net, a + b - 1.0, "sum(y) = 1")
+    assert_same_question(net, a >= 0.1, f"y[0] >= {F(0.1)}")
+    with pytest.raises(InputError, match="cannot be found"):
+        net.problem(a - a.subs({x0: 0.5, x1: 0.5}))
