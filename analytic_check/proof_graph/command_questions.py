@@ -10,7 +10,7 @@ from analytic_check.api.lines import read_line
 from analytic_check.api.result import Result
 from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import Json
-from analytic_check.kernel.fields import box_json
+from analytic_check.kernel.fields import box_json, point_json, tensor_json
 from analytic_check.kernel.fitting import Fit
 from analytic_check.numbers import Box
 from analytic_check.proof_graph.model import Question
@@ -31,8 +31,10 @@ def _line(table: Table, subject: Subject) -> tuple[dict[str, Any], Json]:
     subject.require_values()
     line = {key: table.read(key, read_point, None) for key in ("at", "direction")}
     steps = table.read("weight_direction", as_table, None)
-    stated = read_line(subject.problem, line["at"], line["direction"], steps).to_json()
-    return {**line, "weight_direction": steps}, {"weight_direction": None, **stated}
+    found = read_line(subject.problem, line["at"], line["direction"], steps)
+    moves = {name: tensor_json(step) for name, step in found.weight_direction.items()}
+    stated = {"at": point_json(found.at), "direction": point_json(found.direction), "weight_direction": moves or None}
+    return {**line, "weight_direction": steps}, stated
 
 
 def _digits(table: Table, default: int) -> int:
@@ -59,8 +61,9 @@ def _zeros(table: Table, subject: Subject) -> Question:
         result = ac.zeros(subject.problem, on, digits, **line, timeout=None)
         return _certificate(result, "zeros", result.reason)
 
+    # A function that is identically zero, or not analytic, also has an empty list of zeros.
     asked = {"zeros": {**stated, "on": on.to_pair(), "digits": digits}}
-    return Question("zeros", subject.problem, asked, search, {"unresolved": []})
+    return Question("zeros", subject.problem, asked, search, {"verdict": "nonzero", "unresolved": []})
 
 
 def audited(subject: Subject, box: Box, fit: Fit | None, kind: str) -> Json:
@@ -105,7 +108,7 @@ def _of_violation(kind: str, table: Table, subject: Subject) -> Question:
         asked["eps"] = numbers.to_text(options["volume"])
     else:
         options = {"tol": table.read("tol", read_number)} if "tol" in table else {}
-        asked |= {key: numbers.to_text(value) for key, value in options.items()}
+        asked["tol"] = numbers.to_text(options["tol"]) if options else None
 
     def search() -> Json:
         result = ac.bound(subject.problem, box, gap, **options, timeout=None)

@@ -9,8 +9,10 @@ from analytic_check.errors import InputError
 from analytic_check.kernel.certificate import certificate_json, replay
 from analytic_check.kernel.claims import Claim, Json
 from analytic_check.kernel.fields import box_json, point_json
-from analytic_check.kernel.in_weights import STEP_SIZE
+from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel.in_weights import STEP_SIZE, symbols_of
 from analytic_check.network import build
+from analytic_check.network.graph import Node
 from analytic_check.proof_graph.command_questions import audited
 from analytic_check.proof_graph.formulas import Formulas
 from analytic_check.proof_graph.model import Question
@@ -28,6 +30,10 @@ def _question(kind: str, subject: Subject, asked: Json, prover: Callable[[], Cla
     return Question(kind, subject.problem, {kind: asked}, lambda: certificate_json([prover()]))
 
 
+def _formula_json(subject: Subject, formula: Node) -> list[Json]:
+    return graph_json(formula, symbols_of(subject.problem))
+
+
 def _positive(value: Any) -> Fraction:
     if (number := read_number(value)) <= 0:
         raise InputError("it must be positive")
@@ -42,8 +48,9 @@ def _sign(table: Table, subject: Subject) -> Question:
 
 def _identity(table: Table, subject: Subject) -> Question:
     formula = table.read("equals", Formulas(table, subject).read)
-    parts = subject.problem, subject.box(table), subject.learned, formula
-    asked = in_weights.identity_question(*parts)
+    box = subject.box(table)
+    parts = subject.problem, box, subject.learned, formula
+    asked = {"box": box_json(box), "learned": subject.learned, "formula": _formula_json(subject, formula)}
     return _question("identity", subject, asked, lambda: in_weights.prove_identity(*parts))
 
 
@@ -52,7 +59,7 @@ def _forced(table: Table, subject: Subject) -> Question:
         raise table.error("constraint", "only equalities can be shown to be forced")
     fit, box = subject.fit(table), subject.box(table)
     multipliers = table.read("multipliers", Formulas(table, subject).read)
-    asked = in_weights.forced_question(fit, box)
+    asked = {"box": box_json(box), **fit.to_json()}
     return _question("forced", subject, asked, lambda: in_weights.prove_forced(fit, box, multipliers))
 
 
@@ -68,8 +75,14 @@ def _descent(table: Table, subject: Subject) -> Question:
                 raise InputError("the quantity and its value differ in size")
     decay = {name: rates.read(name, _positive) for name in rates.content}
     quantities, values = map(build.concat, zip(*pairs, strict=True))
-    parts = subject.fit(table), decay, quantities, values
-    return _question("descent", subject, in_weights.descent_question(*parts), lambda: in_weights.prove_descent(*parts))
+    fit = subject.fit_without_repeats(table)
+    asked = {
+        **fit.to_json(),
+        "decay": {name: numbers.to_text(rate) for name, rate in decay.items()},
+        "quantities": _formula_json(subject, quantities),
+        "after": _formula_json(subject, values),
+    }
+    return _question("descent", subject, asked, lambda: in_weights.prove_descent(fit, decay, quantities, values))
 
 
 def _rank(table: Table, subject: Subject) -> Question:
@@ -90,17 +103,17 @@ def _rank(table: Table, subject: Subject) -> Question:
         raise table.error("", "give either inputs or data")
     if "inputs" in table:
         asked: Json = {"of": "outputs", "inputs": table.read("inputs", points)}
-    elif "step" in table:
-        asked = {"of": "step", **subject.fit(table).to_json(), "step": numbers.to_text(table.read("step", _positive))}
     else:
-        asked = {"of": "fit", **subject.fit(table).to_json()}
+        asked = {"of": "fit", **subject.fit_without_repeats(table).to_json()}
+        if "step" in table:
+            asked |= {"of": "step", "step": numbers.to_text(table.read("step", _positive))}
     asked["learned"] = table.read("in", tensors, subject.learned)
     return _question("rank", subject, asked, lambda: prove_rank(subject.problem, asked))
 
 
 def _basin(table: Table, subject: Subject) -> Question:
     subject.require_values()
-    fit, box, step = subject.fit(table), subject.box(table), table.read("step", _positive)
+    fit, box, step = subject.fit_without_repeats(table), subject.box(table), table.read("step", _positive)
 
     def search() -> Json:
         found = {claim.kind: claim for claim in replay(audited(subject, box, fit, "learnability"))}

@@ -201,3 +201,52 @@ def test_a_step_about_an_onnx_file_fails_when_the_model_changes(write_steps):
     assert ac.prove(folder).ok
     shutil.copy(oracle.DATA / "models" / "iris_nohead.onnx", folder / "model.onnx")
     assert all("another network" in step.cause for step in ac.prove(folder).steps)
+
+
+@pytest.mark.parametrize("function", ["x - x", "1/x"])
+def test_no_zeros_does_not_match_a_function_that_is_zero_or_singular(write_steps, function):
+    claim = f'[[claim]]\nname = "c"\nfunction = "{function}"\nquestion = "zeros"\non = "-1:1"\n'
+    folder = write_steps(a=f'status = "proved"\n{claim}expect = {{ zeros = [] }}')
+    (folder / "certificates").mkdir()
+    ac.zeros(function, on=(-1, 1)).save(folder / "certificates/a.c.json")
+    step = ac.prove(folder)["a"]
+    assert step.status == "failed" and "verdict" in step.cause
+
+
+def test_a_certificate_cannot_choose_its_own_tolerance(write_steps):
+    claim = '[[claim]]\nname = "c"\nfunction = "x"\nquestion = "bound"\nbox = "0:1"\nexpect = { within_tol = true }'
+    folder = write_steps(a=f'status = "proved"\n{claim}')
+    (folder / "certificates").mkdir()
+    ac.bound("x", box=(0, 1), tol=1000).save(folder / "certificates/a.c.json")
+    assert "its tol is 1000" in ac.prove(folder)["a"].cause
+
+
+@pytest.mark.parametrize("data", ["[[1, 0], [2, 0], [1, 0]]", '"rows.csv"'])
+@pytest.mark.parametrize(
+    "question",
+    [
+        'question = "descent"\nafter.a = "a"',
+        'question = "rank"',
+        'question = "rank"\nstep = 0.1',
+        'question = "basin"\nstep = 0.1\nbox = "0:1"',
+    ],
+)
+def test_a_repeated_row_is_not_dropped_from_a_loss_or_a_jacobian(write_steps, question, data):
+    folder = write_steps(a=f"{ON_NEURON}weights = {{ a = 0, w = 1 }}\ndata = {data}\n{question}")
+    (folder / "rows.csv").write_text("x,y\n1,0\n2,0\n1,0\n")
+    with pytest.raises(ac.InputError, match="a row is repeated"):
+        load_folder(folder)
+    (folder / "rows.csv").write_text("x,y\n1,0\n2,0\n")
+    step = folder / "steps/a.toml"
+    step.write_text(step.read_text().replace(", [1, 0]]", "]"))
+    assert load_folder(folder).step("a").claims
+
+
+def test_fixed_tensors_stay_fixed_with_weights_as_inputs(write_steps):
+    model = oracle.DATA / "models/cancel_exact.onnx"
+    fixed, *learned = ac.load(model).model.learned
+    network = f'[network.n]\nonnx = "m.onnx"\nfixed = "{fixed}"\nweights_as_inputs = true\n'
+    claim = '[[claim]]\nname = "c"\nnetwork = "n"\nquestion = "inductive_bias"\nbox = "0:1"\nexpect = "no"'
+    folder = write_steps(a=f'status = "proved"\n{network}{claim}')
+    shutil.copy(model, folder / "m.onnx")
+    assert load_folder(folder).step("a").claims[0].question.asked["inductive_bias"]["learned"] == learned
