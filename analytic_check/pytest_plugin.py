@@ -10,7 +10,7 @@ import pytest
 from analytic_check.errors import InputError
 
 _REPLAYS = pytest.StashKey[dict[Path, Any]]()
-_STEP_KEY = re.compile(rb"^(statement\s*=|\[\[claim\]\])", re.MULTILINE)
+_STEP_KEY = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(statement\s*=|\[\[claim\]\])", re.MULTILINE)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "StepFile | None":

@@ -45,3 +45,10 @@ def test_each_step_of_a_proof_folder_is_a_test(pytester):
     result = pytester.runpytest_subprocess()
     assert result.ret == 1
     result.stdout.fnmatch_lines(["*step * is failed*certificate is missing*"])
+
+
+@pytest.mark.parametrize("start", ["  ", "\ufeff"])
+def test_an_indented_step_is_collected(pytester, start):
+    step = f'{start}statement = "It holds."\ntitle = "A step"\nstatus = "proved"\n'
+    pytester.mkdir("steps").joinpath("a.toml").write_text(step, encoding="utf-8")
+    pytester.runpytest_subprocess().assert_outcomes(failed=1)
