@@ -86,3 +86,10 @@ def test_a_scalar_in_a_constant_node_is_fixed(workshop):
     assert workshop.read(
         "beta = Constant<value_float=2.0>(); m = MatMul(x, w); y = Mul(m, beta)", w=(6, 2)
     ).learned == ["w"]
+
+
+def test_the_transformers_of_a_scikit_learn_pipeline_are_fixed(workshop):
+    body = "p = MatMul(x, transform_matrix); s = Mul(p, Mu_Mulcst); m = MatMul(s, coefficient); y = Add(m, intercepts)"
+    proto = workshop.model(body, transform_matrix=(6, 4), Mu_Mulcst=(4,), coefficient=(4, 2), intercepts=(1, 2))
+    proto.producer_name = "skl2onnx"
+    assert read_model(workshop.save(proto)).learned == ["coefficient", "intercepts"]

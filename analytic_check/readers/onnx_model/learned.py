@@ -35,6 +35,7 @@ _SCALAR_CONSTANT = re.compile(r"(^|\.)(eps|epsilon|omega(_?0)?|w0)$")
 _INPUT_STATISTIC = re.compile(r"(?i)(^|[._])(mean|mu|std|sigma|var|min|max|[lu]b)s?([._]|$)")
 _STATISTIC = re.compile(r"(running|moving)_(mean|var)")
 _FILLED = re.compile(r"^(val|ones|zeros|full|expand|const)(_|$)")
+_SKLEARN_WEIGHT = re.compile(r"coef|intercept")
 _TRACED_LITERAL = re.compile(r"Constant(_\d+)?_output_0$|^onnx::")
 
 
@@ -54,6 +55,9 @@ def learned_tensors(program: Program, block: Block, width: int) -> set[str]:
         flow.learned.update(source for source in flow.sources.get(name, ()) if flow.is_parameter(source, _Stage.DEEP))
     learned = {name for name in flow.learned | flow.in_layers if not _STATISTIC.search(name)}
     learned -= program.origins.literals
+    # The other tensors of a pipeline belong to its transformers, such as a scaler or a PCA.
+    if program.producer == "skl2onnx" and (of_estimator := set(filter(_SKLEARN_WEIGHT.search, learned))):
+        return of_estimator
     # Where PyTorch has stored parameters as initializers, its Constant nodes are literals of the source code.
     literals = {name for name in program.literals if _TRACED_LITERAL.search(name)}
     return learned - literals if flow.in_layers - program.literals else learned

@@ -86,6 +86,7 @@ class Program:
         self._count = 0
         self._functions = {(text(f.domain), text(f.name), text(f.overload)): f for f in model.functions}
         graph = model.graph
+        self.producer = text(model.producer_name)
         self.origins = origins_of(model)
         initialized = {tensor.name for tensor in graph.initializer}
         self.inputs: list[Proto] = [info for info in graph.input if info.name not in initialized]
