@@ -21,6 +21,8 @@ def _grammar(mark: str) -> re.Pattern[str]:
 _GRAMMARS = {mark: _grammar(mark) for mark in MARKS}
 _RATIO = re.compile(r"[+-]?[0-9]+/[0-9]+")
 _MISSING = re.compile(r"[+-]?(nan|inf|infinity)|n/?a|<na>|null|none|missing|[-.?]+|#[a-z/0]+[!?]?|#+", re.IGNORECASE)
+_SPREADSHEET_ERROR = re.compile(r"#[¡¿]?([^\W\d][\w/]*[!?]|[^\W\d]+/\w|NV|GETTING_DATA)")
+_TRUTHS = {"false": "0", "true": "1"}
 
 
 def cleaned(cell: str) -> str:
@@ -42,7 +44,16 @@ def is_number(cell: str) -> bool:
 
 def is_missing(cell: str) -> bool:
     """Whether the cell is empty, or is a program's word for having no value."""
-    return not cell or bool(_MISSING.fullmatch(cell))
+    return not cell or bool(_MISSING.fullmatch(cell)) or is_spreadsheet_error(cell)
+
+
+def is_spreadsheet_error(cell: str) -> bool:
+    """Whether the cell is like #N/A or #VALUE!, in any language."""
+    return bool(_SPREADSHEET_ERROR.fullmatch(cell) and cell.isupper()) or cell == "#n/a"
+
+
+def truth_as_number(cell: str) -> str | None:
+    return _TRUTHS.get(cell.lower())
 
 
 def is_ambiguous(cell: str) -> bool:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from analytic_check import files, limits, numbers
 from analytic_check.errors import InputError
 from analytic_check.numbers import Point
@@ -98,6 +100,8 @@ def _is_pair(source: Any, inputs: int, outputs: int) -> bool:
     if any(
         hasattr(entry, "__len__") and items_of(entry) is not None for part in source for entry in items_of(part) or ()
     ):
+        if isinstance(source, list) and all(isinstance(part, tuple) and len(part) == 2 for part in source):
+            raise InputError("a list of two pairs may be two samples, or X and Y; pass a tuple (X, Y)")
         return True
     if (inputs, outputs) != (1, 1) or not len(source[0]) == len(source[1]) == 2:
         return inputs == outputs == 1
@@ -123,7 +127,7 @@ def _rows(table: Any, name: str, width: int, need: str) -> Iterator[list[Fractio
         values = []
         for column, entry in enumerate(entries, start=1):
             try:
-                values.append(read_number(entry))
+                values.append(read_number(int(entry) if isinstance(entry, bool | np.bool_) else entry))
             except InputError as error:
                 raise InputError(f"row {number}, column {column}{name}: {error}") from None
         yield values

@@ -23,8 +23,8 @@ _OTHER_FORMATS = {
     b"\x89HDF": "an HDF5 file",
 }
 _DELIMITERS = (",", ";", "\t", "|", " ")
-# Excel's #N/A, #DIV/0! and ###### are cells that have lost their value, and must not vanish as comments.
-_COMMENT = re.compile(r"\s*(#(?!N/A|NV\b|[A-Z/0]+[!?]|#{3,}[,;\t])|%|//|```)")
+_COMMENT = re.compile(r"\s*(#|%|//|```)")
+_TOO_WIDE = re.compile(r"\s*#{3,}([,;|\t]|( +(#{3,}|[0-9eE.,+-]*[0-9]))+\s*$)")
 _SAMPLE = 100
 
 
@@ -58,7 +58,7 @@ def rows_of(text: str, columns: int) -> tuple[list[Row], str]:
     lines = [
         (number, re.split(r"\s# ", line, maxsplit=1)[0])
         for number, line in enumerate(re.split(r"\r*\n|\r", text.replace("\ufeff", "")), start=1)
-        if line.strip() and not _COMMENT.match(line)
+        if line.strip() and not _is_comment(line)
     ]
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0][1], re.IGNORECASE)):
         lines, delimiter = lines[1:], declared[1]
@@ -69,6 +69,13 @@ def rows_of(text: str, columns: int) -> tuple[list[Row], str]:
         delimiter = max(_DELIMITERS, key=lambda candidate: _merit(sample, candidate, columns))
     rows = (Row(number, _split(number, line, delimiter)) for number, line in lines)
     return [row for row in rows if any(row.cells)], delimiter
+
+
+def _is_comment(line: str) -> bool:
+    """Excel's #N/A, #DIV/0! and ###### are cells that have lost their value, and must not vanish as comments."""
+    if not _COMMENT.match(line) or _TOO_WIDE.match(line):
+        return False
+    return not cells.is_spreadsheet_error(re.split(r"[\s,;|]", line.lstrip(), maxsplit=1)[0])
 
 
 def _split(number: int, line: str, delimiter: str) -> list[str]:

@@ -13,6 +13,7 @@ from analytic_check.readers.delimited import Row
 from analytic_check.readers.typography import quoted
 
 _INDEX_NAME = re.compile(r"|unnamed: ?0|index|idx|id|row|no\.?|nr\.?|#|\.\.\.1", re.IGNORECASE)
+_OUTPUT_NAME = re.compile(r"(y|targets?|labels?|class|out(put)?)[_\[]?[0-9]*\]?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}.*")
 
 
@@ -48,6 +49,7 @@ def numbers_in(rows: Sequence[Row], delimiter: str, inputs: int, outputs: int) -
     _check_columns(body, used, " beside the index" * has_index, inputs, outputs)
     check_header([name for name in header if name][-width:], inputs, outputs)
 
+    body = _truths_as_numbers(body, used)
     table = [(row.line, i + 1, row.cells[i] if i < len(row.cells) else "") for row in body for i in used]
     mark = _decimal_mark(table, delimiter)
     for row in body:
@@ -68,15 +70,17 @@ def _header_and_body(rows: Sequence[Row], inputs: int, outputs: int) -> tuple[li
         start += 1
     header = next((rows[i].cells for i in headers if sum(map(bool, rows[i].cells)) <= width + 1), [])
     body = [row for row in rows[start:] if row.cells != header]
-    if body and not header and _is_numbered_header(body, inputs, outputs):
-        header, body = body[0].cells, body[1:]
+    if len(body) > 1 and _is_numbered_header(header, body, inputs, outputs):
+        header, body = header or body[0].cells, body[1:]
     if not body:
         raise InputError("there are no rows of numbers")
     return header, body
 
 
 def _looks_numeric(cell: str) -> bool:
-    return bool(re.match(r"[+-]?[.,]?[0-9]", cell)) or (bool(cell) and cells.is_missing(cell) and cell[0] not in "-#")
+    if re.match(r"[+-]?([$€£¥<>≤≥~≈] ?|(np\.\w+|tensor)\()?[+-]?[.,]?[0-9]", cell) or cells.truth_as_number(cell):
+        return True
+    return bool(cell) and cells.is_missing(cell) and cell[0] not in "-#"
 
 
 def _is_header(row: Sequence[str], width: int) -> bool:
@@ -96,21 +100,51 @@ def _is_data(row: Sequence[str], width: int) -> bool:
     return count > 0 and (cells.is_number(filled[0]) or len(filled) == width or 2 * count >= len(filled) > 2)
 
 
-def _is_numbered_header(body: Sequence[Row], inputs: int, outputs: int) -> bool:
+def _is_numbered_header(header: Sequence[str], body: Sequence[Row], inputs: int, outputs: int) -> bool:
     """pandas names unnamed columns 0, 1, 2, ..., which looks like a row of data."""
     first, rest = body[0], body[1:]
     names = [cell for cell in first.cells if cell]
-    if not rest or names not in ([*map(str, range(inputs + outputs))], [*map(str, [*range(inputs), *range(outputs)])]):
+    numbers = [int(name) for name in names if re.fullmatch("[0-9]{1,4}", name)]
+    if len(names) != inputs + outputs or len(numbers) + sum(map(bool, map(_OUTPUT_NAME.fullmatch, names))) < len(names):
         return False
-    if not first.cells[0] and rest[0].cells[0]:
-        return True
-    # 0,1 is an everyday row, and is doubted only if every other row is written as pandas writes floats.
-    if len(names) == 2 and not all("." in cell or "," in cell for row in rest for cell in row.cells if cell):
+    if len(numbers) < len(names):
+        return not header and names[:inputs] == [*map(str, range(inputs))]
+    groups = [name for name in header if name]
+    if header:  # a second level of it counts the columns that share a name
+        is_counting = numbers == [groups[:i].count(name) for i, name in enumerate(groups)]
+    else:
+        is_counting = numbers in ([*range(inputs + outputs)], [*range(inputs), *range(outputs)])
+    is_selection = not header and numbers == sorted(set(numbers)) and numbers[-1] <= 2 * len(numbers)
+    if not (is_counting or is_selection):
         return False
-    raise InputError(
-        f"row {first.line} is ambiguous: {quoted(', '.join(names))} may be data, or the columns' numbers."
-        " Delete it if it is a header, or put a header of names above it if it is data"
-    )
+    if not first.cells[0] and rest[0].cells[0] and len(first.cells) > len(names) and not any(header[:1]):
+        return True  # the rows of data have an index, and this one has none
+    if any(numbers) if header else _is_unlike_data(len(numbers), is_counting, rest):
+        raise InputError(
+            f"row {first.line} is ambiguous: {quoted(', '.join(names))} may be data, or the columns' numbers."
+            " Delete it if it is a header, or put a header of distinct names above it if it is data"
+        )
+    return False
+
+
+def _is_unlike_data(width: int, is_counting: bool, rest: Sequence[Row]) -> bool:
+    """Whether a first row of rising whole numbers stands out from the others."""
+    columns = list(zip(*([cell for cell in row.cells if cell] for row in rest), strict=False))
+    floats = [column for column in columns if all(re.search("[.,eE]", cell) for cell in column)]
+    if width > 2:
+        return is_counting or len(floats) == len(columns)
+    # 0,1 is an everyday row, and is doubted only if the others come from a program that would write 0.0,1.0.
+    is_unabridged = any(re.search(r"[.,](0|[0-9]{15,})$", cell) for column in floats for cell in column)
+    return is_counting and (is_unabridged or len(floats) == len(columns))
+
+
+def _truths_as_numbers(body: Sequence[Row], used: Sequence[int]) -> list[Row]:
+    """pandas writes one-hot labels as columns of True and False."""
+    truths = {i for i in used if all(i < len(row.cells) and cells.truth_as_number(row.cells[i]) for row in body)}
+    return [
+        Row(row.line, [(i in truths and cells.truth_as_number(cell)) or cell for i, cell in enumerate(row.cells)])
+        for row in body
+    ]
 
 
 def _columns_in_use(header: Sequence[str], body: Sequence[Row]) -> list[int]:
@@ -124,7 +158,10 @@ def _starts_with_index(header: Sequence[str], body: Sequence[Row], used: Sequenc
     if header and first < len(header):
         if is_index_name(header[first]):
             # A column named id may be a real one, but one with no name is not.
-            return len(used) > width or not header[first] or header[first].lower().startswith("unnamed")
+            if not header[first] or header[first].lower().startswith("unnamed"):
+                return True
+            labels = [cell for row in body for cell in row.cells[first : first + 1]]
+            return len(used) > width and not any(re.fullmatch(r"[+-]?[0-9]*[.,]0*[1-9][0-9]*", cell) for cell in labels)
         if len(used) != width + 1 or sum(map(bool, header)) != width or first + width != len(header):
             return False
     if len(used) != width + 1:

@@ -57,6 +57,10 @@ SAME_ROWS = {
     "margins": ",a,b,c,\n" + each_line(",{},"),
     "pandas index": ",x0,x1,y0\n" + each_line("{n}7,{}"),
     "pandas index and numbered columns": ",0,1,2\n" + each_line("{i},{}"),
+    "pandas index and chosen columns": ",0,2,5\n" + each_line("{i},{}"),
+    "pandas index and two levels": ",x,x,y\n,0,1,0\n" + each_line("{i},{}"),
+    "numbered inputs and a named output": "0,1,target\n" + PLAIN,
+    "the same with an index": ",0,1,y\n" + each_line("{i},{}"),
     "index without header": each_line("{i},{}"),
     "R row names": '"a" "b" "c"\n' + each_line('"{n}" {}').replace(",", " "),
     "labels": "id,a,b,c\n" + each_line("s{i},{}"),
@@ -104,6 +108,13 @@ def test_a_saved_table_matches_numpy():
         ("1,234\t5\t6", "ambiguous"),
         ("0,5;1.234;6", "ambiguous"),
         ("0,1,2\n0.5,1.5,2.5", "row 1 is ambiguous"),
+        ("0,1,3\n0.5,1.5,2.5", "row 1 is ambiguous"),
+        ("x,x,y\n0,1,0\n0.5,1.5,2.5", "row 2 is ambiguous"),
+        ("0,1,five\n0.5,1.5,2.5", "row 1, column 3"),
+        ("1,2,True\n4,5,6", "row 1, column 3"),
+        ("a,b,c\n$1,$2,$3\n0,0,0", "row 2, column 1"),
+        ("a,b,c\n<0.1,<0.1,<0.1\n1,2,3", "row 2, column 1"),
+        ("NO,NO2,O3,y\n0.5,1,2,3", "row 2, column 4 is one too many"),
         ("y0,x0,x1\n1,2,3", "by position"),
         ("1,2,1e999999999", "row 1, column 3.*limited"),
         ("a,b,c\n", "no rows"),
@@ -114,6 +125,33 @@ def test_a_saved_table_matches_numpy():
 def test_a_bad_file_is_refused_with_the_place(read, content, cause):
     with pytest.raises(InputError, match=f"train.csv: .*{cause}"):
         read(content)
+
+
+@pytest.mark.parametrize("error", ["#N/D", "#n/a", "#¡VALOR!", "#ЗНАЧ!", "#Н/Д", "#GETTING_DATA", "#####"])
+@pytest.mark.parametrize("delimiter", "; ")
+def test_a_spreadsheet_error_in_any_language_is_no_comment(read, error, delimiter):
+    with pytest.raises(InputError, match="row 2, column 1"):
+        read(f"1;2;3\n{error};5;6".replace(";", delimiter))
+
+
+@pytest.mark.parametrize("rows", [[[1e-5, 0.5], [0.3, 0.7]], [[1, 0.5], [2, 1.0]], [[1, np.e], [2, np.pi]]])
+def test_the_header_of_two_unnamed_columns_is_not_taken_for_a_row(read, rows):
+    with pytest.raises(InputError, match="row 1 is ambiguous"):
+        read(pd.DataFrame(rows).to_csv(index=False), 1, 1)
+
+
+def test_a_typed_table_may_start_with_0_and_1(read):
+    assert read("0,1\n1,2.718\n2,7.389", 1, 1).x == ((0,), (1,), (2,))
+
+
+def test_a_row_without_its_label_is_kept(read):
+    assert read("id,a,b\n,0,0\nt,2,3", 1, 1).x == ((0,), (2,))
+
+
+def test_one_hot_labels_as_pandas_writes_them(read):
+    frame = pd.get_dummies(pd.DataFrame({"a": [0.5, 1.5], "kind": ["u", "v"]}))
+    for data in (read(frame.to_csv(), 1, 2), read(frame.to_csv(index=False), 1, 2), read_data(frame, 1, 2)):
+        assert (data.x, data.y) == (((0.5,), (1.5,)), ((1, 0), (0, 1)))
 
 
 @given(
@@ -180,6 +218,7 @@ def test_a_frame_does_not_round_its_integers():
         (ARRAY, "row 1 has 3 columns"),
         (([1, 2, 3], [1, 2]), "X has 3 rows"),
         (((1, 2), (3, 4)), "two rows, or X and Y"),
+        ([([1], [2]), ([3], [4])], "two samples, or X and Y"),
         ((FRAME["a"], FRAME["b"][::-1]), "different indices"),
         ([], "no rows"),
         (None, "a file's path"),
