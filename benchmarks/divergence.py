@@ -15,6 +15,7 @@ KINDS = {
     "plain, 2-w-w-2": lambda g, w: g.mlp([2, w, w, 2])("x"),
     "stream function, 2-w-1": lambda g, w: stream_function(g, [w]),
     "stream function, 2-w-w-1": lambda g, w: stream_function(g, [w, w]),
+    "stream function, 2-w-w-w-w-1": lambda g, w: stream_function(g, [w] * 4),
     "by stored weights, 2-w-2": lambda g, w: orthogonal_neurons(g, w, "Tanh"),
     "one weight off by 2^-45": lambda g, w: orthogonal_neurons(g, w, "Tanh", 2**-45),
 }

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from analytic_check.arithmetic.algebra import backwards
 from analytic_check.arithmetic.algebra.exact import Exact, row
 from analytic_check.arithmetic.algebra.functions import Algebra, steps_at
 from analytic_check.arithmetic.algebra.zero_test import is_zero
@@ -36,6 +37,10 @@ def require_identity(
     order = walk(h)
     cuts = frozenset(order[place] for place in evidence["cuts"].integers(0, len(order) - 1))
     symbols = symbols_of(h, free)
+    if "backwards" in evidence:
+        top = frozenset(order[place] for place in evidence["backwards"].integers(0, len(order) - 1))
+        require(vanishes_backwards(h, box, cuts | symbols, top, context.arithmetic), "exact algebra does not give zero")
+        return
     if "near" not in evidence:
         require(vanishes(h, box, cuts | symbols, False, BITS, context.arithmetic), "exact algebra does not give zero")
         return
@@ -66,6 +71,14 @@ def vanishes(h: Node, box: Box, cuts: frozenset[Node], enclose: bool, bits: int,
         algebra = Algebra(arithmetic.reals, steps_at(bits))
         polynomials = run(h, Exact(algebra), symbols_for(h, box, cuts, enclose, algebra))
         return all(is_zero(algebra, p) for p in polynomials.ravel())
+
+
+@remembering(4)
+def vanishes_backwards(h: Node, box: Box, cuts: frozenset[Node], top: frozenset[Node], arithmetic: Arithmetic) -> bool:
+    with arithmetic.reals.precision(arithmetic.working_bits(BITS)):
+        algebra = Algebra(arithmetic.reals)
+        polynomials = backwards.elements(h, top, algebra, symbols_for(h, box, cuts, False, algebra))
+        return all(is_zero(algebra, p) for p in polynomials)
 
 
 def symbols_for(h: Node, box: Box, cuts: Collection[Node], enclose: bool, algebra: Algebra) -> dict[Node, Array]:

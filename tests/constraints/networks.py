@@ -64,17 +64,28 @@ def _with_slope(g, activation, z):
     return getattr(g, activation)(z), {"Sin": g.Cos, "Softplus": g.Sigmoid}[activation](z)
 
 
-def stream_function(g, widths, activation="Tanh"):
-    """The rotated gradient of a scalar network, by a pass back that shares its tensors."""
+def stream_function(g, widths, activation="Tanh", error=0.0):
+    """The rotated gradient of a scalar network, by a pass back that shares its tensors. `error` scales the slopes."""
     value, passed = "x", []
     for a, b in zip([2, *widths], widths, strict=False):
         matrix = g.weight(a, b)
         value, slope = _with_slope(g, activation, g.Add(g.MatMul(value, matrix), g.weight(b)))
-        passed.append((matrix, slope))
+        passed.append((matrix, g.Mul(slope, 1 + error * np.eye(1, b)) if error else slope))
     gradient = g.weight(widths[-1])
     for matrix, slope in reversed(passed):
         gradient = g.MatMul(g.Mul(gradient, slope), g.Transpose(matrix))
     return g.Concat(g.column(gradient, 1), g.Neg(g.column(gradient, 0)), axis=1)
+
+
+def forward_stream_function(g, widths, activation="Tanh"):
+    """The same field, by carrying both derivatives forwards."""
+    value, tangents = "x", list(np.eye(2)[:, None])
+    for a, b in zip([2, *widths], widths, strict=False):
+        matrix = g.weight(a, b)
+        value, slope = _with_slope(g, activation, g.Add(g.MatMul(value, matrix), g.weight(b)))
+        tangents = [g.Mul(g.MatMul(tangent, matrix), slope) for tangent in tangents]
+    last = g.weight(widths[-1], 1)
+    return g.Concat(g.MatMul(tangents[1], last), g.Neg(g.MatMul(tangents[0], last)), axis=1)
 
 
 def orthogonal_neurons(g, width, activation, error=0.0):

@@ -1,7 +1,7 @@
 from fractions import Fraction
 
 import pytest
-from constraints.networks import Graph, orthogonal_neurons, stream_function, verdicts
+from constraints.networks import Graph, forward_stream_function, orthogonal_neurons, stream_function, verdicts
 
 import analytic_check as ac
 
@@ -17,9 +17,16 @@ def test_a_stream_function_is_divergence_free_for_all_weights(widths, activation
     assert verdicts(net, "diff(y[0], x[0]) = diff(y[1], x[1])") == ("no", "no")
 
 
-def test_a_wide_stream_function_is_decided_without_multiplying_it_out(tmp_path):
+@pytest.mark.parametrize("chain_rule", [stream_function, forward_stream_function])
+@pytest.mark.parametrize(("widths", "activation"), [([32, 32], "Tanh"), ([20] * 6, "Tanh"), ([5, 8, 3, 6], "Swish")])
+def test_a_large_stream_function_is_decided_without_multiplying_it_out(chain_rule, widths, activation, tmp_path):
     g = Graph(0)
-    assert verdicts(g.network(stream_function(g, [32, 32]), tmp_path), "div(y) = 0") == ("yes", "yes")
+    assert verdicts(g.network(chain_rule(g, widths, activation), tmp_path), "div(y) = 0") == ("yes", "yes")
+
+
+def test_a_deep_stream_function_with_one_wrong_slope_has_a_witness(tmp_path):
+    g = Graph(0)
+    assert verdicts(g.network(stream_function(g, [8] * 4, error=2**-45), tmp_path), "div(y) = 0") == ("no", "no")
 
 
 @pytest.mark.parametrize("activation", ["Tanh", "Gelu", "Softplus"])

@@ -14,7 +14,7 @@ from analytic_check.kernel.identity import BITS, around
 from analytic_check.kernel.zero_count import Factors
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Interval
-from analytic_check.provers.exact.identity import cut_ladder
+from analytic_check.provers.exact.cuts import cut_ladder
 from analytic_check.provers.exact.normal_form import NormalForm
 from analytic_check.provers.points import generic_point
 

@@ -12,7 +12,7 @@ from analytic_check.kernel.identity import BITS, around, symbols_of
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Box
-from analytic_check.provers.exact.identity import cut_ladder
+from analytic_check.provers.exact.cuts import cut_ladder
 from analytic_check.provers.exact.normal_form import NormalForm
 from analytic_check.provers.points import generic_point
 

@@ -18,7 +18,7 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node, dependents, products, symbols_in, walk
 from analytic_check.numbers import Box
 from analytic_check.provers import suspects
-from analytic_check.provers.exact.identity import cut_ladder
+from analytic_check.provers.exact.cuts import cut_ladder
 from analytic_check.provers.plain import Plain
 
 _SMALL_NODE = 64  # facts and cases are about single elements, so only nodes of this size are considered

@@ -21,8 +21,9 @@ from analytic_check.provers import suspects
 from analytic_check.provers.climb import Climber
 from analytic_check.provers.curves.isolation import isolate
 from analytic_check.provers.curves.probe import nonzero_witness
+from analytic_check.provers.exact.cuts import cut_ladder
 from analytic_check.provers.exact.factoring import factored
-from analytic_check.provers.exact.identity import cut_ladder, find_identity
+from analytic_check.provers.exact.identity import find_identity
 from analytic_check.provers.exact.normal_form import NormalForm
 from analytic_check.provers.plain import sample
 from analytic_check.provers.points import simplest

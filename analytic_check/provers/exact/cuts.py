@@ -1,0 +1,80 @@
+"""Places to cut a graph, so that exact algebra need not look at what lies below them."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from analytic_check.network import calculus
+from analytic_check.network.graph import Node, dependents, walk
+
+_MOST_DERIVATIVES = 32  # inputs in which each layer is differentiated, only to recognise the result
+
+
+def cut_ladder(h: Node, symbols: Collection[Node] = ()) -> Iterator[frozenset[Node]]:
+    """Cuts from the output down: after the last dense layers, before them, after the layers below, ..., and none."""
+    order = walk(h)
+    moving = dependents(order, lambda node: node.op == "input")
+    curved = dependents(
+        order, lambda node: node in symbols or (node in moving and node.op in ("apply", "power", "where"))
+    )
+    layers = {node: data for node in order if (data := _data_of_layer(node, moving))}
+    depth = {h: 0}
+    for node in reversed(order):
+        for arg in node.args:
+            depth[arg] = max(depth.get(arg, 0), depth[node] + (node in layers))
+    seen = set()
+    for level in sorted({depth[layer] for layer in layers}):
+        deep = [layer for layer in layers if depth[layer] >= level]
+        for candidates in (set(deep), {layers[layer] for layer in deep} & curved):
+            cuts = _reached(h, candidates)
+            if cuts and cuts not in seen:
+                seen.add(cuts)
+                yield cuts
+    yield frozenset()
+
+
+def forward_pass_cuts(h: Node) -> list[frozenset[Node]]:
+    """For derivatives: cuts at the activations, or at the layers before them, but not in the chain rule."""
+    order = walk(h)
+    moving = dependents(order, lambda node: node.op == "input")
+    activations = {node for node in moving if node.op == "apply"}
+    layers = {node for node in order if _data_of_layer(node, moving)}
+    forward = layers.intersection(walk(*activations))
+    ladder = [_reached(h, stop) for stop in (activations, forward)]
+    # Without derivatives, only the last layer is left above these cuts.
+    above = layers.intersection(walk(h, stop=forward)) - forward
+    return ladder if any(above.intersection(walk(*layer.args, stop=forward)) for layer in above) else []
+
+
+def chain_rule_plans(h: Node, inputs: int) -> Iterator[tuple[frozenset[Node], frozenset[Node]]]:
+    """Where h differentiates a network that holds its own chain rule: cuts, and the nodes to take backwards."""
+    order = walk(h)
+    moving = dependents(order, lambda node: node.op == "input")
+    layers = {node: data for node in order if (data := _data_of_layer(node, moving))}
+    forward = layers.keys() & walk(*(node for node in order if node in moving and node.op == "apply"))
+    if not 0 < 2 * len(forward) < len(layers) or inputs > _MOST_DERIVATIVES:
+        return
+    slopes = (calculus.partial(layer, inputs, j) for layer in forward for j in range(inputs))
+    tangents = {node for node in walk(*slopes) if node.op == "matmul"} - forward
+    differentiated = dependents(order, tangents.__contains__)
+    # A pass back has the transpose of each matrix. A pass forwards has the same matrices again.
+    maps = {layer: tuple(None if arg in moving else arg for arg in layer.args) for layer in layers}
+    transposes = set(maps.values()) - {maps[layer] for layer in forward}
+    if (back := (differentiated & layers.keys()) - tangents) and len(transposes) >= len({*map(maps.get, forward)}):
+        top = dependents(order, back.__contains__) | {layers[layer] for layer in back}
+        yield _reached(h, layers.keys() - differentiated), frozenset(top)
+    # A chain rule that runs forwards needs only the names.
+    yield _reached(h, forward), frozenset()
+
+
+def _reached(h: Node, cuts: Collection[Node]) -> frozenset[Node]:
+    return frozenset(node for node in walk(h, stop=cuts) if node in cuts)
+
+
+def _data_of_layer(node: Node, moving: set[Node]) -> Node | None:
+    """What a dense layer is applied to. A sum or a mean is no layer."""
+    if node.op != "matmul" or sum(arg in moving for arg in node.args) != 1:
+        return None
+    matrix, data = sorted(node.args, key=moving.__contains__)
+    is_reduction = matrix.op == "const" and np.all(matrix.attr.nearest == matrix.attr.nearest[0])
+    return None if is_reduction else data
