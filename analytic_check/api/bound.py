@@ -17,7 +17,7 @@ from analytic_check.numbers import Box, Point, brief, round_up, to_text
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.bounding.bound import Bounds, enclose_violation
 from analytic_check.provers.executors import executor_for
-from analytic_check.readers.values import items_of, read_box, read_number
+from analytic_check.readers.values import read_box, read_number, read_ranges
 
 
 def bound(
@@ -42,22 +42,16 @@ def bound(
     tol = None if tol is None else _not_negative(tol, "the tolerance")
     eps = None if volume is None else _not_negative(volume, "the threshold of the volume")
     with time_limit(timeout):
-        problem = problem_of(h, _count_ranges(box))
-        sides = read_box(box, problem.inputs)
+        # An expression need not mention its last inputs, so the box says how many there are.
+        ranges = read_ranges(box)
+        problem = problem_of(h, len(ranges))
+        sides = read_box(ranges, problem.inputs)
         if missing := [name for name, tensor in problem.weights.items() if not tensor.args]:
             raise InputError(f"the weights {missing[0]!r} have no value: give values with net.with_weights(...)")
         with executor_for(jobs, scheduler) as executor, budget.searching(1 if eps is None else 0.5):
             found = enclose_violation(problem, sides, gap, tol, executor)
         share = None if eps is None else _measured(problem, sides, eps, gap, found)
     return BoundResult(problem, sides, found, gap, tol, eps, share)
-
-
-def _count_ranges(box: Any) -> int:
-    """An expression need not mention its last inputs, so the box says how many there are."""
-    if isinstance(box, str):
-        return max(box.count(":"), 1)
-    items = items_of(box) or []
-    return max(sum(":" in item if isinstance(item, str) else items_of(item) is not None for item in items), 1)
 
 
 def _not_negative(value: Any, what: str) -> Fraction:

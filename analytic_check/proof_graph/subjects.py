@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from analytic_check import files
 from analytic_check.api.network import Network, load, mlp
 from analytic_check.errors import InputError
 from analytic_check.kernel.fitting import Fit
@@ -14,9 +13,7 @@ from analytic_check.network.graph import Node, substitute, weights_of
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
 from analytic_check.proof_graph.tables import Table, as_flag, as_list, as_table, as_text, as_texts, inside
-from analytic_check.readers import delimited
-from analytic_check.readers.data import read_data
-from analytic_check.readers.tables import numbers_in
+from analytic_check.readers.data import Data, read_data
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import read_box
 
@@ -35,36 +32,26 @@ class Subject:
         return table.read("box", lambda value: read_box(value, self.problem.inputs))
 
     def fit(self, table: Table) -> Fit:
-        """The key `data`: rows of inputs and then outputs, inline or in a file of the folder."""
-        source = self._data(table)
-        with table.blaming("data"):
-            found = read_data(source, self.problem.inputs, self.problem.network.size)
-        return Fit(self.problem, tuple(self.learned), tuple(x + y for x, y in zip(found.x, found.y, strict=True)))
+        return self._fit_to(self._data(table))
 
     def fit_without_repeats(self, table: Table) -> Fit:
         """A repeated row is dropped on reading, and yet it would count twice in a loss or in a Jacobian."""
-        fit = self.fit(table)
-        if _count_rows(self._data(table), self.problem.inputs, self.problem.network.size) != len(fit.rows):
+        if (data := self._data(table)).repeats:
             raise table.error("data", "a row is repeated, which changes the answer to this question; list each once")
-        return fit
+        return self._fit_to(data)
 
-    def _data(self, table: Table) -> Path | list[Any]:
-        return table.read("data", lambda data: _file(self.folder, data) if isinstance(data, str) else as_list(data))
+    def _fit_to(self, data: Data) -> Fit:
+        return Fit(self.problem, tuple(self.learned), tuple(x + y for x, y in zip(data.x, data.y, strict=True)))
+
+    def _data(self, table: Table) -> Data:
+        """The key `data`: rows of inputs and then outputs, inline or in a file of the folder."""
+        source = table.read("data", lambda data: _file(self.folder, data) if isinstance(data, str) else as_list(data))
+        with table.blaming("data"):
+            return read_data(source, self.problem.inputs, self.problem.network.size)
 
     def require_values(self) -> None:
         if symbols := [name for name, tensor in self.problem.weights.items() if not tensor.args]:
             raise InputError(f"this question is about stored weights: give {symbols[0]!r} a value under weights")
-
-
-def _count_rows(source: Path | list[Any], inputs: int, outputs: int) -> int:
-    if isinstance(source, list):
-        return _count_numbers(source) // (inputs + outputs)
-    text = delimited.decoded(files.read_bytes(source))
-    return sum(1 for _ in numbers_in(*delimited.rows_of(text, inputs + outputs), inputs, outputs))
-
-
-def _count_numbers(value: Any) -> int:
-    return sum(map(_count_numbers, value)) if isinstance(value, list) else 1
 
 
 def read_networks(table: Table, folder: Path) -> dict[str, Network]:

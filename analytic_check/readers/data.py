@@ -25,6 +25,7 @@ class Data:
     x: tuple[Point, ...]
     y: tuple[Point, ...]
     rows: tuple[int, ...]  # each row's line in the file, or its position in an array, counted from 1
+    repeats: int  # how many rows were dropped
 
 
 def read_data(source: Any, inputs: int, outputs: int) -> Data:
@@ -43,14 +44,15 @@ def read_data(source: Any, inputs: int, outputs: int) -> Data:
 
 def _distinct(rows: _NumberedRows, inputs: int) -> Data:
     first_seen: dict[Point, int] = {}
+    repeats = 0
     for number, values in rows:
         bits = max(map(numbers.size_in_bits, values))
         limits.at_most(bits, 3 * limits.NUMBER_LENGTH, f"row {number}: the number of bits in a value")
-        first_seen.setdefault(tuple(values), number)
+        repeats += first_seen.setdefault(tuple(values), number) != number
     if not first_seen:
         raise InputError("there are no rows of numbers")
     x, y = tuple(row[:inputs] for row in first_seen), tuple(row[inputs:] for row in first_seen)
-    return Data(x, y, tuple(first_seen.values()))
+    return Data(x, y, tuple(first_seen.values()), repeats)
 
 
 def _from_file(content: bytes, inputs: int, outputs: int) -> _NumberedRows:

@@ -184,15 +184,20 @@ def read_range(value: Any) -> Interval:
     return Interval(lo, hi)
 
 
-def read_box(value: Any, inputs: int) -> Box:
-    """A box from ranges joined by commas, or from a list of ranges. One range alone stands for every input."""
+def read_ranges(value: Any) -> Box:
+    """Ranges joined by commas, a list of ranges, or one range."""
     ranges: list[Any]
     if isinstance(value, str):
         ranges = _pieces(value) if ":" in plain(value) else [value]
     else:
         items = None if isinstance(value, range) else items_of(value)
         ranges = items if items is not None and any(map(_is_range, items)) else [value if items is None else items]
-    box = tuple(map(read_range, ranges))
+    return tuple(map(read_range, ranges))
+
+
+def read_box(value: Any, inputs: int) -> Box:
+    """One range for each input. One range alone stands for every input."""
+    box = read_ranges(value)
     if len(box) not in (1, inputs):
         raise InputError(
             f"the box has {len(box)} ranges, but the function has {inputs} input{'s' * (inputs != 1)};"

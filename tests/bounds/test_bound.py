@@ -7,6 +7,7 @@ import mpmath as mp
 import numpy as np
 import oracle
 import pytest
+import sympy as sp
 
 import analytic_check as ac
 from analytic_check import budget
@@ -192,3 +193,8 @@ def test_bad_input_exits_2(option, value, words, capsys):
 def test_weights_without_values_are_refused():
     with pytest.raises(ac.InputError, match="no value"):
         ac.bound(ac.mlp([1, 2, 1], "tanh"), "0:1")
+
+
+@pytest.mark.parametrize("ranges", [lambda: zip([0, 0], [1, 2], strict=True), lambda: map(sp.Interval, [0, 0], [1, 2])])
+def test_the_box_counts_the_inputs_in_any_form(ranges):
+    assert ac.bound("sum(x)", ranges()).max_violation.x == (1, 2)

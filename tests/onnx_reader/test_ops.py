@@ -112,6 +112,8 @@ NORMALISING = [
         for n in (7, 9, 15)
     ),
     case("y = InstanceNormalization(x, g, b)", inputs=CUBE, g=(2,), b=(2,)),
+    case("y = GlobalAveragePool(x)", inputs=CUBE),
+    case("y = GlobalMaxPool(x)", inputs=CUBE),
     case("y = GroupNormalization<num_groups=2>(x, g, b)", inputs="float[1,6,2] x", g=(6,), b=(6,), opset=21),
 ]
 MOVING = [

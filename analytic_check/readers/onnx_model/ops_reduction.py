@@ -80,6 +80,13 @@ def _reduce(call: Call) -> Tensor:
     return compared(result, 0) if truths else result
 
 
+@op("GlobalAveragePool", "GlobalMaxPool")
+def _global_pool(call: Call) -> Real:
+    """Keras writes them for reductions over all axes after the second, as in a group normalisation."""
+    x = call.real(0)
+    return REDUCTIONS["ReduceMean" if call.step.op == "GlobalAveragePool" else "ReduceMax"](x, range(2, x.ndim))
+
+
 @op("Softmax", "LogSoftmax")
 def _softmax(call: Call) -> Real:
     z = call.real(0)
