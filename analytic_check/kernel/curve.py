@@ -10,7 +10,7 @@ import numpy as np
 from analytic_check.arithmetic import series
 from analytic_check.arithmetic.algebra.exact import Exact, row
 from analytic_check.arithmetic.algebra.functions import Algebra, steps_at
-from analytic_check.arithmetic.algebra.zero_test import is_zero
+from analytic_check.arithmetic.algebra.zero_test import is_zero_given
 from analytic_check.arithmetic.arrays import Array, Enclosures
 from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.arithmetic.interpreter import run
@@ -131,6 +131,7 @@ def has_exact_coefficients(
         algebra = Algebra(reals, steps_at(bits), abbreviate=False)
         jets = Jets(Exact(algebra), max(wanted, default=0))
         given = {T: jets.variable(row([algebra.symbol(reals.between(*near))]))}
-        given[pinned] = run(constant, jets, {})[:1] + run(pinned, jets, given)[1:]
+        (exact, *_), (general, *slopes) = run(constant, jets, {}), run(pinned, jets, given)
+        given[pinned], relation = [exact, *slopes], general[0, 0] - exact[0, 0]
         jet = jets.filled(run(f, jets, given))
-        return all(is_zero(algebra, jet[k][0, 0] - value) for k, value in wanted.items())
+        return all(is_zero_given(algebra, jet[k][0, 0] - value, relation) for k, value in wanted.items())

@@ -66,6 +66,9 @@ IDENTITIES = [
     ("log(x^2 - 1) - log(x - 1) - log(x + 1)", "2"),
     ("sqrt(x^2 + 2*x + 1) + x + 1", "-2"),
     ("atan(x) + atan(1/x) + pi/2", "-2"),
+    ("atan(x)^2 - (pi/2 + atan(1/x))^2", "-2"),
+    ("log(x^2 + 2*x + 1)^2 - 4*log(x + 1)^2", "2"),
+    ("3*exp(x/(1 + x))*exp(1/(1 + x))*x - 3*e*x", "2"),
 ]
 
 
@@ -90,6 +93,8 @@ def test_a_constant_is_not_its_first_sixty_digits(text):
         ("atan(x) + atan(1/x) - pi/2", "-2"),
         ("(sqrt(2) - 1)*(atan(x) + atan(1/x) - pi/2)", None),
         ("log(2) - log(2 + 1e-60)", None),
+        ("log(x^2 + 2*x + 1 + 1e-60)^2 - 4*log(x + 1)^2", "2"),
+        ("exp(x/(1 + x))*exp((1 + 1e-60)/(1 + x)) - e", "2"),
         ("sqrt(x^2 + 1e-90) - x", "2"),
         ("sqrt((sin(x)^2 + cos(x)^2 - 1)^2 + 1e-90)", "2"),
         ("sin(x + 1e-60) - sin(x)", "2"),
@@ -102,6 +107,27 @@ def test_a_constant_is_not_its_first_sixty_digits(text):
 )
 def test_a_near_identity_is_not_proved(text, near):
     assert not vanishes(text, near)
+
+
+@pytest.mark.parametrize(
+    "relation, multiple, near",
+    [("x - cos(x)", "exp(x)", "0.739"), ("3*x^3 - x - 2", "x^4 + sin(x)", "1"), ("x*exp(x) - 1", "x^2", "0.567")],
+)
+def test_a_relation_gives_its_multiples_and_nothing_near_them(relation, multiple, near):
+    algebra = Algebra(ARB, 200_000)
+    given = {X: row([algebra.symbol(ARB.exact(Fraction(near)) + ARB.between(Fraction(-1, 100), Fraction(1, 100)))])}
+    r, m = (run(read_expression(text)[0], Exact(algebra), given)[0, 0] for text in (relation, multiple))
+    assert zero_test.is_zero_given(algebra, r * m, r)
+    assert not zero_test.is_zero_given(algebra, r * m + Fraction(1, 10**60), r)
+
+
+@pytest.mark.parametrize("relation, other", [("x*(cos(x) - 2)", "cos(x) - 2"), ("x^2 - x", "x - 1")])
+def test_a_relation_is_not_divided_by_what_may_be_zero(relation, other):
+    algebra = Algebra(ARB, 200_000)
+    x, y = (algebra.symbol(ARB.between(Fraction(-2), Fraction(2))) for _ in "xy")
+    r, p = (run(read_expression(text)[0], Exact(algebra), {X: row([x])})[0, 0] for text in (relation, other))
+    assert not zero_test.is_zero_given(algebra, p, r)
+    assert not zero_test.is_zero_given(algebra, y, x * y)
 
 
 STEP = build.apply("step", X)

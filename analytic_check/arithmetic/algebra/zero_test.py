@@ -1,17 +1,24 @@
 """Proofs that a polynomial is zero wherever it is defined, for all values of the symbols in their balls.
 
-Each step replaces a goal by goals that imply it and that lack its latest atom. False means only "not proved".
+Each step replaces a goal by goals that imply it, and that lack its latest atom or have fewer exponentials.
+False means only "not proved".
 """
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain, combinations, combinations_with_replacement
 
 from analytic_check.arithmetic.algebra.functions import LONG, Algebra, prime_powers
 from analytic_check.arithmetic.algebra.polynomials import TURN, Monomial, Poly, Rational
 from analytic_check.arithmetic.algebra.values import Complex
+from analytic_check.arithmetic.reals import ends
+from analytic_check.numbers import Interval
 
 Goals = list[Poly] | None
-_THIRD = Fraction(1, 3)
+_THIRD, _NEAR = Fraction(1, 3), Fraction(1, 10**20)
+_SHORT_RATIOS = [Fraction(k, 2) for k in sorted(range(-8, 9), key=abs)]
+_MOST_RELATED = 5
 
 
 def is_zero(algebra: Algebra, p: Poly) -> bool:
@@ -21,6 +28,24 @@ def is_zero(algebra: Algebra, p: Poly) -> bool:
         if _closes(algebra, p, formal=True):
             return True
     return _closes(algebra, p, formal=False)
+
+
+def is_zero_given(algebra: Algebra, p: Poly, relation: Poly) -> bool:
+    """Whether p is zero where the relation is."""
+    remainders = (_remainder(algebra, p, relation, atom) for atom in sorted(relation.atoms() & p.atoms()))
+    return is_zero(algebra, p) or any(rest is not p and is_zero(algebra, rest) for rest in remainders)
+
+
+def _remainder(algebra: Algebra, p: Poly, relation: Poly, atom: int) -> Poly:
+    """Solve the relation for its highest power of the atom, and put that into p as often as it goes."""
+    parts = relation.collect(atom)
+    n = max(parts)
+    if not all(e >= 0 and e.denominator == 1 for e in parts) or not algebra.values.of(parts[n]).excludes_zero():
+        return p
+    solved = (parts[n] * algebra.term({atom: n}) - relation) * algebra.power(parts[n], -1)
+    while p and (e := max(powers := p.collect(atom))) >= n:
+        p += powers[e] * (algebra.term({atom: e - n}) * solved - algebra.term({atom: e}))
+    return p
 
 
 def _closes(algebra: Algebra, p: Poly, formal: bool) -> bool:
@@ -82,8 +107,8 @@ def _eliminate(algebra: Algebra, p: Poly) -> Goals:
         return [algebra.substitute(p, {top: case}) for case in cases]
     if atom.kind in ("sum", "root"):
         return _without_powers_of(algebra, top, parts)
-    if atom.kind in ("log", "atan") and any(algebra.values.of(part).excludes_zero() for part in parts.values()):
-        return _with_relation(algebra, p, top, parts)
+    if atom.kind in ("exp", "log", "atan") and any(algebra.values.of(part).excludes_zero() for part in parts.values()):
+        return _with_equal_exponents(algebra, p) if atom.kind == "exp" else _with_relation(algebra, p, top, parts)
     return list(parts.values())
 
 
@@ -119,18 +144,46 @@ def _norm(algebra: Algebra, a: Poly, b: Poly, c: Poly) -> Poly:
     return cubes - algebra.expanded_product(algebra.expanded_product(a, b), c * 3)
 
 
+def _with_equal_exponents(algebra: Algebra, p: Poly) -> Goals:
+    """Write one product of exponentials as another, if their exponents are equal though they are written apart."""
+    parts: dict[Monomial, dict[Monomial, Rational]] = {}
+    for m, c in p.terms.items():
+        product = tuple(pair for pair in m if algebra.atoms[pair[0]].kind == "exp")
+        parts.setdefault(product, {})[tuple(pair for pair in m if pair not in product)] = c
+    exponents = {product: algebra.total(algebra.atoms[a].body * e for a, e in product) for product in parts}
+    for first, second in combinations(parts, 2):
+        difference = exponents[first] - exponents[second]
+        if algebra.values.of(difference).below(1) and _closes(algebra, difference, formal=False):
+            return [p + Poly(algebra, parts[second]) * (algebra.term(dict(first)) - algebra.term(dict(second)))]
+    return None
+
+
 def _with_relation(algebra: Algebra, p: Poly, top: int, parts: dict[Rational, Poly]) -> Goals:
     """Prove a linear relation that involves a logarithm or an arctangent, and use it to remove that atom."""
     if not all(e >= 0 and e.denominator == 1 for e in parts):
         return None
     cofactor = parts[max(parts)].lead()
     scaled = p * algebra.term({a: -e for a, e in cofactor})
-    for relation in (scaled, _angles_and_logs(algebra, scaled), algebra.spelled_out(scaled)):
+    written = scaled, _angles_and_logs(algebra, scaled), algebra.spelled_out(scaled)
+    for relation in chain(written, _likely_relations(algebra, p, top)):
         linear = relation.collect(top)
         c = linear[1].rational() if set(linear) - {0} == {1} else None
         if c and _exponential_is_one(algebra, relation * (1 / c), algebra.atoms[top].kind):
             return [algebra.substitute(p, {top: algebra.term({top: 1}) - relation * (1 / c)})]
     return None
+
+
+def _likely_relations(algebra: Algebra, p: Poly, top: int) -> Iterator[Poly]:
+    """Short combinations with one or two more of p's logarithms and angles, whose values are very near zero."""
+    kinds = ("log",) if algebra.atoms[top].kind == "log" else ("atan", "pi")
+    others = [algebra.term({a: 1}) for a in sorted(p.atoms() - {top}) if algebra.atoms[a].kind in kinds]
+    for u, v in combinations_with_replacement(others[-_MOST_RELATED:], 2):
+        for k in _SHORT_RATIOS:
+            rest = algebra.term({top: 1}) - u * k
+            ratio = ends(algebra.values.of(rest).re / algebra.values.of(v).re)
+            if ratio and Interval((q := ratio.lo.limit_denominator(24)) - _NEAR, q + _NEAR).covers(ratio):
+                yield rest - v * q
+                break
 
 
 def _angles_and_logs(algebra: Algebra, p: Poly) -> Poly:
