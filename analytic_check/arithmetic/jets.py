@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from itertools import zip_longest
 
 import numpy as np
@@ -27,6 +27,7 @@ class Jets:
     def __init__(self, base: ArrayInterpreter, order: int) -> None:
         self.base, self.length = base, order + 1
         self._numbers: dict[Fraction | int, Array] = {}
+        self._line: Jet | None = None
 
     def number(self, value: Fraction | int) -> Array:
         if value not in self._numbers:
@@ -71,11 +72,11 @@ class Jets:
             return y
         if exponent.denominator == 1 and exponent > 0 and len(a) == 2:
             # The binomial theorem, since the terms of a polynomial are mostly powers of a line.
-            n, power = int(exponent), self.base.power
+            if a is not self._line:
+                self._line, self._line_power = a, cache(lambda order, n: self.base.power(a[order], Fraction(n)))
+            n, power = int(exponent), self._line_power
             orders = range(1, min(n + 1, self.length))
-            return y + [
-                self.number(math.comb(n, k)) * power(a[0], exponent - k) * power(a[1], Fraction(k)) for k in orders
-            ]
+            return y + [self.number(math.comb(n, k)) * power(0, n - k) * power(1, k) for k in orders]
         if exponent.denominator == 1 and exponent > 0:
             half = self.power(a, exponent // 2 + Fraction(0)) if exponent > 1 else None
             whole = a if half is None else self.mul(self.mul(half, half), a) if exponent % 2 else self.mul(half, half)

@@ -17,7 +17,7 @@ from analytic_check.provers.auditing.buffers import enforcing_buffers
 from analytic_check.provers.auditing.inductive_bias import decide_inductive_bias
 from analytic_check.provers.auditing.kinks import with_kinks_named
 from analytic_check.provers.auditing.satisfied import decide_satisfied, refuted
-from analytic_check.provers.auditing.witness import Witness, easy_witness
+from analytic_check.provers.auditing.witness import Witness, easy_witness, witness_beside
 
 _ROUNDING_SIZE = Fraction(1, 1000)
 
@@ -30,6 +30,12 @@ def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
             witness = easy_witness(problem, box)
     known = _attempt(0.5, partial(refuted, problem, box, witness)) if witness else None
     analytic = _attempt(0.8 if witness else 0.3, lambda: decide_analytic(problem, box, model))
+    # Needles stand on singular points, as at the centre of a clamped norm.
+    if not witness and problem.has_values and analytic.claim and analytic.verdict == "no":
+        with suppress(OutOfTime), budget.searching(0.1):
+            place = tuple(Interval(*map(Fraction, side)) for side in analytic.claim.statement["singularity"])
+            witness = witness_beside(problem, box, place)
+        known = _attempt(0.5, partial(refuted, problem, box, witness)) if witness else None
     bias = _attempt(0.9 if witness else 0.45, lambda: decide_inductive_bias(problem, box, model.learned, witness))
     earlier = [answer.claim for answer in (analytic, bias) if answer.claim]
     satisfied = known or _attempt(0.9, lambda: decide_satisfied(problem, box, earlier, False, model.learned))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from analytic_check.provers.climb import worst_points
 from analytic_check.provers.exact.simplify import simplified
 from analytic_check.provers.needles import needle_points
 from analytic_check.provers.plain import sample
-from analytic_check.provers.points import generic_point
+from analytic_check.provers.points import clipped, generic_point, simplest
 
 _DIGITS = 12
 
@@ -70,6 +71,13 @@ def suspected_witness(problem: Problem, points: Sequence[Point]) -> Witness | No
     size = products(walk(problem.h))
     chosen = list(dict.fromkeys(reversed(points)))[: max(4, 2_000_000 // size)]
     return first_violation(problem, chosen, (256, 2048) if size < 20_000 else (256,)) if chosen else None
+
+
+def witness_beside(problem: Problem, box: Box, place: Box) -> Witness | None:
+    """In a tiny place or next to it, since a ball cannot evaluate h on the very edge of a domain."""
+    offsets = 0, Fraction(1, 10**20), Fraction(-1, 10**20)
+    points = [clipped(tuple(simplest(side) + offset for side in place), box) for offset in offsets]
+    return first_violation(problem, points, (256,))
 
 
 def _shortfalls(problem: Problem, values: np.ndarray) -> np.ndarray:
