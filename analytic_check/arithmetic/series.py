@@ -14,7 +14,7 @@ def cost(root: Node, order: int, bits: int) -> int:
     """About how many bit operations one expansion takes."""
     nodes = [node for node in walk(root) if node.args and node.op != "weight"]
     nonlinear = sum(node.size for node in nodes if node.op in ("apply", "power", "mul"))
-    return (products(nodes) + nonlinear * min(order + 1, 200)) * (order + 1) * bits * (1 + bits // 2000)
+    return (products(nodes) + nonlinear * min(order + 1, 200)) * (order + 1) * max(bits, 64) * (1 + bits // 2000)
 
 
 def check_cost(root: Node, order: int, bits: int) -> None:

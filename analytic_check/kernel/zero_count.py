@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from analytic_check import limits
 from analytic_check.arithmetic import series
-from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.arithmetic.choice import FLOAT_BITS, Arithmetic
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.arithmetic.signs import TROUBLE, ZERO
 from analytic_check.errors import NotProved, require
@@ -29,6 +29,7 @@ Unresolved = tuple[Interval, int | None]
 
 # Arithmetics overestimate differently, so a cell that one of them accepted may be halved this often in another.
 _HALVINGS = 6
+_ARRAY_STEP = 20_000  # what one operation on arrays costs however few the cells, in the units of `series.cost`
 
 
 @dataclass
@@ -53,8 +54,9 @@ def require_zeros(
         all(signs_at(h, [witness], evidence["witness"]["bits"].bits(h), context.arithmetic)),
         "h may be 0 at the witness",
     )
+    work = _Work()
     covers = [
-        _cells(f, on, cover, context.arithmetic)
+        _cells(f, on, cover, work, context.arithmetic)
         for (f, _), cover in zip(factors, evidence["cells"].items(len(factors)), strict=True)
     ]
     starts = [[cell.range.lo for cell in cover] for cover in covers]
@@ -97,7 +99,7 @@ def _factors(h: Node, on: Interval, evidence: Field, context: Context) -> Factor
     return [(f, n) for f, n in factors if n > 0]
 
 
-def _cells(f: Node, on: Interval, evidence: Field, arithmetic: Arithmetic) -> list[_Cell]:
+def _cells(f: Node, on: Interval, evidence: Field, work: "_Work", arithmetic: Arithmetic) -> list[_Cell]:
     """By Rolle's theorem, where the k-th derivative has no zero, f has at most k."""
     cells, start, model = [], on.lo, (-1, 0)  # a cell with no model of its own has that of the one before
     batches: dict[tuple[int, int, int], list[_Cell]] = defaultdict(list)
@@ -113,7 +115,7 @@ def _cells(f: Node, on: Interval, evidence: Field, arithmetic: Arithmetic) -> li
             require(order <= model[0], "a cell's model has too low a degree")
             batches[order, *model].append(cells[-1])
     require(start == on.hi, "the cells do not cover the range")
-    work = _Work(len(cells))
+    work.allow_for(len(cells))
     for (order, degree, bits), batch in batches.items():
         if order or not never_zero(f, on):
             _require_no_zero(f, order, [cell.range for cell in batch], (degree, bits), work, arithmetic)
@@ -131,8 +133,11 @@ def never_zero(f: Node, on: Interval) -> bool:
 class _Work:
     """Allows one series of the largest size, and beyond that only work in proportion to the certificate."""
 
-    def __init__(self, cells: int) -> None:
-        self.spent, self.allowed = 0, limits.SERIES_WORK + cells * limits.SERIES_WORK // 1000
+    def __init__(self) -> None:
+        self.spent, self.allowed = 0, limits.SERIES_WORK
+
+    def allow_for(self, cells: int) -> None:
+        self.allowed += cells * limits.SERIES_WORK // 1000
 
     def spend(self, amount: int) -> None:
         self.spent += amount
@@ -143,10 +148,11 @@ def _require_no_zero(
     f: Node, order: int, cells: list[Interval], model: tuple[int, int], work: _Work, arithmetic: Arithmetic
 ) -> None:
     degree, bits = model
+    per_batch = len(walk(f)) * degree**2 * _ARRAY_STEP if bits <= FLOAT_BITS else 0
     for first in range(0, len(cells), 256):
         pending = cells[first : first + 256]
         for halvings in range(_HALVINGS + 1):
-            work.spend(len(pending) * series.cost(f, degree, bits))
+            work.spend(len(pending) * series.cost(f, degree, bits) + per_batch)
             if not (failed := may_vanish_on(f, order, pending, degree, bits, arithmetic)):
                 break
             require(halvings < _HALVINGS, f"derivative {order} may vanish near {brief(failed[0].mid)}")

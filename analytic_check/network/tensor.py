@@ -2,12 +2,13 @@
 
 import hashlib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
+from analytic_check import limits
 from analytic_check.errors import InputError
 
 
@@ -25,13 +26,18 @@ class Tensor:
             items = values.ravel().tolist() if isinstance(values, np.ndarray) else values
             self.fractions = tuple([item if type(item) is Fraction else Fraction(item) for item in items])
             ratios = [item.as_integer_ratio() for item in self.fractions]
+            # Gathering can repeat one huge number many times at no cost to a file's size.
+            bits = sum([int(top).bit_length() + int(bottom).bit_length() for top, bottom in ratios])
+            limits.at_most(bits, limits.SPELLED_BITS, "the number of bits in a tensor")
             nearest = [_nearest_float(*ratio) for ratio in ratios]
             self.nearest = np.array(nearest, dtype=np.float64)
             self.is_float = all(map(math.isfinite, nearest)) and [x.as_integer_ratio() for x in nearest] == ratios
         self.nearest.flags.writeable = False
         self.size = self.nearest.size
-        content = self.nearest.tobytes() if self.is_float else _spelled(self.fractions)
-        self.digest = hashlib.sha256(bytes([self.is_float]) + content).digest()
+        digest = hashlib.sha256(bytes([self.is_float]))
+        for part in [self.nearest.tobytes()] if self.is_float else _spelled(self.fractions):
+            digest.update(part)
+        self.digest = digest.digest()
 
     @cached_property
     def fractions(self) -> tuple[Fraction, ...]:
@@ -54,5 +60,5 @@ def _nearest_float(numerator: int, denominator: int) -> float:
         return math.inf if numerator > 0 else -math.inf
 
 
-def _spelled(values: Iterable[Fraction]) -> bytes:
-    return ",".join(f"{value.numerator:x}/{value.denominator:x}" for value in values).encode()
+def _spelled(values: Iterable[Fraction]) -> Iterator[bytes]:
+    return (f"{value.numerator:x}/{value.denominator:x},".encode() for value in values)

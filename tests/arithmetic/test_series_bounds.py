@@ -141,6 +141,7 @@ def test_one_series_is_added_to_each_of_several(backend):
 def test_the_cost_of_a_series_counts_products_functions_order_and_precision():
     dense = build.matmul(build.const([2, 3]), X, (2, 1, 1))
     assert series.cost(dense, 9, 100) == 2 * 10 * 100
+    assert series.cost(dense, 9, 2) == 2 * 10 * 64
     assert series.cost(build.apply("exp", dense), 9, 2000) == (4 + 2 * 10) * 10 * 2000 * 2
 
 

@@ -1,15 +1,22 @@
 """Rare corners in which a lemma's hypothesis could go unchecked."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from forging import assert_rejected, edited
 
+import analytic_check as ac
 from analytic_check import limits
-from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.arithmetic.algebra import backwards
+from analytic_check.arithmetic.algebra.exact import row
+from analytic_check.arithmetic.algebra.functions import Algebra
+from analytic_check.arithmetic.algebra.polynomials import TooHard
+from analytic_check.arithmetic.choice import AUTO, Arithmetic
 from analytic_check.kernel.graph_format import graph_json, problem_json
 from analytic_check.kernel.relations import along
 from analytic_check.network import build
-from analytic_check.network.graph import walk
+from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Constraint, Problem
 
 X = build.inputs(1)
@@ -53,6 +60,50 @@ def test_short_numbers_cannot_spell_out_gigabytes(monkeypatch):
     statement = {"box": [["0", "1"]], "verdict": "yes"}
     forged = edited(certificate(build.const(1), "analytic", statement, {}), "subject.network.0.values", ["1e99999"] * 9)
     assert_rejected(forged, "exponents spell out")
+
+
+def test_gathering_cannot_repeat_a_huge_number_without_end(monkeypatch):
+    monkeypatch.setattr(limits, "SPELLED_BITS", 10**6)
+    copies = [{"op": "const", "values": ["1e99999"]}, {"op": "gather", "args": [0], "indices": [0] * 9}]
+    valid = certificate(X, "analytic", {"box": [["0", "1"]], "verdict": "yes"}, {})
+    assert_rejected(edited(valid, "subject.constraints.0.residual", copies), "bits in a tensor")
+
+
+def test_a_bound_by_signs_cannot_write_out_a_graph_for_each_of_many_residuals():
+    statement = {"box": [["0", "1"]], "max_violation": {"lo": "0", "hi": "1", "x": ["0"]}}
+    wide = build.broadcast(X, limits.SIGNED_RESIDUALS + 1)
+    assert_rejected(certificate(wide, "bound", statement, {"defined": {}, "holds": {}}), "number of residuals")
+
+
+def identity_certificate(function, identity):
+    statement = {"box": [["1", "2"]], "verdict": "yes", "witness": None}
+    return certificate(function, "satisfied", statement, {"defined": {}, "holds": {"identity": identity}})
+
+
+def test_products_with_zero_count_as_work():
+    zeros = Node("mul", (build.const(0), build.broadcast(X, 40)))
+    table = build.matmul(zeros, zeros, (40, 1, 40))
+    with AUTO.reals.precision(64):
+        algebra = Algebra(AUTO.reals, 6000)
+        root = build.matmul(table, zeros, (40, 40, 1))
+        found = backwards.elements(root, {root}, algebra, {table: row([algebra.lift(0)] * 1600), X: row([algebra.pi])})
+        with pytest.raises(TooHard):
+            list(found)
+
+
+def test_proofs_cannot_nest_without_end():
+    inverse = build.power(build.add(X, 1), -1)
+    towers = build.mul(X, inverse), build.sub(1, inverse)
+    for _ in range(2 * limits.NESTED_PROOFS):
+        towers = [build.apply("exp", build.mul(Fraction(-13, 5), tower)) for tower in towers]
+    assert_rejected(identity_certificate(build.sub(*towers), {"cuts": []}), "nested proofs")
+
+
+@pytest.mark.parametrize("bits", [2, 53])
+def test_a_low_precision_does_not_make_a_high_degree_cheap(bits):
+    valid = ac.zeros("2 + " + "sin(" * 30 + "x" + ")" * 30, (0, 1)).certificate
+    cells = [[{"to": "1", "order": 0, "degree": 900, "bits": bits}]]
+    assert_rejected(edited(valid, "claims.0.evidence.cells", cells), "work for these cells")
 
 
 def test_a_feature_that_is_zero_only_at_the_interpolant_does_not_lower_the_rank():

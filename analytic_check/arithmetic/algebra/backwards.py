@@ -14,7 +14,7 @@ from analytic_check.arithmetic.algebra.polynomials import Poly
 from analytic_check.arithmetic.arrays import Array
 from analytic_check.arithmetic.interpreter import trace
 from analytic_check.arithmetic.precise import each
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import Node, products, walk
 
 _LINEAR = ("add", "gather", "mul", "matmul")
 
@@ -37,7 +37,10 @@ def elements(root: Node, top: Collection[Node], algebra: Algebra, given: Mapping
         # The element is the sum of `terms` and of weight . node, over the nodes that are still to come.
         weights, terms = {root: row([algebra.lift(int(i == index)) for i in range(root.size)])}, []
         for node in reversed(order):
-            if (weight := weights.pop(node, None)) is None:
+            weight = weights.pop(node, None)
+            # A product with zero takes no steps, and yet some time.
+            algebra.spend(0 if weight is None else products([node]) // 16)
+            if weight is None:
                 continue
             if node not in regrouped:
                 terms += list((weight * values[node])[0])

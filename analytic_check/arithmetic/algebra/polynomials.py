@@ -111,7 +111,7 @@ class Ring:
         self.atoms = [Atom("turn", real=False), Atom("pi", positive=True)]
         self.periodic: dict[int, int] = {TURN: -1}  # atoms whose first power is this integer
         self.known: dict[tuple, int] = {}
-        self.steps_left = steps
+        self.steps_left, self._depth = steps, 0
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps + 1
@@ -131,6 +131,17 @@ class Ring:
             self.steps_left = 0
         finally:
             self.steps_left += held_back
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        """Run a proof inside another, well within Python's limit on recursion."""
+        if self._depth >= limits.NESTED_PROOFS:
+            raise TooHard("the exact algebra passed its limit of nested proofs")
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
 
     def add_atom(self, atom: Atom) -> int:
         self.spend(1)

@@ -52,7 +52,8 @@ def _closes(algebra: Algebra, p: Poly, formal: bool) -> bool:
     goals = [p]
     while goals:
         if goal := goals.pop():
-            simpler = _expand_names(algebra, goal) if formal else _eliminate(algebra, goal)
+            with algebra.nested():
+                simpler = _expand_names(algebra, goal) if formal else _eliminate(algebra, goal)
             if simpler is None:
                 return False
             goals += simpler

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
+from analytic_check import limits
 from analytic_check.errors import require
 from analytic_check.kernel import claims
 from analytic_check.kernel.ceiling import Gauge, Survey, Violation
@@ -88,6 +89,7 @@ def _check(problem: Problem, statement: Field, evidence: Field, context: Context
 
 def room_below(problem: Problem, hi: Fraction) -> Node:
     """Not negative exactly where the violation is at most hi. Unlike a cover, its proof may touch the bound."""
+    limits.at_most(problem.h.size, limits.SIGNED_RESIDUALS, "the number of residuals in a bound by signs")
     return build.concat(
         build.sub(hi, build.mul(sign, build.element(problem.h, i)))
         for i, relation in enumerate(problem.relations)

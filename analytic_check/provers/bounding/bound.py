@@ -144,6 +144,8 @@ class _Search:
         target = self._target()
         if (self.tol is None and self.gap) or not target * (1 - _TOUCH) < self.floor.lo <= target:
             return False
+        if self.problem.h.size > limits.SIGNED_RESIDUALS:
+            return False
         with suppress(OutOfTime, NotProved), budget.searching(0.5):
             defined, search = find_regular(self.problem.h, self.box, False), Search()
             if defined is not None:
