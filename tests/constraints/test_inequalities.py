@@ -56,6 +56,15 @@ def test_positive_weights_make_a_network_monotone_or_convex(through, activation,
     assert verdicts(g.network(g.mlp([2, 5, 4, 1], activation)("x"), tmp_path), constraint)[0] == "no"
 
 
+def test_an_input_convex_network_may_have_any_weights_on_its_input(tmp_path):
+    g = Graph(2)
+    first = g.Softplus(g.mlp([2, 4])("x"))
+    second = g.Softplus(g.Add(g.mlp([4, 4], through=g.Exp)(first), g.mlp([2, 4])("x")))
+    net = g.network(g.mlp([4, 1], through=g.Exp)(second), tmp_path)
+    assert verdicts(net, "diff(y[0], x[0], 2) >= 0") == ("yes", "yes")
+    assert verdicts(net, "diff(diff(y[0], x[0]), x[1]) >= 0")[0] == "no"
+
+
 def test_a_factor_of_the_input_keeps_its_sign_for_all_weights():
     net = ac.Network.from_expressions("sin(pi*x) * softplus(a*tanh(w*x + b))", parameters=["a", "w", "b"])
     assert verdicts(net, "y >= 0", "0:1") == ("yes", "yes")

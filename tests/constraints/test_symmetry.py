@@ -16,6 +16,13 @@ def test_an_odd_activation_gives_an_odd_network_only_without_biases(activation, 
         assert verdicts(net, ODD, arithmetic="mpmath" if len(sizes) == 3 else "auto") == (verdict, verdict)
 
 
+@pytest.mark.parametrize(("activation", "width"), [("Tanh", 80), ("Softsign", 6)])
+def test_oddness_needs_no_multiplying_out(activation, width, tmp_path):
+    g = Graph(1)
+    net = g.network(g.mlp([2, width, width, width, width, 2], activation, bias=False)("x"), tmp_path)
+    assert verdicts(net, ODD) == ("yes", "yes")
+
+
 @pytest.mark.parametrize(("bias", "verdict"), [(0.0, "yes"), (2.0**-200, "no")])
 def test_stored_biases_of_zero_give_oddness_that_is_not_enforced(bias, verdict, tmp_path):
     g = Graph(4)

@@ -20,8 +20,13 @@ _LINEAR = ("add", "gather", "mul", "matmul")
 
 
 class _Naming(Exact):
+    """Each element of a product of matrices gets a name, and keeps it inside functions."""
+
     def dot(self, a: Array, b: Array) -> Array:
         return each(lambda p: self.algebra.named(p) if len(p) > 1 else p, super().dot(a, b))
+
+    def apply(self, name: str, a: Array) -> Array:
+        return each(getattr(self.algebra, name), a)
 
 
 def elements(root: Node, top: Collection[Node], algebra: Algebra, given: Mapping[Node, Array]) -> Iterator[Poly]:

@@ -67,6 +67,29 @@ def chain_rule_plans(h: Node, inputs: int) -> Iterator[tuple[frozenset[Node], fr
     yield _reached(h, forward), frozenset()
 
 
+def curvature_cuts(h: Node, inputs: int) -> frozenset[Node]:
+    """At each activation's argument and its first derivatives, whose squares then stand in a second derivative."""
+    order = walk(h)
+    moving = dependents(order, lambda node: node.op == "input")
+    arguments = {node.args[0] for node in order if node in moving and node.op == "apply"}
+    if len(arguments) * inputs > _MOST_DERIVATIVES**2:
+        return frozenset()
+    slopes = {calculus.partial(argument, inputs, j) for argument in arguments for j in range(inputs)}
+    slopes = {slope for slope in slopes.intersection(order) if slope.op != "const"}
+    return _reached(h, arguments | slopes) if slopes else frozenset()
+
+
+def is_deep(h: Node, cuts: Collection[Node]) -> bool:
+    """Whether some activation above the cuts comes after two dense layers."""
+    order = walk(h, stop=cuts)
+    moving = dependents(order, lambda node: node.op == "input" or node in cuts)
+    layers = {node for node in order if node not in cuts and _data_of_layer(node, moving)}
+    depth = dict.fromkeys(order, 0)
+    for node in order:
+        depth[node] = 0 if node in cuts else max(map(depth.__getitem__, node.args), default=0) + (node in layers)
+    return any(node.op == "apply" and depth[node] > 1 for node in order)
+
+
 def _reached(h: Node, cuts: Collection[Node]) -> frozenset[Node]:
     return frozenset(node for node in walk(h, stop=cuts) if node in cuts)
 

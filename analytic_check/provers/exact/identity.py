@@ -17,7 +17,7 @@ from analytic_check.kernel.identity import BITS, around, symbols_of, vanishes, v
 from analytic_check.network import build
 from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.numbers import Box
-from analytic_check.provers.exact.cuts import chain_rule_plans, cut_ladder, forward_pass_cuts
+from analytic_check.provers.exact.cuts import chain_rule_plans, cut_ladder, forward_pass_cuts, is_deep
 from analytic_check.provers.plain import Plain
 from analytic_check.provers.points import generic_point
 from analytic_check.provers.regular import find_regular
@@ -48,6 +48,9 @@ def find_identity(
         if _clearly_nonzero(h, box, cuts | symbols):
             continue
         evidence: Json = {"cuts": listed(cuts)}
+        with suppress(NotProved):
+            if is_deep(h, cuts) and vanishes_backwards(h, box, cuts | symbols, frozenset(), AUTO):
+                return {**evidence, "backwards": []}
         with suppress(NotProved):
             if vanishes(h, box, cuts | symbols, False, BITS, AUTO):
                 return evidence

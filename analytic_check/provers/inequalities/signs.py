@@ -18,7 +18,7 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node, dependents, products, symbols_in, walk
 from analytic_check.numbers import Box
 from analytic_check.provers import suspects
-from analytic_check.provers.exact.cuts import cut_ladder
+from analytic_check.provers.exact.cuts import curvature_cuts, cut_ladder
 from analytic_check.provers.plain import Plain
 
 _SMALL_NODE = 64  # facts and cases are about single elements, so only nodes of this size are considered
@@ -90,7 +90,7 @@ def _is_reciprocal(node: Node) -> bool:
 
 def by_algebra(g: Node, box: Box) -> Json | None:
     order = walk(g)
-    for cuts in dict.fromkeys(_cuts(g)):
+    for cuts in dict.fromkeys(_cuts(g, len(box))):
         if products(walk(g, stop=cuts)) - products(cuts) <= _ALGEBRA_SIZE:
             with suppress(NotProved):
                 if algebra_suffices(g, box, list(cuts), AUTO):
@@ -98,11 +98,13 @@ def by_algebra(g: Node, box: Box) -> Json | None:
     return None
 
 
-def _cuts(g: Node) -> Iterator[frozenset[Node]]:
+def _cuts(g: Node, inputs: int) -> Iterator[frozenset[Node]]:
     """After whole layers, from the output down. Waves are always cut: the algebra would make them complex."""
     order = walk(g)
     moving = dependents(order, lambda node: node.op == "input")
     waves = {node for node in order if node.op == "apply" and node.attr in ("sin", "cos")}
+    if cuts := curvature_cuts(g, inputs):
+        yield cuts
     ladder = list(cut_ladder(g, symbols_in(g)))
     for cuts in [*ladder[:-1][:2], frozenset()]:
         biased = {n for n in order if n.op == "add" and cuts.intersection(n.args) and not moving.issuperset(n.args)}
