@@ -136,7 +136,11 @@ class AuditResult(Result):
             return []
         if "rounded constant" in self.satisfied.reason:
             return ["use a constant that is exact in binary, or compute it in the graph by dividing by an integer."]
-        if set(self._problem.relations) != {"="}:
+        if "it is enforced except where" in self.inductive_bias.reason:
+            return ["remove the clamp, or require `satisfied` after each training: it checks that the clamp is idle."]
+        if set(self._problem.relations) != {"="} and not self._problem.is_pointwise:
+            remedy = "pass the weights through softplus or exp, so that their signs give the shape"
+        elif set(self._problem.relations) != {"="}:
             remedy = "end the network in a function whose range fits, such as softplus, a square or softmax"
         elif not self._problem.is_pointwise:
             remedy = "build the network to have the property: differentiate a potential, or average over the symmetry"
@@ -145,7 +149,10 @@ class AuditResult(Result):
                 "add a head that enforces it, such as softmax, a projection, or one output computed from the others"
             )
         start = "further training may break it; to keep it" if self.satisfied.verdict == "yes" else "to make it exact"
-        return [f"{start}, {remedy}." + " `bound` measures the violation." * (self.satisfied.verdict == "no")]
+        advice = f"{start}, {remedy}." + " `bound` measures the violation." * (self.satisfied.verdict == "no")
+        if "the exporter computed" in self.inductive_bias.reason:
+            advice += " If the model is built so already, export it with optimize=False or do_constant_folding=False."
+        return [advice]
 
 
 def _wrapped(start: str, text: str, indent: int | None = None) -> str:

@@ -21,6 +21,7 @@ class Model:
     inputs: int
     fixed: frozenset[str] = frozenset()  # weight tensors that the user declares part of the architecture
     labels: Mapping[Node, str] = field(default_factory=dict, compare=False)  # for messages, never for certificates
+    folded: frozenset[str] = field(default=frozenset(), compare=False)  # tensors that an exporter computed, likewise
 
     @property
     def learned(self) -> list[str]:

@@ -37,6 +37,22 @@ def test_the_reason_names_a_stored_projection(tmp_path):
     assert ac.audit(path, "sum(y) = 1", "-1:1", fixed=["P", "c"]).inductive_bias.verdict == "yes"
 
 
+def test_the_reason_names_a_clamp_that_spoils_a_normalisation(tmp_path):
+    head = "n = ReduceL2<keepdims=1>(z, last) c = Clip(n, eps) y = Div(z, c)"
+    path = saved(tmp_path, "last = Constant<value_ints=[-1]>() " + DENSE + head, b=[40, 40], eps=1e-12)
+    result = ac.audit(path, "sum(y^2) = 1", "-1:1")
+    assert (result.inductive_bias.verdict, result.satisfied.verdict) == ("no", "yes")
+    assert "enforced except where" in result.inductive_bias.reason and "remove the clamp" in str(result)
+
+
+def test_the_reason_names_a_tensor_that_the_exporter_folded(tmp_path):
+    model = onnx.load(path := saved(tmp_path, "y = MatMul(x, S)", S=[[0, 3], [-3, 0]]))
+    model.graph.initializer[-1].name = model.graph.node[0].input[1] = "onnx::MatMul_6"
+    onnx.save(model, path)
+    result = ac.audit(path, "sum(x*y) = 0", "-1:1")
+    assert "the exporter computed onnx::MatMul_6" in result.inductive_bias.reason and "optimize=False" in str(result)
+
+
 def test_a_projection_that_is_rounded_twice_is_named(tmp_path):
     third = np.float32(1 / 3)
     head = "m = MatMul(z, P) y = Add(m, c)"

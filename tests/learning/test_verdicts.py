@@ -82,6 +82,7 @@ def test_the_threshold(sizes, activation, fit):
         interpolant, learnability = checked(net, SUM, x, y)
         assert learnability.verdict == truth
         assert f"last hidden width {width} against {rows} row" in learnability.reason
+        assert learnability.reason.endswith("on the data" if truth == "learned" else "cannot force the constraint")
         assert interpolant.claim.statement["dimension"] == sum(map(np.prod, net.shapes.values())) - rows * sizes[-1]
 
 

@@ -13,9 +13,9 @@ from analytic_check.numbers import Box, Interval
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.auditing import explain
 from analytic_check.provers.auditing.analytic import decide_analytic
-from analytic_check.provers.auditing.buffers import enforcing_buffers
 from analytic_check.provers.auditing.inductive_bias import decide_inductive_bias
 from analytic_check.provers.auditing.kinks import with_kinks_named
+from analytic_check.provers.auditing.near_misses import near_misses
 from analytic_check.provers.auditing.satisfied import decide_satisfied, refuted
 from analytic_check.provers.auditing.witness import Witness, easy_witness, witness_beside
 
@@ -47,11 +47,8 @@ def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
     # A derivative or a symmetry is enforced by all layers together, and not by the head.
     if bias.verdict == "yes" and problem.is_pointwise and (layer := explain.enforcing_layer(model, model.learned)):
         bias = replace(bias, reason=f"{layer} enforces it, whatever the learned tensors hold")
-    if (bias.verdict, satisfied.verdict) == ("no", "yes") and set(problem.relations) == {"="}:
-        with suppress(OutOfTime, NotProved), budget.within(2), budget.searching(0.5):
-            if names := enforcing_buffers(problem, box, model.learned):
-                options = " ".join(f"--fixed {name}" for name in names)
-                bias = replace(bias, reason=f"{bias.reason}; it is enforced with {options}, if never trained")
+    if (bias.verdict, satisfied.verdict) == ("no", "yes"):
+        bias = replace(bias, reason="; ".join([bias.reason, *near_misses(problem, box, model)]))
     if witness and abs(witness.h.mid) < _ROUNDING_SIZE:
         with suppress(OutOfTime), budget.within(5), budget.searching(0.5):
             if constant := explain.rounded_constant(problem, box, model):

@@ -75,7 +75,8 @@ class _Question:
     def _remarks(self, answer: Answer) -> list[str]:
         entries = answer.claim.evidence["equalities"] if answer.claim and answer.verdict == "learned" else []
         idle = {index: len(entry.get("idle", ())) for index, entry in enumerate(entries)}
-        remarks = (equality.remarks(idle.get(index, 0)) for index, equality in enumerate(self.equalities[:8]))
+        fails = answer.verdict == "unlearnable" and len(self.equalities) == 1
+        remarks = (equality.remarks(idle.get(index, 0), fails) for index, equality in enumerate(self.equalities[:8]))
         return list(dict.fromkeys(chain(*remarks)))
 
     def _decide(self, interpolant: Answer, equalities_only: bool) -> Answer:
@@ -139,5 +140,8 @@ class _Question:
             reason += f": there h is {f'about {value:.3g}' if abs(value) > 1e-9 else 'not zero'} at {at}"
         if any(e.is_rounded for e in self.equalities) and (inexact := find_inexact(point, self.box, self.equalities)):
             figures["violation_bound"], evidence["equalities"] = numbers.to_text(inexact[0]), inexact[1]
-            reason += f"; yet that interpolant has |h| <= {figures['violation_bound']} on the whole box"
+            reason += (
+                f"; that interpolant has |h| <= {figures['violation_bound']} on the whole box, which is the labels'"
+                " error, magnified where the features are nearly dependent on the data"
+            )
         return Answer(self.certify("unlearnable", figures, evidence, interpolant), reason)

@@ -64,14 +64,16 @@ class Equality:
         """Evidence that it is linear in its features."""
         return self.features.evidence(self.fit, hull(self.box, self.fit.box)) if self.features else None
 
-    def remarks(self, idle: int = 0) -> list[str]:
-        """`idle` units are off on the data and on the whole box."""
+    def remarks(self, idle: int, fails: bool) -> list[str]:
+        """`idle` units are off on the data and on the whole box. If it `fails`, it is shown to be unlearnable."""
         if self.miss and not self.is_rounded:
             return [f"the labels themselves break the constraint, by up to {self.miss:.2g}"]
         rounding = (
             [f"the labels satisfy the constraint only up to rounding, within {self.miss:.2g}"] if self.miss else []
         )
-        return rounding + ([_threshold(self.features, len(self.fit.rows), idle)] if self.features else [])
+        if not self.features:
+            return rounding
+        return [*rounding, _threshold(self.features, len(self.fit.rows), idle, fails and not self.miss)]
 
     def inexact_bound(self) -> str | None:
         """How the violation on the box is bounded by that on the data, for the stored weights."""
@@ -96,7 +98,7 @@ def equalities(fit: Fit, box: Box) -> list[Equality]:
     return [Equality(fit, box, build.element(problem.h, i), relation) for i, (kind, relation) in pairs if kind == "="]
 
 
-def _threshold(features: Features, rows: int, idle: int) -> str:
+def _threshold(features: Features, rows: int, idle: int, fails: bool) -> str:
     if not features.can_vanish:
         return (
             "h has a term that the last layer cannot cancel, such as a sum of inputs without a skip connection, so no"
@@ -108,6 +110,8 @@ def _threshold(features: Features, rows: int, idle: int) -> str:
     needed = features.size - idle
     if rows < needed:
         side = f"below the threshold of {needed} rows, so the data cannot force the constraint"
+        side += "" if fails else " unless the features are dependent on the box"
     else:
         side = f"enough (from {needed}) to force the constraint wherever the features are independent on the data"
+        side += ", which at this interpolant they are not" * fails
     return f"last hidden width {width}{skipped} against {rows} row{'s' * (rows != 1)}: {side}"

@@ -58,7 +58,10 @@ def _model(proto: Proto, folder: Path, output: str | None, fixed: Sequence[str])
     weights = weights_of(root)
     signature.check_tensor_names(fixed, sorted({*program.stored, *weights}), sorted(weights))
     used = {node: labels[node] for node in walk(root) if node in labels}
-    return Model(root, width, frozenset(originals.get(name, name) for name in fixed).intersection(weights), used)
+    folded = frozenset(name for name in weights if name in program.origins.folded or name.startswith("onnx::"))
+    return Model(
+        root, width, frozenset(originals.get(name, name) for name in fixed).intersection(weights), used, folded
+    )
 
 
 def _check_rows_apart(program: Program, block: Block, learned: set[str], axis: int) -> None:
