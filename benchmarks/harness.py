@@ -20,7 +20,7 @@ def timed(function, *arguments, **options):
     return result, time.process_time() - start
 
 
-def best_run(function, *arguments, runs=15, **options):
+def best_run(function, runs):
     """The fastest of several runs, since a machine has slow spells. Nothing is remembered from one run to the next."""
     results = []
     for _ in range(runs):
@@ -29,8 +29,14 @@ def best_run(function, *arguments, runs=15, **options):
                 # The tables of float64 functions are built once in a process, like imports.
                 if hasattr(value, "cache_clear") and "float_functions" not in value.__module__ and "reals" not in name:
                     value.cache_clear()
-        results.append(timed(function, *arguments, **options))
+        results.append(timed(function))
     return min(results, key=lambda result: result[1])
+
+
+def in_turns(ours, peer, rounds, runs):
+    """The best run of each. They take turns, so that both meet the same slow and fast spells."""
+    turns = [(best_run(ours, runs=runs), timed(peer)) for _ in range(rounds)]
+    return [min(results, key=lambda result: result[1]) for results in zip(*turns, strict=True)]
 
 
 def run(command, text=None, limit=None):

@@ -2,6 +2,7 @@
 
 import shutil
 from fractions import Fraction
+from functools import partial
 
 import harness
 import onnx
@@ -77,10 +78,10 @@ def sollya_seconds(layers):
 
 if __name__ == "__main__":
     h, layers = ac.load(MODEL).residual("y[0] = 1"), layers_of(MODEL)
-    result, ours = harness.best_run(ac.zeros, h, (-4, 4), 6)
     rows = []
     for centred, name in enumerate(("interval Newton on python-flint scalars", "the same, with a mean value test")):
-        found, peer = harness.best_run(interval_newton, layers, centred)
+        rivals = partial(ac.zeros, h, (-4, 4), 6), partial(interval_newton, layers, centred)
+        (result, ours), (found, peer) = harness.in_turns(*rivals, rounds=15, runs=3)
         assert result.decided and len(result.zeros) == len(found) == 7
         rows.append((f"{ours:.4f}", name, f"{peer:.2f}", f"{peer / ours:.0f}x"))
     if shutil.which("sollya"):

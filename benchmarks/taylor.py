@@ -2,6 +2,7 @@
 
 import shutil
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 
 import harness
@@ -65,21 +66,20 @@ def pari_seconds(layers, inputs):
     return int(output.split()[-1]) / 1000
 
 
-def compare(sizes, peers):
+def compare(sizes, label, peer):
     layers, inputs = random_layers(sizes), sizes[0]
     h = ac.mlp(sizes, "tanh", weights=layers).residual("sum(y) = 1")
-    result, ours = harness.best_run(ac.taylor, h, [0] * inputs, ORDER, DIGITS, direction=np.eye(1, inputs)[0])
+    expand = partial(ac.taylor, h, [0] * inputs, ORDER, DIGITS, direction=np.eye(1, inputs)[0])
+    (result, ours), (coefficients, seconds) = harness.in_turns(expand, partial(peer, layers, inputs), rounds=8, runs=5)
+    assert np.isclose(float(coefficients[ORDER]), float(result.coefficients[ORDER]), rtol=1e-12, atol=0)
     name = "-".join(map(str, sizes))
-    for label, peer in peers.items():
-        coefficients, seconds = harness.best_run(peer, layers, inputs, runs=3)
-        assert np.isclose(float(coefficients[ORDER]), float(result.coefficients[ORDER]), rtol=1e-12, atol=0)
-        yield name, f"{ours:.3f}", label, f"{seconds:.2f}", f"{seconds / ours:.1f}x"
+    yield name, f"{ours:.3f}", label, f"{seconds:.2f}", f"{seconds / ours:.1f}x"
     if shutil.which("gp"):
         seconds = min(pari_seconds(layers, inputs) for _ in range(3))
         yield name, f"{ours:.3f}", "PARI/GP, no error bounds", f"{seconds:.2f}", f"{seconds / ours:.1f}x"
 
 
 if __name__ == "__main__":
-    rows = [*compare([2, 64, 64, 3], {f"mpmath.taylor on {mp.libmp.BACKEND}": mpmath_taylor})]
-    rows += compare([4, 256, 256, 256, 10], {"python-flint scalar series": flint_loop})
+    rows = [*compare([2, 64, 64, 3], f"mpmath.taylor on {mp.libmp.BACKEND}", mpmath_taylor)]
+    rows += compare([4, 256, 256, 256, 10], "python-flint scalar series", flint_loop)
     harness.table(["network", "ours (s)", "peer", "peer (s)", "ratio"], rows)
