@@ -11,6 +11,7 @@ from analytic_check.arithmetic import discs, reals, series
 from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.network import build
+from analytic_check.network.graph import Node
 from analytic_check.readers.expressions import read_expression
 
 X = build.inputs(1)
@@ -111,6 +112,14 @@ def test_a_disc_stops_just_short_of_the_nearest_singularity(text, radius):
     with Arithmetic().at(64) as balls:
         assert discs.analytic_within(f, radii, balls).tolist() == [True, False]
     assert not discs.is_entire(f)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_disc_keeps_both_values_when_a_constant_is_added_on_either_side(order):
+    # The pole of 1 / (exp(x) - 2) is at log 2.
+    f = build.power(Node("add", (build.apply("exp", X), build.const(-2))[::order]), -1)
+    with Arithmetic().at(64) as balls:
+        assert discs.analytic_within(f, [Fraction(1, 2), Fraction(7, 10)], balls).tolist() == [True, False]
 
 
 @pytest.mark.parametrize("shift", [1, -1])

@@ -6,6 +6,7 @@ import pytest
 from shorthand import between, f, field
 
 from analytic_check import limits
+from analytic_check.arithmetic import series
 from analytic_check.arithmetic.choice import AUTO, Arithmetic
 from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel.claims import Context, certify
@@ -55,6 +56,15 @@ def test_a_crossing_counts_only_for_a_cell_that_holds_its_whole_enclosure():
     count(f("x"), [(AT_ZERO, 1)], [[cell("1", 1)]], [CROSSING])
     with refused("not inside one cell"):
         count(f("x"), [(AT_ZERO, 1)], [[cell("1/16", 1), cell("1", 0)]], [CROSSING])
+
+
+def test_each_cell_of_a_cover_earns_more_work(monkeypatch):
+    h, cells = f("x^2 - x + 1"), [cell(f"{k}/1000", 0) | {"degree": 0} for k in range(1, 1001)]
+    monkeypatch.setattr(limits, "SERIES_WORK", 800 * series.cost(h, 0, 64))
+    count(h, [], [cells], on=(0, 1))
+    monkeypatch.setattr(limits, "SERIES_WORK", 400 * series.cost(h, 0, 64))
+    with refused("work for these cells"):
+        count(h, [], [cells], on=(0, 1))
 
 
 def test_a_zero_at_the_end_of_an_enclosure_is_no_change_of_sign():
@@ -127,6 +137,14 @@ def test_every_coefficient_must_have_its_exact_value():
         return has_exact_coefficients(f("1 + 2*x"), (X, ZERO), between(0, 0), enumerate(values), 64, AUTO)
 
     assert has(1, 2, 0) and not has(1, 3, 0) and not has(0, 0, 0)
+
+
+def test_a_pinned_function_has_its_value_also_where_it_is_written_another_way():
+    def has(value):
+        pin = f("x^3 + x"), build.const(2)
+        return has_exact_coefficients(f("x*(x^2 + 1)"), pin, between("9/10", "11/10"), [(0, value)], 64, AUTO)
+
+    assert has(2) and not has(0)
 
 
 @pytest.mark.parametrize("arithmetic, bits", [("auto", 53), ("arb", 64), ("mpmath", 64)])

@@ -1,5 +1,6 @@
 """Rare corners in which a lemma's hypothesis could go unchecked."""
 
+from contextlib import ExitStack
 from fractions import Fraction
 
 import numpy as np
@@ -80,6 +81,26 @@ def identity_certificate(function, identity):
     return certificate(function, "satisfied", statement, {"defined": {}, "holds": {"identity": identity}})
 
 
+@pytest.mark.parametrize("place", [0, 1])
+def test_regrouping_needs_every_element_to_vanish(place):
+    factors = [Fraction(1), Fraction(1)]
+
+    def claim():
+        function = build.sub(build.mul(X, build.add(X, build.const(factors))), build.add(build.mul(X, X), X))
+        return identity_certificate(function, {"cuts": [], "backwards": []})
+
+    assert ac.verify(claim()).valid
+    factors[place] += Fraction(1, 10**60)
+    assert_rejected(claim(), "does not give zero")
+
+
+def test_regrouping_names_only_nodes_that_exist():
+    function = build.sub(build.mul(X, build.add(X, 1)), build.add(build.mul(X, X), X))
+    last = len(walk(function)) - 1
+    assert ac.verify(identity_certificate(function, {"cuts": [], "backwards": [last]})).valid
+    assert_rejected(identity_certificate(function, {"cuts": [], "backwards": [last + 1]}), "backwards")
+
+
 def test_products_with_zero_count_as_work():
     zeros = Node("mul", (build.const(0), build.broadcast(X, 40)))
     table = build.matmul(zeros, zeros, (40, 1, 40))
@@ -97,6 +118,16 @@ def test_proofs_cannot_nest_without_end():
     for _ in range(2 * limits.NESTED_PROOFS):
         towers = [build.apply("exp", build.mul(Fraction(-13, 5), tower)) for tower in towers]
     assert_rejected(identity_certificate(build.sub(*towers), {"cuts": []}), "nested proofs")
+
+
+def test_only_open_proofs_count_towards_the_depth():
+    algebra = Algebra(AUTO.reals)
+    for _ in range(2):
+        with ExitStack() as proofs:
+            for _ in range(limits.NESTED_PROOFS):
+                proofs.enter_context(algebra.nested())
+            with pytest.raises(TooHard, match="nested proofs"):
+                proofs.enter_context(algebra.nested())
 
 
 @pytest.mark.parametrize("bits", [2, 53])
