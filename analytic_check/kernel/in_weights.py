@@ -9,9 +9,10 @@ from analytic_check import limits
 from analytic_check.arithmetic import signs
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.errors import require
+from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Fit
-from analytic_check.kernel.graph_format import read_function
+from analytic_check.kernel.graph_format import graph_json, read_function
 from analytic_check.network import build
 from analytic_check.network.calculus import derivative
 from analytic_check.network.graph import Node, check_size, walk
@@ -30,6 +31,10 @@ def read_tensors(problem: Problem, field: Field) -> list[Node]:
 def symbols_of(problem: Problem) -> list[Node]:
     """What a formula may name besides the input, by its place in this list."""
     return [*problem.weights.values(), STEP_SIZE]
+
+
+def formula_json(problem: Problem, formula: Node) -> list[Json]:
+    return graph_json(formula, symbols_of(problem))
 
 
 def read_formula(problem: Problem, field: Field) -> Node:

@@ -1,4 +1,7 @@
-"""Questions that only proof folders ask, read from a claim's table."""
+"""Questions that only proof folders ask, read from a claim's table.
+
+Each is stated here and again by its prover, since a prover is not trusted to say what was asked.
+"""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -9,10 +12,8 @@ from analytic_check.errors import InputError
 from analytic_check.kernel.certificate import certificate_json, replay
 from analytic_check.kernel.claims import Claim, Json
 from analytic_check.kernel.fields import box_json, point_json
-from analytic_check.kernel.graph_format import graph_json
-from analytic_check.kernel.in_weights import STEP_SIZE, symbols_of
+from analytic_check.kernel.in_weights import STEP_SIZE, formula_json
 from analytic_check.network import build
-from analytic_check.network.graph import Node
 from analytic_check.proof_graph.command_questions import audited
 from analytic_check.proof_graph.formulas import Formulas
 from analytic_check.proof_graph.model import Question
@@ -28,10 +29,6 @@ from analytic_check.readers.values import read_number, read_point
 
 def _question(kind: str, subject: Subject, asked: Json, prover: Callable[[], Claim]) -> Question:
     return Question(kind, subject.problem, {kind: asked}, lambda: certificate_json([prover()]))
-
-
-def _formula_json(subject: Subject, formula: Node) -> list[Json]:
-    return graph_json(formula, symbols_of(subject.problem))
 
 
 def _positive(value: Any) -> Fraction:
@@ -50,7 +47,7 @@ def _identity(table: Table, subject: Subject) -> Question:
     formula = table.read("equals", Formulas(table, subject).read)
     box = subject.box(table)
     parts = subject.problem, box, subject.learned, formula
-    asked = {"box": box_json(box), "learned": subject.learned, "formula": _formula_json(subject, formula)}
+    asked = {"box": box_json(box), "learned": subject.learned, "formula": formula_json(subject.problem, formula)}
     return _question("identity", subject, asked, lambda: in_weights.prove_identity(*parts))
 
 
@@ -79,8 +76,8 @@ def _descent(table: Table, subject: Subject) -> Question:
     asked = {
         **fit.to_json(),
         "decay": {name: numbers.to_text(rate) for name, rate in decay.items()},
-        "quantities": _formula_json(subject, quantities),
-        "after": _formula_json(subject, values),
+        "quantities": formula_json(subject.problem, quantities),
+        "after": formula_json(subject.problem, values),
     }
     return _question("descent", subject, asked, lambda: in_weights.prove_descent(fit, decay, quantities, values))
 
