@@ -13,7 +13,7 @@ import numpy as np
 from analytic_check.arithmetic.arrays import Array, Enclosures
 from analytic_check.arithmetic.interpreter import Shape, run
 from analytic_check.arithmetic.jets import ARGUMENT, SLOPE_GRAPHS
-from analytic_check.network.graph import Node, dependents, walk
+from analytic_check.network.graph import Node, moving_nodes, walk
 from analytic_check.network.tensor import Tensor
 
 _CONSTANT: Array = None  # the slope and the rest of an element that does not move
@@ -27,7 +27,7 @@ class Disc(NamedTuple):
 
 
 def is_entire(root: Node) -> bool:
-    moving = dependents(walk(root), lambda node: node.op == "input")
+    moving = moving_nodes(walk(root))
     return not any(_has_singularities(node) and node.args[0] in moving for node in moving)
 
 

@@ -22,7 +22,7 @@ from analytic_check.arithmetic.spans import Span
 from analytic_check.errors import NotProved, require
 from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.fields import Field, binary_json
-from analytic_check.network.graph import Node, dependents, walk
+from analytic_check.network.graph import Node, moving_nodes, walk
 from analytic_check.numbers import Box, Interval, brief
 
 PRECISIONS = (53, 128, 256, 512, 1024, 2048, 4096, 8192)
@@ -112,7 +112,7 @@ def _exact_depth(box: Box) -> int:
 def relaxations(roots: Sequence[Node], enclosures: Enclosures, cells: Cells) -> Iterator[Relaxation]:
     """Of the cells in order, in runs that suit the processor's cache."""
     order = walk(*roots)
-    values = sum(node.size for node in dependents(order, lambda node: node.op == "input")) * (len(cells.box) + 4)
+    values = sum(node.size for node in moving_nodes(order)) * (len(cells.box) + 4)
     precise = isinstance(enclosures, Precise)
     run = max(1, (_BALLS_AT_ONCE if precise else _FLOATS_AT_ONCE) // (values + 1))
     for start in range(0, len(cells), run):

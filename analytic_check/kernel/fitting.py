@@ -21,7 +21,7 @@ from analytic_check.kernel import krawczyk
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import Field, point_json
 from analytic_check.network import build
-from analytic_check.network.graph import Node, dependents, walk
+from analytic_check.network.graph import Node, moving_nodes, walk
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Interval, Point
@@ -47,7 +47,7 @@ class Fit:
         return {"learned": list(self.learned), "data": [point_json(row) for row in self.rows]}
 
     def check_size(self) -> None:
-        moving = dependents(walk(self.problem.network), lambda node: node.op == "input")
+        moving = moving_nodes(walk(self.problem.network))
         limits.at_most(self.equations, limits.EQUATIONS, "the number of equations (rows times outputs)")
         values = len(self.rows) * sum(node.size for node in moving)
         limits.at_most(values, limits.ELEMENTS, "the number of values that the network computes on the data")

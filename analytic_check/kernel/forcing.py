@@ -20,7 +20,7 @@ from analytic_check.kernel.fitting import Fit
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.kernel.identity import require_identity
 from analytic_check.network import build
-from analytic_check.network.graph import Node, dependents, substitute, walk
+from analytic_check.network.graph import Node, moving_nodes, substitute, walk
 from analytic_check.numbers import Box
 
 
@@ -70,7 +70,7 @@ def require_linear(h: Node, fit: Fit, box: Box, evidence: Field, context: Contex
 
 
 def is_affine(form: Node) -> bool:
-    moving = dependents(walk(form), lambda node: node.op == "input")
+    moving = moving_nodes(walk(form))
     return all(node.op == "input" or keeps_affine(node, moving) for node in moving)
 
 

@@ -28,7 +28,7 @@ from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.singularity import hull, inside, sign_at
 from analytic_check.kernel.zero_count import require_zeros
 from analytic_check.network import build, calculus
-from analytic_check.network.graph import Node, check_size, dependents, substitute, symbols_in, walk
+from analytic_check.network.graph import Node, check_size, moving_nodes, substitute, symbols_in, walk
 from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point
 
@@ -184,7 +184,7 @@ def rises(f: Node, box: Box, ends: Sequence[Node], shift: Point, arithmetic: Ari
 
     Where a relu's argument stays 0, so does its slope, so there the range of `step` may be anything.
     """
-    moving = dependents(walk(f), lambda node: node.op == "input")
+    moving = moving_nodes(walk(f))
     if any(node.op == "where" or calculus.is_partial(node) for node in moving):
         return False
     lows, highs = zip(*(ranges_on(end, box, (), arithmetic)[end] for end in ends), strict=True)

@@ -19,7 +19,7 @@ from analytic_check.kernel.patterns import Pattern
 from analytic_check.kernel.polytopes import Multipliers, Polytope, Row, negated
 from analytic_check.network import build
 from analytic_check.network.calculus import is_piecewise
-from analytic_check.network.graph import Node, dependents, walk
+from analytic_check.network.graph import Node, moving_nodes, walk
 from analytic_check.numbers import Box, Interval, Point
 
 _ZERO, _ONE = (Forms.of([[Fraction(value)]]) for value in (0, 1))
@@ -74,7 +74,7 @@ class Region:
 class Partition:
     def __init__(self, root: Node, box: Box) -> None:
         self.box, order = box, walk(root)
-        moving = dependents(order, lambda node: node.op == "input")
+        moving = moving_nodes(order)
         # Constants come first, so that all regions share their values.
         self.order = sorted((node for node in order if node.op != "input"), key=moving.__contains__)
 

@@ -150,6 +150,16 @@ def weights_of(*roots: Node) -> dict[str, Node]:
     return found
 
 
+def moving_nodes(order: list[Node]) -> set[Node]:
+    """The nodes of a walk that depend on the input."""
+    return dependents(order, lambda node: node.op == "input")
+
+
+def first_reached(root: Node, cuts: Collection[Node]) -> list[Node]:
+    """The cuts that the root reaches without passing through another, in the order of a walk."""
+    return [node for node in walk(root, stop=cuts) if node in cuts]
+
+
 def symbols_in(root: Node) -> list[Node]:
     """The weights that have no value."""
     return [node for node in walk(root) if node.op == "weight" and not node.args]

@@ -7,7 +7,7 @@ import numpy as np
 
 from analytic_check.kernel.holding import equalities
 from analytic_check.network import build
-from analytic_check.network.graph import Node, dependents, substitute, walk
+from analytic_check.network.graph import Node, dependents, moving_nodes, substitute, walk
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
 from analytic_check.provers.exact.identity import find_identity
@@ -31,7 +31,7 @@ def enforcing_layer(model: Model, learned: Collection[str]) -> str | None:
     """The operations that come after every learned tensor."""
     order = walk(model.output)
     tensors = [node for node in order if node.op == "weight" and node.attr[0] in learned]
-    moving = dependents(order, lambda node: node.op == "input")
+    moving = moving_nodes(order)
     parameters = dependents(order, set(tensors).__contains__) - moving
     body = set(walk(*(node for node in moving if any(arg in parameters for arg in node.args))))
     head = [node for node in order if node in moving and node not in body]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from analytic_check.network import calculus
-from analytic_check.network.graph import Node, dependents, walk
+from analytic_check.network.graph import Node, dependents, first_reached, moving_nodes, walk
 
 _MOST_DERIVATIVES = 32  # inputs in which each layer is differentiated, only to recognise the result
 
@@ -13,7 +13,7 @@ _MOST_DERIVATIVES = 32  # inputs in which each layer is differentiated, only to 
 def cut_ladder(h: Node, symbols: Collection[Node] = ()) -> Iterator[frozenset[Node]]:
     """Cuts from the output down: after the last dense layers, before them, after the layers below, ..., and none."""
     order = walk(h)
-    moving = dependents(order, lambda node: node.op == "input")
+    moving = moving_nodes(order)
     curved = dependents(
         order, lambda node: node in symbols or (node in moving and node.op in ("apply", "power", "where"))
     )
@@ -26,7 +26,7 @@ def cut_ladder(h: Node, symbols: Collection[Node] = ()) -> Iterator[frozenset[No
     for level in sorted({depth[layer] for layer in layers}):
         deep = [layer for layer in layers if depth[layer] >= level]
         for candidates in (set(deep), {layers[layer] for layer in deep} & curved):
-            cuts = _reached(h, candidates)
+            cuts = frozenset(first_reached(h, candidates))
             if cuts and cuts not in seen:
                 seen.add(cuts)
                 yield cuts
@@ -36,11 +36,11 @@ def cut_ladder(h: Node, symbols: Collection[Node] = ()) -> Iterator[frozenset[No
 def forward_pass_cuts(h: Node) -> list[frozenset[Node]]:
     """For derivatives: cuts at the activations, or at the layers before them, but not in the chain rule."""
     order = walk(h)
-    moving = dependents(order, lambda node: node.op == "input")
+    moving = moving_nodes(order)
     activations = {node for node in moving if node.op == "apply"}
     layers = {node for node in order if _data_of_layer(node, moving)}
     forward = layers.intersection(walk(*activations))
-    ladder = [_reached(h, stop) for stop in (activations, forward)]
+    ladder = [frozenset(first_reached(h, stop)) for stop in (activations, forward)]
     # Without derivatives, only the last layer is left above these cuts.
     above = layers.intersection(walk(h, stop=forward)) - forward
     return ladder if any(above.intersection(walk(*layer.args, stop=forward)) for layer in above) else []
@@ -49,7 +49,7 @@ def forward_pass_cuts(h: Node) -> list[frozenset[Node]]:
 def chain_rule_plans(h: Node, inputs: int) -> Iterator[tuple[frozenset[Node], frozenset[Node]]]:
     """Where h differentiates a network that holds its own chain rule: cuts, and the nodes to take backwards."""
     order = walk(h)
-    moving = dependents(order, lambda node: node.op == "input")
+    moving = moving_nodes(order)
     layers = {node: data for node in order if (data := _data_of_layer(node, moving))}
     forward = layers.keys() & walk(*(node for node in order if node in moving and node.op == "apply"))
     if not 0 < 2 * len(forward) < len(layers) or inputs > _MOST_DERIVATIVES:
@@ -62,21 +62,21 @@ def chain_rule_plans(h: Node, inputs: int) -> Iterator[tuple[frozenset[Node], fr
     transposes = set(maps.values()) - {maps[layer] for layer in forward}
     if (back := (differentiated & layers.keys()) - tangents) and len(transposes) >= len({*map(maps.get, forward)}):
         top = dependents(order, back.__contains__) | {layers[layer] for layer in back}
-        yield _reached(h, layers.keys() - differentiated), frozenset(top)
+        yield frozenset(first_reached(h, layers.keys() - differentiated)), frozenset(top)
     # A chain rule that runs forwards needs only the names.
-    yield _reached(h, forward), frozenset()
+    yield frozenset(first_reached(h, forward)), frozenset()
 
 
 def curvature_cuts(h: Node, inputs: int) -> frozenset[Node]:
     """At each activation's argument and its first derivatives, whose squares then stand in a second derivative."""
     order = walk(h)
-    moving = dependents(order, lambda node: node.op == "input")
+    moving = moving_nodes(order)
     arguments = {node.args[0] for node in order if node in moving and node.op == "apply"}
     if len(arguments) * inputs > _MOST_DERIVATIVES**2:
         return frozenset()
     slopes = {calculus.partial(argument, inputs, j) for argument in arguments for j in range(inputs)}
     slopes = {slope for slope in slopes.intersection(order) if slope.op != "const"}
-    return _reached(h, arguments | slopes) if slopes else frozenset()
+    return frozenset(first_reached(h, arguments | slopes)) if slopes else frozenset()
 
 
 def is_deep(h: Node, cuts: Collection[Node]) -> bool:
@@ -88,10 +88,6 @@ def is_deep(h: Node, cuts: Collection[Node]) -> bool:
     for node in order:
         depth[node] = 0 if node in cuts else max(map(depth.__getitem__, node.args), default=0) + (node in layers)
     return any(node.op == "apply" and depth[node] > 1 for node in order)
-
-
-def _reached(h: Node, cuts: Collection[Node]) -> frozenset[Node]:
-    return frozenset(node for node in walk(h, stop=cuts) if node in cuts)
 
 
 def _data_of_layer(node: Node, moving: set[Node]) -> Node | None:

@@ -15,7 +15,7 @@ from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import point_json
 from analytic_check.kernel.identity import BITS, around, symbols_of, vanishes, vanishes_backwards
 from analytic_check.network import build
-from analytic_check.network.graph import Node, symbols_in, walk
+from analytic_check.network.graph import Node, first_reached, symbols_in, walk
 from analytic_check.numbers import Box
 from analytic_check.provers.exact.cuts import chain_rule_plans, cut_ladder, forward_pass_cuts, is_deep
 from analytic_check.provers.plain import Plain
@@ -70,7 +70,7 @@ def typical_values(h: Node, box: Box, cuts: Collection[Node]) -> dict[Node, np.n
     random, x = np.random.default_rng(0), build.inputs(len(box))
     given = {x: build.const(generic_point(box, 0)).attr.nearest[None]}
     given |= {node: random.uniform(0.2, 1, (1, node.size)) for node in symbols_in(h)}
-    reached = [node for node in walk(h, stop=cuts) if node in cuts]
+    reached = first_reached(h, cuts)
     with np.errstate(all="ignore"):
         values = trace(reached, Plain(), given)
     noisy = {

@@ -12,7 +12,7 @@ from analytic_check.kernel.forcing import LinearForm, keeps_affine
 from analytic_check.kernel.graph_format import graph_json
 from analytic_check.kernel.patterns import switches
 from analytic_check.network import build
-from analytic_check.network.graph import Node, dependents, substitute, walk
+from analytic_check.network.graph import Node, dependents, moving_nodes, substitute, walk
 from analytic_check.numbers import Box
 from analytic_check.provers.exact.identity import find_identity
 from analytic_check.provers.fitting.dependencies import at_random, dependencies, random_weights
@@ -47,7 +47,7 @@ class Features:
 def find_features(h: Node, fit: Fit) -> Features | None:
     """None if h, of one element, is not affine in anything with coefficients that the learned weights change."""
     order = walk(h)
-    moving = dependents(order, lambda node: node.op == "input")
+    moving = moving_nodes(order)
     # Either what the last dense layer reads, or everything under the affine operations, may be the smaller set.
     cuts = dict.fromkeys(_leaves(order, moving, stop) for stop in (dependents(order, fit.tensors.__contains__), set()))
     found = [_features(h, leaves, fit) for leaves in cuts if 0 < sum(leaf.size for leaf in leaves) <= _MOST_FEATURES]
@@ -129,5 +129,5 @@ def _form(h: Node, leaves: tuple[Node, ...], terms: Node) -> Node:
 
 def _is_affine_in_input(leaf: Node, fit: Fit) -> bool:
     order = walk(leaf)
-    moving = dependents(order, lambda node: node.op == "input")
+    moving = moving_nodes(order)
     return not set(order) & set(fit.tensors) and all(n.op == "input" or keeps_affine(n, moving) for n in moving)

@@ -15,7 +15,7 @@ from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.inequality import Fact, algebra_suffices, ranges_on, ranges_suffice
 from analytic_check.network import build
-from analytic_check.network.graph import Node, dependents, products, symbols_in, walk
+from analytic_check.network.graph import Node, dependents, first_reached, moving_nodes, products, symbols_in, walk
 from analytic_check.numbers import Box
 from analytic_check.provers import suspects
 from analytic_check.provers.exact.cuts import curvature_cuts, cut_ladder
@@ -101,7 +101,7 @@ def by_algebra(g: Node, box: Box) -> Json | None:
 def _cuts(g: Node, inputs: int) -> Iterator[frozenset[Node]]:
     """After whole layers, from the output down. Waves are always cut: the algebra would make them complex."""
     order = walk(g)
-    moving = dependents(order, lambda node: node.op == "input")
+    moving = moving_nodes(order)
     waves = {node for node in order if node.op == "apply" and node.attr in ("sin", "cos")}
     if cuts := curvature_cuts(g, inputs):
         yield cuts
@@ -109,4 +109,4 @@ def _cuts(g: Node, inputs: int) -> Iterator[frozenset[Node]]:
     for cuts in [*ladder[:-1][:2], frozenset()]:
         biased = {n for n in order if n.op == "add" and cuts.intersection(n.args) and not moving.issuperset(n.args)}
         for stop in (cuts | biased | waves, cuts | waves):
-            yield frozenset(node for node in walk(g, stop=stop) if node in stop)
+            yield frozenset(first_reached(g, stop))

@@ -14,7 +14,7 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.errors import InputError
 from analytic_check.network import build
-from analytic_check.network.graph import Node, dependents, walk
+from analytic_check.network.graph import Node, dependents, moving_nodes, walk
 from analytic_check.readers.onnx_model.values import Real
 
 
@@ -61,7 +61,7 @@ class _Row:
     def __init__(self, root: Node, table: np.ndarray, samples: np.ndarray) -> None:
         self._samples = samples
         order = walk(root)
-        self._varying = dependents(order, lambda node: node.op == "input")
+        self._varying = moving_nodes(order)
         self._selections: dict[Node, np.ndarray] = {}
         wanted: dict[Node, list[np.ndarray]] = defaultdict(list, {root: [table]})
         for node in reversed(order):
