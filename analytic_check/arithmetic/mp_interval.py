@@ -1,4 +1,7 @@
-"""Intervals on mpmath's floats, with the part of python-flint's `arb` interface that we use."""
+"""Intervals on mpmath's floats, with the part of python-flint's `arb` interface that we use.
+
+mpmath's addition and logarithm can be wrong for an operand that is longer than the precision, so it never gets one.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +14,7 @@ from mpmath.libmp import libmpi as mpi
 
 _bits: ContextVar[int] = ContextVar("bits", default=64)
 _GUARD = 30
+_LONGEST_ARGUMENT = 4096  # bits past the precision; a function's argument is rounded outwards to this
 _ZERO = (mpf.fzero, mpf.fzero)
 
 
@@ -51,6 +55,18 @@ def _binary(operation: Callable[..., Any], reflected: bool = False) -> Callable[
     return method
 
 
+def _length(*ends: Any) -> int:
+    return max(end[3] for end in ends)
+
+
+def _add(a: Any, b: Any, bits: int) -> Any:
+    return mpi.mpi_pos(mpi.mpi_add(a, b, max(bits, _length(*a, *b))), bits)
+
+
+def _subtract(a: Any, b: Any, bits: int) -> Any:
+    return _add(a, mpi.mpi_neg(b), bits)
+
+
 def _divide(a: Any, b: Any, bits: int) -> Any:
     return mpi.mpi_div(a, b, bits) if mpf.mpf_sign(b[0]) * mpf.mpf_sign(b[1]) > 0 else None
 
@@ -66,7 +82,8 @@ def _transcendental(function: Callable[..., Any], x: "MpInterval") -> "MpInterva
     bits = _bits.get()
     slack = mpf.mpf_shift(mpf.fone, -bits - 5)
     one = mpf.mpf_sub(mpf.fone, slack), mpf.mpf_add(mpf.fone, slack)
-    return MpInterval(mpi.mpi_mul(function(x.ends, bits + _GUARD), one, bits))
+    argument = mpi.mpi_pos(x.ends, bits + _LONGEST_ARGUMENT)
+    return MpInterval(mpi.mpi_mul(function(argument, max(bits + _GUARD, _length(*argument))), one, bits))
 
 
 class MpInterval:
@@ -77,9 +94,9 @@ class MpInterval:
     def __init__(self, ends: Any) -> None:
         self.ends = ends
 
-    __add__ = __radd__ = _binary(mpi.mpi_add)
+    __add__ = __radd__ = _binary(_add)
     __mul__ = __rmul__ = _binary(mpi.mpi_mul)
-    __sub__, __rsub__ = _binary(mpi.mpi_sub), _binary(mpi.mpi_sub, reflected=True)
+    __sub__, __rsub__ = _binary(_subtract), _binary(_subtract, reflected=True)
     __truediv__, __rtruediv__ = _binary(_divide), _binary(_divide, reflected=True)
     union = _binary(_hull)
 

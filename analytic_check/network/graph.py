@@ -120,10 +120,14 @@ def _walk(roots: tuple[Node, ...], stop: Collection[Node]) -> list[Node]:
 
 
 def rewrite(root: Node, rule: Callable[[Node, tuple[Node, ...]], Node], stop: Collection[Node] = ()) -> Node:
-    """Rebuild from the leaves up. The rule gets each old node and its new arguments, which are () in `stop`."""
+    """Rebuild from the leaves up. The rule gets each old node and its new arguments, which are () in `stop`.
+
+    A weight keeps its stored value as written: with another, it would no longer be the tensor that is learned.
+    """
     new: dict[Node, Node] = {}
     for node in walk(root, stop=stop):
-        new[node] = rule(node, () if node in stop else tuple(new[arg] for arg in node.args))
+        args = () if node in stop else node.args if node.op == "weight" else tuple(new[arg] for arg in node.args)
+        new[node] = rule(node, args)
     return new[root]
 
 
