@@ -11,7 +11,7 @@ import analytic_check as ac
 from analytic_check.arithmetic.choice import AUTO
 from analytic_check.errors import NotProved
 from analytic_check.kernel.certificate import parse
-from analytic_check.proof_graph.folder import paper_folder, step_files
+from analytic_check.proof_graph.folder import load_folder, paper_folder, step_files
 from analytic_check.proof_graph.matching import answering
 from analytic_check.proof_graph.regenerate import certificate_for
 from analytic_check.proof_graph.replay import checked
@@ -45,6 +45,61 @@ def test_step_can_be_certified_afresh(paper, name):
 
 def test_the_ten_main_steps(paper):
     assert {name: paper.step(name).status for name in paper.folder.main} == MAIN
+
+
+def test_only_what_the_paper_asserts_counts_among_its_errors(paper):
+    refuted = {result.id for result in paper.proof().steps if result.status == "refuted"}
+    from_the_count = {"parameter-count", "remark-1", "test-value", "theorem-3", "corollary-1"}
+    assert refuted == {*from_the_count, "limit-step", "bias-is-necessary"}
+    assert paper.step("regular-labels").status == "assumed"
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "users"),
+    [
+        ("assumption-1", {"theorem-3", "standard-networks"}),
+        ("regular-labels", {"lemma-1", "remark-1", "theorem-3", "standard-networks"}),
+    ],
+)
+def test_a_hypothesis_has_an_edge_to_each_step_that_assumes_it(paper, hypothesis, users):
+    folder = paper.folder
+    assert set(folder.graph.successors(hypothesis)) == users
+    repairs = [step.id for step in folder.steps.values() if step.replaces]
+    assert [name for name in repairs if hypothesis in folder.rests_on(name)] == ["standard-networks"]
+
+
+def test_a_statement_that_stands_rests_on_each_step_that_it_names(paper):
+    for step in paper.folder.steps.values():
+        if step.expected != "refuted":
+            assert set(re.findall(r"`([^`]*)`", step.statement)) <= set(paper.folder.rests_on(step.id)), step.id
+
+
+@pytest.mark.parametrize(
+    ("reference", "old", "new", "cause"),
+    [
+        ("zero-test.near-identity-series", "2.000000000001*x", "2*x", "coefficients"),
+        ("zero-test.near-identity-series", "2.000000000001*x", "2.1*x", "coefficients"),
+        ("zero-test.witness", "2.000000000001*x", "2*x", "verdict"),
+        ("analytic-activations.tanh-at-5", "at = 5", "at = 4.8", "radius"),
+        ("exact-interpolant.ripple-nearly-fits", "sin(1e9*a)", "sin(a)", "coefficients"),
+        ("exact-interpolant.ripple-never-fits", "(2 + sin", "(0.5 + sin", "verdict"),
+        ("limit-step.funnel-singular", '"u^2"', '"u"', "rank"),
+        ("local-unlearnability.neuron", "a = 2,", "a = 2.1,", "distance"),
+        ("symmetry-constraints.not-learned", "[[1, 0.25]]", "[[1.5, 0.25]]", "distance"),
+    ],
+)
+def test_a_claim_fails_for_a_subject_that_makes_its_sentence_false(paper_copy, reference, old, new, cause):
+    step, name = reference.split(".")
+    path = paper_copy / "steps" / f"{step}.toml"
+    path.write_text(path.read_text().replace(old, new))
+    claim = next(claim for claim in load_folder(paper_copy).step(step).claims if claim.name == name)
+    with pytest.raises(NotProved, match=f"its answer has {cause}"):
+        certificate_for(claim)
+
+
+def test_a_tiny_misfit_and_a_good_jacobian_do_not_make_an_interpolant():
+    ripple = ac.Network.from_expressions("1e-9*(2 + sin(1e9*a))", parameters=["a"]).with_weights([0])
+    assert ac.audit(ripple, "y = 0", box=(0, 1), data=[[0, 0]]).interpolant.verdict != "yes"
 
 
 def test_each_refuted_step_has_a_repair_that_rests_on_nothing_refuted(paper):
