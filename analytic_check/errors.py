@@ -13,6 +13,11 @@ class OutOfTime(Exception):
     """The time limit has passed, or the user has interrupted."""
 
 
+def printable(text: str) -> str:
+    """Text from users' files as part of one line, with escapes for whatever could break the line or steer a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 def require(condition: object, reason: str) -> None:
     if not condition:
         raise NotProved(reason)

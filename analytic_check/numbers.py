@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -104,12 +105,19 @@ def round_up(value: Fraction, digits: int) -> Fraction:
     return -round_down(-value, digits)
 
 
-def brief(value: Fraction, digits: int = 6) -> str:
-    """The value to a few digits, for people. Never use it for a bound."""
-    if not value or (size_in_bits(value) < 12 and abs(value) < 10**digits and 10**digits % value.denominator):
-        return to_text(value)
+def round_nearest(value: Fraction, digits: int) -> Fraction:
+    if not value:
+        return value
     unit = last_place(value, digits)
-    return to_text(round(value / unit) * unit)
+    return round(value / unit) * unit
+
+
+def brief(value: Fraction, digits: int = 6, rounding: Callable[[Fraction, int], Fraction] = round_nearest) -> str:
+    """The value for people: exactly if that is short, and otherwise rounded, after a ~. A bound needs its `rounding`."""
+    if size_in_bits(value) < 4 * (digits + 6) and len(text := to_text(value)) <= digits + 6:
+        return text
+    rounded = rounding(value, digits)
+    return "~" * (rounded != value) + to_text(rounded)
 
 
 class Interval(NamedTuple):

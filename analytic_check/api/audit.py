@@ -14,13 +14,13 @@ from analytic_check.api.result import Result, time_limit
 from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import box_json
-from analytic_check.kernel.words import box_words
+from analytic_check.kernel.wording.formulas import constraint_text
+from analytic_check.kernel.wording.numerals import box_words
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.auditing.audit import audit_model
 from analytic_check.readers.data import Data, read_data
-from analytic_check.readers.rendering import constraint_text
 from analytic_check.readers.values import read_box
 
 # Keys that an answer has even when it is undecided.

@@ -11,7 +11,7 @@ from analytic_check.api.network import problem_of
 from analytic_check.api.result import Result, time_limit
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.kernel.claims import Json
-from analytic_check.kernel.words import box_words, point_words
+from analytic_check.kernel.wording.numerals import box_words, point_words
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, brief, round_up, to_text
 from analytic_check.provers.answer import Answer

@@ -7,14 +7,15 @@ from functools import cached_property
 from typing import Any
 
 from analytic_check.errors import InputError
+from analytic_check.kernel.wording.formulas import constraint_text, expression_text
 from analytic_check.network.graph import Node, check_size, walk, weights_of
+from analytic_check.network.names import element_names
 from analytic_check.network.problem import Constraint, Model, Problem
 from analytic_check.readers import layers
 from analytic_check.readers.assignment import assigned
 from analytic_check.readers.expressions import read_constraints
 from analytic_check.readers.functions import read_function, read_network
-from analytic_check.readers.rendering import constraint_text, expression_text
-from analytic_check.readers.tensors import element_names, find_element
+from analytic_check.readers.tensors import find_element
 from analytic_check.readers.values import comes_from, described, items_of
 
 _SHOWN_TENSORS = 20

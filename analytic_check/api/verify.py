@@ -10,11 +10,10 @@ from analytic_check import files
 from analytic_check.api.network import Network, load
 from analytic_check.api.result import Report, Result, time_limit
 from analytic_check.arithmetic.choice import Arithmetic
-from analytic_check.errors import InputError, NotProved, OutOfTime, require
+from analytic_check.errors import InputError, NotProved, OutOfTime, printable, require
 from analytic_check.kernel.certificate import parse, replay
 from analytic_check.kernel.claims import Claim, Json
-from analytic_check.network.problem import Problem
-from analytic_check.readers.rendering import constraint_text, expression_text
+from analytic_check.kernel.wording.subject import subject_lines
 from analytic_check.readers.values import described
 
 
@@ -86,19 +85,10 @@ class Verification(Report):
 
     def __str__(self) -> str:
         if not self.valid:
-            return f"{'undecided' if self.valid is None else 'invalid'}: {self.reason}"
+            return f"{'undecided' if self.valid is None else 'invalid'}: {printable(self.reason or '')}"
         lines, subject = ["valid"], None
         for claim in self._claims:
             if claim.problem is not subject:
-                lines.append(f"  about {_subject_text(subject := claim.problem)}")
+                lines += subject_lines(subject := claim.problem)
             lines.append(f"    {claim.kind}: {claim.describe()}")
         return "\n".join(lines)
-
-
-def _subject_text(problem: Problem) -> str:
-    formula = expression_text(problem.network, 200)
-    if formula and problem == Problem.of_function(problem.network, problem.inputs):
-        return f"h = {formula}"
-    weights = sum(tensor.size for tensor in problem.weights.values())
-    network = f"y = {formula}" if formula else f"a network with {weights:,} weights"
-    return f"{' and '.join(constraint_text(c, problem.inputs) for c in problem.constraints)}, for {network}"

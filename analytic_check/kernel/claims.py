@@ -9,7 +9,7 @@ from typing import Any
 
 from analytic_check.arithmetic.choice import AUTO, Arithmetic
 from analytic_check.errors import require
-from analytic_check.kernel import rules
+from analytic_check.kernel import rules, wording
 from analytic_check.kernel.fields import Field
 from analytic_check.network.problem import Problem
 
@@ -31,7 +31,7 @@ class Claim:
             raise TypeError("only the kernel makes claims")
 
     def describe(self) -> str:
-        return _rule(self.kind).describe(self.statement)
+        return wording.describe(self.problem, self.kind, self.statement)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ import importlib
 from dataclasses import dataclass
 
 from analytic_check.api.result import Report
+from analytic_check.errors import printable
 from analytic_check.kernel.claims import Claim, Json
+from analytic_check.kernel.wording.subject import subject_words
 from analytic_check.proof_graph.model import ProofFolder, Step, StepClaim
 
 UNDECIDED = "undecided"  # only when a time limit cuts the replay short
@@ -17,6 +19,11 @@ class Check:
     claim: StepClaim
     certified: tuple[Claim, ...] = ()  # the kernel's claims, if they answer the question as expected
     failure: str | None = None
+
+    @property
+    def subject(self) -> dict[str, str]:
+        """What the accepted claims are about, from the certificate itself."""
+        return subject_words(self.certified[0].problem) if self.certified else {}
 
     @property
     def established(self) -> list[str]:
@@ -50,7 +57,9 @@ class StepResult:
     @property
     def complaint(self) -> str:
         """For a step that is not `ok`: its name, both statuses and the cause."""
-        return f"step {self.id} is {self.status}, and its file expects {self.step.expected}: {self.cause}"
+        return (
+            f"step {self.id} is {self.status}, and its file expects {self.step.expected}: {printable(self.cause or '')}"
+        )
 
     def to_json(self) -> Json:
         step = self.step

@@ -5,6 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
+from analytic_check.errors import printable
 from analytic_check.proof_graph.results import UNDECIDED, Proof, StepResult
 
 WIDTH = 110
@@ -23,7 +24,9 @@ LABELS = {
 
 def overview(proof: Proof) -> str:
     """The graph by chapters. What broke comes last, where a terminal leaves it in view."""
-    blocks = [[proof.folder.title, *_wrapped("", proof.folder.finding)], *_chapters(proof), _refutations(proof)]
+    # An author's text never starts a line, where it could pass for a status.
+    heading = [*_wrapped("Proof: ", proof.folder.title), *_wrapped("Finding: ", proof.folder.finding)]
+    blocks = [heading, *_chapters(proof), _refutations(proof)]
     return "\n\n".join("\n".join(block) for block in [*blocks, _surprises(proof), _summary(proof)] if block)
 
 
@@ -37,17 +40,23 @@ def details(result: StepResult) -> str:
             lines += _wrapped(f"  {'' if index else name + ':':<11}", paragraph)
     for check in result.checks:
         role = "Counterexample" if check.claim.refutes else "Claim"
-        lines += ["", *_wrapped(f"  {role} ", f"{check.claim.name}. {check.claim.says}", 4)]
+        lines += ["", *_wrapped(f"  {role} ", f"{check.claim.name}. {check.claim.says}", 6)]
+        for label, words in check.subject.items():
+            lines += _wrapped(f"    {label}: ", words)
         for words in check.established:
             lines += _wrapped("    checked: ", words)
-        lines += _wrapped("    FAILED: ", check.failure) if check.failure else [f"    {check.claim.certificate}"]
+        lines += (
+            _wrapped("    FAILED: ", check.failure)
+            if check.failure
+            else _wrapped("    file: ", check.claim.certificate)
+        )
     lines += ["", "  Left to prose:"] * bool(step.prose)
     return "\n".join(lines + [line for text in step.prose for line in _wrapped("    - ", text)])
 
 
 def _wrapped(start: str, text: str, indent: int | None = None) -> list[str]:
     margin = " " * (len(start) if indent is None else indent)
-    words = " ".join(text.split())
+    words = printable(" ".join(text.split()))
     return textwrap.wrap(
         words, WIDTH, initial_indent=start, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
     )
@@ -63,7 +72,7 @@ def _chapters(proof: Proof) -> Iterator[list[str]]:
             start = f"  {LABELS[result.status]:<{label_width}} {mark}{result.id:<{id_width}}  "
             lines += _wrapped(start, result.step.title)
             lines += _wrapped(f"{'':<{label_width + 6}}<- ", ", ".join(result.step.depends_on))
-        yield [chapter.title, *lines] if lines else []
+        yield [*_wrapped("Chapter: ", chapter.title), *lines] if lines else []
 
 
 def _refutations(proof: Proof) -> list[str]:

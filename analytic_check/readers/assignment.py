@@ -10,8 +10,9 @@ import numpy as np
 from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rewrite, weights_of
+from analytic_check.network.names import element_names
 from analytic_check.network.problem import Model
-from analytic_check.readers.tensors import element_names, find_element, read_tensor
+from analytic_check.readers.tensors import find_element, read_tensor
 from analytic_check.readers.typography import quoted
 
 

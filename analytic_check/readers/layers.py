@@ -14,10 +14,11 @@ from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.activations import softmax
 from analytic_check.network.graph import Node, rewrite
+from analytic_check.network.names import element_names
 from analytic_check.network.problem import Model
 from analytic_check.readers import hints, vocabulary
 from analytic_check.readers.expressions import free_names, read_vector
-from analytic_check.readers.tensors import element_names, flattened, read_tensor
+from analytic_check.readers.tensors import flattened, read_tensor
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import comes_from, described, items_of, read_count
 

@@ -56,7 +56,7 @@ def in_terms_of_y(expr: Any, outputs: Outputs, derivatives: int) -> Any | None:
 
 
 def _is_short_decimal(number: Fraction) -> bool:
-    return abs(Fraction(numbers.brief(number, _TYPED_DIGITS)) - number) <= abs(number) / 2**53
+    return abs(numbers.round_nearest(number, _TYPED_DIGITS) - number) <= abs(number) / 2**53
 
 
 def _is_safe(reading: Any, outputs: Outputs, typed: Collection[Fraction]) -> bool:

@@ -12,7 +12,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from analytic_check import limits
 from analytic_check.errors import InputError
 from analytic_check.network.graph import Node, products, walk
-from analytic_check.readers.tensors import element_names
+from analytic_check.network.names import element_names
 
 # sympy's automatic simplification walks an expression as a tree, so it is left out above this many leaves.
 _EVALUATED_SIZE = 5_000

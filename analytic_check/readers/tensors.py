@@ -1,9 +1,8 @@
-"""Weight tensors: the names of their elements, and exact values for them from whatever users pass."""
+"""Weight tensors: finding their elements by name, and exact values for them from whatever users pass."""
 
-import itertools
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,6 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.readers.expressions import read_formula
 from analytic_check.readers.values import comes_from, items_of, read_number
-
-
-def element_names(name: str, shape: Sequence[int]) -> Iterator[str]:
-    """W1_0_0, W1_0_1, ... in row order. A scalar keeps its own name."""
-    return ("_".join([name, *map(str, index)]) for index in itertools.product(*map(range, shape)))
 
 
 def find_element(name: str, tensors: Mapping[str, Node]) -> tuple[str, int] | None:

@@ -13,10 +13,10 @@ from analytic_check.kernel.claims import Claim
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Fit
 from analytic_check.network.graph import Node
+from analytic_check.network.names import element_names
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Interval, Point
 from analytic_check.provers.plain import Plain
-from analytic_check.readers.tensors import element_names
 from analytic_check.report.canvas import BLUE, FAINT, GREEN, GREY, INK, RED, add_legend, panel
 
 Batch = Callable[[np.ndarray], np.ndarray]  # a row of values for each row of unknowns

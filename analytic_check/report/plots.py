@@ -18,6 +18,7 @@ from analytic_check.api.bound import BoundResult
 from analytic_check.api.zeros import ZerosResult
 from analytic_check.kernel.patterns import switches
 from analytic_check.kernel.violation import forbidden_signs
+from analytic_check.kernel.wording.formulas import constraint_text, expression_text
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
@@ -26,7 +27,6 @@ from analytic_check.provers.curves.line import Line
 from analytic_check.provers.curves.zeros import decide_zeros
 from analytic_check.provers.plain import sample
 from analytic_check.provers.suspects import float_ends
-from analytic_check.readers.rendering import constraint_text, expression_text
 from analytic_check.report import plot_lines, plot_maps
 from analytic_check.report.plot_files import FORMATS, format_of
 from analytic_check.report.plot_samples import Samples, sampled

@@ -10,8 +10,8 @@ from analytic_check.errors import require
 from analytic_check.kernel.claims import Claim, Json
 from analytic_check.network.graph import weights_of
 from analytic_check.network.lines import T
+from analytic_check.network.names import element_names
 from analytic_check.provers.plain import Plain
-from analytic_check.readers.tensors import element_names
 from analytic_check.report.draw_functions import line_of
 
 NOTCHES = 25  # on each side of the stored value

@@ -1,11 +1,10 @@
 """h is analytic on the box, or has a singularity in the part of it that is named."""
 
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.singularity import inside, require_singular
-from analytic_check.kernel.words import box_words
 from analytic_check.network.problem import Problem
 
 
@@ -17,7 +16,3 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
         place = statement["singularity"].box(problem.inputs)
         require(inside(place, box), "the singularity lies outside the box")
         require_singular(problem.h, place, evidence, context)
-
-
-def describe(statement: Json) -> str:
-    return f"h is {'' if statement['verdict'] == 'yes' else 'not '}analytic on {box_words(statement['box'])}"

@@ -14,10 +14,9 @@ from analytic_check import budget, limits
 from analytic_check.arithmetic.arrays import Array, Enclosures
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Interpolant, interpolant_of
-from analytic_check.kernel.words import box_words
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
 
@@ -78,12 +77,3 @@ def _learned_within(box: Box, context: Context) -> Fraction:
     stated = (Field(claim.statement, "statement") for claim in context.earlier if claim.kind == "learnability")
     about = (s for s in stated if s["verdict"].text() == "learned" and s["box"].box(len(box)) == box)
     return max((statement["radius"].number() for statement in about), default=Fraction(0))
-
-
-def describe(statement: Json) -> str:
-    outcome = "satisfies the constraint on" if statement["verdict"] == "learned" else "violates the constraint in"
-    return (
-        f"from every start within {statement['start']} of that interpolant, gradient descent with step"
-        f" {statement['step']} stays within {statement['radius']} of it and converges to an interpolant that"
-        f" {outcome} {box_words(statement['box'])}"
-    )

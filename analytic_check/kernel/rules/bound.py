@@ -18,7 +18,6 @@ from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.singularity import hull, inside, require_singular
 from analytic_check.kernel.violation import at_points
 from analytic_check.kernel.witness import FAILING_SIGNS
-from analytic_check.kernel.words import box_words, point_words
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rewrite, walk
 from analytic_check.network.problem import Problem
@@ -119,15 +118,3 @@ def with_safe_roots(h: Node) -> Node:
         return node.with_args([build.apply("relu", args[0])] if is_root else args)
 
     return rewrite(h, guarded)
-
-
-def describe(statement: Json) -> str:
-    answer, opening = statement["max_violation"], f"the largest violation on {box_words(statement['box'])} is"
-    if answer["hi"] is not None and not Fraction(answer["hi"]):
-        return f"{opening} exactly 0"
-    parts = [f"{opening} at least {answer['lo']}, as at x = {point_words(answer['x'])}"]
-    if answer["hi"] is not None:
-        parts.append(f"at most {answer['hi']}")
-    if "singularity" in statement:
-        parts.append(f"h is {statement['singularity'].replace('_', ' ')} somewhere in the box")
-    return ", and ".join(parts)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Fit
 from analytic_check.kernel.identity import require_identity
@@ -34,11 +34,3 @@ def difference(fit: Fit, decay: Mapping[str, Fraction], quantities: Node, after:
     gap = build.sub(substitute(quantities, moved), after)
     require_total(gap, fit.tensors, "a quantity")
     return gap
-
-
-def describe(statement: Json) -> str:
-    decay = f" with decay of {', '.join(statement['decay'])}" * bool(statement["decay"])
-    return (
-        f"one gradient step on the squared loss{decay} changes the stated quantities as stated, for every step size"
-        f" and all values of {', '.join(statement['learned'])}"
-    )

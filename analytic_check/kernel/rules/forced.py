@@ -4,12 +4,11 @@ It does if h(x) = C(x, weights) (F - y) for all weights, with multipliers C that
 """
 
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Fit
 from analytic_check.kernel.identity import require_identity
 from analytic_check.kernel.in_weights import read_formula, require_total, residuals
-from analytic_check.kernel.words import box_words
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
@@ -29,9 +28,3 @@ def remainder(fit: Fit, multipliers: Node) -> Node:
     rest = build.sub(h, build.matmul(multipliers, residuals(fit), (h.size, fit.equations, 1)))
     require_total(rest, fit.tensors, "h or a multiplier")
     return rest
-
-
-def describe(statement: Json) -> str:
-    data = f"the {len(statement['data'])} rows of data" if len(statement["data"]) > 1 else "the one row of data"
-    names, box = ", ".join(statement["learned"]), box_words(statement["box"])
-    return f"all values of {names} that fit {data} exactly give h = 0 on all of {box}"

@@ -1,11 +1,10 @@
 """h equals a formula in the input and the weights, on the box and for all values of the learned weights."""
 
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.identity import require_identity
 from analytic_check.kernel.in_weights import read_formula, read_tensors, require_total
-from analytic_check.kernel.words import box_words
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
@@ -24,8 +23,3 @@ def difference(problem: Problem, tensors: list[Node], formula: Node) -> Node:
     # An identity holds only where both sides are defined, which might otherwise be nowhere.
     require_total(gap, tensors, "h or the formula")
     return gap
-
-
-def describe(statement: Json) -> str:
-    weights = f", for all values of {', '.join(statement['learned'])}" * bool(statement["learned"])
-    return f"h equals the stated formula on {box_words(statement['box'])}{weights}"

@@ -1,12 +1,11 @@
 """The constraints hold wherever h is defined, for all values of the learned tensors; or some values break one."""
 
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.kernel.holding import require_holds
 from analytic_check.kernel.witness import violation
-from analytic_check.kernel.words import box_words
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
 
@@ -25,11 +24,3 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
     point, index = evidence["x"].point(problem.inputs), evidence["element"].integer(0, problem.h.size - 1)
     changed = problem.with_weights(values)
     violation(changed, box, point, index, evidence["bits"].bits(changed.h), context)
-
-
-def describe(statement: Json) -> str:
-    names, box = statement["learned"], box_words(statement["box"])
-    tensors = ", ".join(names) if len(names) <= 8 else f"the {len(names)} learned tensors"
-    if statement["verdict"] == "yes":
-        return f"the constraint holds on {box} wherever h is defined" + f", for all values of {tensors}" * bool(names)
-    return f"the constraint fails somewhere on {box}" + f" for some values of {tensors}" * bool(names)

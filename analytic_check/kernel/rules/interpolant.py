@@ -7,7 +7,7 @@ import numpy as np
 from analytic_check.arithmetic import signs
 from analytic_check.errors import require
 from analytic_check.kernel import relations
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Fit, Interpolant
 from analytic_check.kernel.forcing import require_linear
@@ -139,15 +139,3 @@ _CONFLICTS = {
     "combination": _against_combination,
     "range": _out_of_range,
 }
-
-
-def describe(statement: Json) -> str:
-    data = f"the {len(statement['data'])} rows of data" if len(statement["data"]) > 1 else "the one row of data"
-    if statement["verdict"] == "no":
-        return f"No values of the learned weights fit {data} exactly."
-    dimension = statement["reduced_dimension"] if statement["dimension"] is None else statement["dimension"]
-    return (
-        f"Weights within {statement['distance']} of the stored ones fit {data} exactly. The Jacobian there has rank"
-        f" {statement['rank']}, {'which is not full' if statement['dimension'] is None else 'which is full'},"
-        f" and the interpolants nearby form a manifold of dimension {dimension}."
-    )

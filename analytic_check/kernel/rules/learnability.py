@@ -10,7 +10,7 @@ from analytic_check.arithmetic.interpreter import run
 from analytic_check.arithmetic.reverse import jacobian
 from analytic_check.errors import NotProved, require
 from analytic_check.kernel import krawczyk, relations
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.cover import Cells, Test, require_cover
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Fit, Interpolant, hull, interpolant_of
@@ -132,16 +132,3 @@ def inequalities_at(point: Interpolant, radius: Fraction) -> tuple[Problem, Frac
 def _require_inequalities(point: Interpolant, box: Box, radius: Fraction, evidence: Field, context: Context) -> None:
     problem, reach = inequalities_at(point, radius)
     require_margin(problem, box, reach, list(point.fit.learned), evidence, Context(context.arithmetic))
-
-
-def describe(statement: Json) -> str:
-    if statement["verdict"] == "enforced":
-        return "The architecture enforces the constraint on the box, whatever the data."
-    if statement["verdict"] == "learned":
-        return f"Every interpolant within {statement['radius']} of that one satisfies the constraint on the box."
-    within = ", within its activation pattern," * statement["within_pattern"]
-    bound = statement["violation_bound"]
-    return (
-        f"Almost every point in that interpolant's component of the regular interpolants{within} violates the"
-        f" constraint on the box.{'' if bound is None else f' The interpolant itself does so by at most {bound}.'}"
-    )

@@ -10,7 +10,7 @@ import numpy as np
 
 from analytic_check.arithmetic.interpreter import trace
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Fit
 from analytic_check.kernel.identity import require_identity
@@ -83,13 +83,3 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
         require_identity(rest, no_input(problem), (), evidence["rest"], context)
     if statement["of"].text() == "fit":
         require_identity(function.value, no_input(problem), (), evidence["fit"], context)
-
-
-def describe(statement: Json) -> str:
-    shape, names = f"{statement['rows']} by {statement['columns']}", ", ".join(statement["learned"])
-    rank = f"has rank {statement['rank']}, so its rows are {'in' * (statement['verdict'] == 'full')}dependent"
-    if statement["of"] == "fit":
-        return f"the stored weights fit the data exactly, and there the {shape} Jacobian in {names} {rank}"
-    if statement["of"] == "step":
-        return f"at the stored weights, the {shape} Jacobian of a gradient step of size {statement['step']} {rank}"
-    return f"at the stored weights, the {shape} Jacobian in {names} of the outputs at the stated inputs {rank}"

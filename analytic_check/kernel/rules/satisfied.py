@@ -3,14 +3,13 @@
 from fractions import Fraction
 
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.holding import is_known, require_holds, without_inequalities
 from analytic_check.kernel.margin import require_margin
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.singularity import hull, inside, require_undefined
 from analytic_check.kernel.witness import violation
-from analytic_check.kernel.words import box_words, enclosure_words, point_words
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 
@@ -48,16 +47,3 @@ def _require_satisfied(problem: Problem, box: Box, statement: Field, evidence: F
         require(not rest or is_known("inductive_bias", box, context), "nothing shows that the constraint holds")
     else:
         require_holds(rest, box, (), evidence["holds"], context)
-
-
-def describe(statement: Json) -> str:
-    if statement["verdict"] == "yes":
-        words = f"the constraint holds on all of {box_words(statement['box'])}"
-        if "margin" in statement:
-            words += f", and each inequality with a margin of {statement['margin']}"
-        if "weight_radius" in statement:
-            words += f" for all learned weights within {statement['weight_radius']} of the stored ones"
-        return words
-    witness = statement["witness"]
-    value = f"h = {enclosure_words(witness['h'])}" if witness["h"] else "h is undefined"
-    return f"the constraint fails at x = {point_words(witness['x'])}, where {value}"

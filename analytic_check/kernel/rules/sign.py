@@ -5,10 +5,9 @@ from functools import partial
 import numpy as np
 
 from analytic_check.arithmetic.arrays import Enclosures
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.cover import Cells, enclose, require_cover
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.words import box_words
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
 
@@ -23,7 +22,3 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
 def has_sign(h: Node, sign: int, enclosures: Enclosures, cells: Cells) -> np.ndarray:
     (span,) = enclose([h], enclosures, cells)
     return (span.finite() & (span.signs() == sign)).all(axis=1)
-
-
-def describe(statement: Json) -> str:
-    return f"h is strictly {statement['verdict']} on {box_words(statement['box'])}"

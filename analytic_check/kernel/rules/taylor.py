@@ -7,7 +7,7 @@ from analytic_check import limits
 from analytic_check.arithmetic import discs, reals, series
 from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.curve import has_exact_coefficients
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.identity import require_identity
@@ -19,7 +19,7 @@ from analytic_check.network.calculus import partial
 from analytic_check.network.graph import Node, substitute
 from analytic_check.network.lines import T
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import Interval, brief
+from analytic_check.numbers import Interval
 
 ORIGIN = Interval(Fraction(0), Fraction(0))
 MIRROR_DERIVATIVES = 3
@@ -107,14 +107,3 @@ def radii_shown(h: Node, radii: list[Fraction], bits: int, arithmetic: Arithmeti
         shown = discs.analytic_within(h, radii, balls).tolist()
     _radii(h, bits, arithmetic).update(compress(radii, shown))
     return shown
-
-
-def describe(statement: Json) -> str:
-    point = f"at {', '.join(statement['at'])}" + " along a line in the weights" * ("weight_direction" in statement)
-    if statement["verdict"] == "not_analytic":
-        return f"h is not analytic {point}"
-    radius = "infinite" if statement["entire"] else f"at least {statement['radius']}"
-    values = [(Fraction(c["lo"]) + Fraction(c["hi"])) / 2 for c in statement["coefficients"]]
-    first = next((k for k, c in enumerate(statement["coefficients"]) if not c["lo"] == c["hi"] == "0"), None)
-    start = "are all exactly 0" if first is None else f"start with {brief(values[first])} at order {first}"
-    return f"h is analytic {point}, with radius {radius}; its coefficients to order {statement['order']} {start}"

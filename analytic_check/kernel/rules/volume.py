@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from analytic_check import limits
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.cover import leaves
 from analytic_check.kernel.fields import Field, box_json
 from analytic_check.kernel.holding import is_known, require_holds
@@ -17,7 +17,6 @@ from analytic_check.kernel.regions import Judge
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.rules.bound import equal_function
 from analytic_check.kernel.shares import Sublevel, fatal_operations, summed
-from analytic_check.kernel.words import box_words
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
 
@@ -98,13 +97,3 @@ def rate_ratio(box: Box, steepness: Steepness, constant: Fraction, cover: Field,
             return None
         ratio += sum(map(Fraction, parts))
     return ratio
-
-
-def describe(statement: Json) -> str:
-    lo, hi = statement["volume"]["lo"], statement["volume"]["hi"]
-    share = f"exactly {lo}" if lo == hi else f"from {lo} to {hi}"
-    words = f"the violation is at most {statement['eps']} on a share of {box_words(statement['box'])} that is {share}"
-    if "rate" in statement:
-        constant, order = statement["rate"]["constant"], statement["rate"]["order"]
-        return f"{words}; for every eps the share is at most {constant} * eps{f'^(1/{order})' * (order > 1)}"
-    return words + "; the share tends to 0 with eps" * ("tends_to_zero" in statement)

@@ -2,13 +2,12 @@
 
 from analytic_check import limits
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.identity import require_identity
 from analytic_check.kernel.line import is_narrow, read_line
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.singularity import require_singular
-from analytic_check.kernel.words import enclosure_words
 from analytic_check.kernel.zero_count import require_zeros
 from analytic_check.network.problem import Problem
 
@@ -34,15 +33,3 @@ def check(problem: Problem, statement: Field, evidence: Field, context: Context)
     else:
         require(all(is_narrow(enclosure, digits) for enclosure, _ in zeros), f"a zero has fewer than {digits} digits")
         require_zeros(h, on, zeros, unresolved, evidence, context)
-
-
-def describe(statement: Json) -> str:
-    on = "on [{}, {}]".format(*statement["on"])
-    if statement["verdict"] == "zero":
-        return f"h is identically zero {on}"
-    if statement["verdict"] == "not_analytic":
-        return f"h is not analytic {on}, near {enclosure_words(statement['singularity'])}"
-    zeros = [f"{enclosure_words(zero)} (multiplicity {zero['multiplicity']})" for zero in statement["zeros"]]
-    listed = f"the zeros {', '.join(zeros)}" if 1 < len(zeros) <= 6 else f"{len(zeros) or 'no'} zeros"
-    listed = f"one zero, {zeros[0]}" if len(zeros) == 1 else listed
-    return f"h is analytic {on} and has {listed}" + ", outside the unresolved ranges" * bool(statement["unresolved"])

@@ -11,11 +11,13 @@ from analytic_check.errors import OutOfTime
 from analytic_check.kernel.claims import Json, certify
 from analytic_check.kernel.fields import box_json, point_json
 from analytic_check.kernel.graph_format import graph_json
-from analytic_check.kernel.words import point_words
+from analytic_check.kernel.wording.names import names_words
+from analytic_check.kernel.wording.numerals import equals, point_words
+from analytic_check.kernel.wording.subject import where_defined
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import Box, Point, brief
+from analytic_check.numbers import Box, Point
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.auditing.holding import find_holds
 from analytic_check.provers.auditing.weight_ascent import breaking_weights
@@ -34,18 +36,19 @@ def decide_inductive_bias(problem: Problem, box: Box, learned: Sequence[str], wi
         stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
         evidence: Json = {"weights": {name: graph_json(value, stored) for name, value in values.items()}}
         evidence |= {"x": point_json(found.x), "element": found.element, "bits": found.bits}
-        changed = ", ".join(values) if len(values) <= 3 else "the learned tensors"
+        changed = names_words(list(values)) if len(values) <= 3 else "the learned tensors"
         reason = f"other values of {changed} violate it" if values else "the stored weights already violate it"
-        reason += f", at x = {point_words(evidence['x'])} with h = {brief(found.h.mid)}" if values else ""
+        reason += f", at x = {point_words(evidence['x'])} with h {equals(found.h.to_json())}" if values else ""
         return Answer(certify(problem, "inductive_bias", {**question, "verdict": "no"}, evidence), reason)
 
     if witness:
         return refuted({}, witness)
-    search = Search()
+    search, caveat = Search(), where_defined(problem, question)
+    values_words = "for all values of the learned tensors" if learned else "as it stands, and no tensor is learned"
     with suppress(OutOfTime), budget.searching(0.5):
         if holds := find_holds(problem, box, {problem.weights[name] for name in learned}, search):
             claim = certify(problem, "inductive_bias", {**question, "verdict": "yes"}, holds)
-            return Answer(claim, "it holds for all values of the learned tensors")
+            return Answer(claim, f"it holds {values_words}{caveat}")
     for values, found in _hunts(problem, box, learned, search.suspects):
         if found:
             return refuted(values, found)

@@ -9,6 +9,7 @@ from analytic_check.errors import OutOfTime
 from analytic_check.kernel.claims import Claim, Context, Json, certify
 from analytic_check.kernel.fields import box_json, point_json
 from analytic_check.kernel.holding import is_known, slacks, without_inequalities
+from analytic_check.kernel.wording.bounds import witness_words
 from analytic_check.network.graph import products, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, to_text
@@ -114,7 +115,7 @@ def refuted(problem: Problem, box: Box, witness: Witness) -> Answer:
     claim = certify(
         problem, "satisfied", {"box": box_json(box), "verdict": "no", "witness": shown}, {"bits": witness.bits}
     )
-    return Answer(claim, claim.describe())
+    return Answer(claim, f"the constraint fails {witness_words(shown)}")
 
 
 def _undefined(problem: Problem, box: Box, singular: Singularity) -> Answer:

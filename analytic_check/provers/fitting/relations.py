@@ -15,6 +15,7 @@ from analytic_check.kernel import relations
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fitting import Fit, Interpolant
 from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel.wording.formulas import expression_text
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rewrite
 from analytic_check.provers.exact.identity import find_identity
@@ -22,7 +23,6 @@ from analytic_check.provers.fitting.dependencies import at_random, dependencies
 from analytic_check.provers.fitting.features import Features, find_features
 from analytic_check.provers.fitting.least_squares import pivots
 from analytic_check.provers.plain import Plain
-from analytic_check.readers.rendering import expression_text
 
 _FEW = 12  # with at most so many inputs or outputs, their products are tried too
 

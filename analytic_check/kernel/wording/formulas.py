@@ -10,8 +10,8 @@ from analytic_check import numbers
 from analytic_check.network import build
 from analytic_check.network.activations import ACTIVATIONS
 from analytic_check.network.graph import Node, products, rational, walk
+from analytic_check.network.names import element_names
 from analytic_check.network.problem import Constraint
-from analytic_check.readers.tensors import element_names
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _CONSTRAINT_LENGTH = 2_000
@@ -60,8 +60,14 @@ def constraint_text(constraint: Constraint, inputs: int) -> str:
         left, right = residual.args[0], subtracted
     elif constraint.relation != "=" and (subtracted := _negated(residual)):
         left, right = right, subtracted
-    long = f"(a long expression in {'x' if inputs == 1 else f'{inputs} inputs'})"
-    return f" {constraint.relation} ".join(expression_text(side, _CONSTRAINT_LENGTH) or long for side in (left, right))
+    long = f"a long expression in {'x' if inputs == 1 else f'{inputs} inputs'}"
+    sides = (expression_text(side, _CONSTRAINT_LENGTH) or f"({long}, {fingerprint(side)})" for side in (left, right))
+    return f" {constraint.relation} ".join(sides)
+
+
+def fingerprint(node: Node) -> str:
+    """Tells apart graphs that are too long to show."""
+    return f"fingerprint {node.digest[:8].hex()}"
 
 
 def _negated(node: Node) -> Node | None:

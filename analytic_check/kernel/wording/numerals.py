@@ -1,0 +1,66 @@
+"""A statement's numbers in words. A rounded number starts with ~, and a bound is rounded to its safe side."""
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from analytic_check.numbers import brief, from_text, last_place, round_down, round_nearest, round_up, to_text
+
+_DIGITS = 15
+
+
+def number(text: str, digits: int = _DIGITS) -> str:
+    return brief(from_text(text), digits)
+
+
+def lower(text: str) -> str:
+    return brief(from_text(text), _DIGITS, round_down)
+
+
+def upper(text: str) -> str:
+    return brief(from_text(text), _DIGITS, round_up)
+
+
+def listed(items: Sequence[Any], words: Callable[[Any], str], most: int = 12, separator: str = ", ") -> str:
+    """The first items, and how many are left out."""
+    rest = [f"and {len(items) - most:,} more"] * (len(items) > most)
+    return separator.join([*map(words, items[:most]), *rest])
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+
+
+def point_words(point: Sequence[str], digits: int = 6) -> str:
+    coordinates = listed(point, lambda text: number(text, digits), 32)
+    return coordinates if len(point) == 1 else f"({coordinates})"
+
+
+def box_words(box: Sequence[Sequence[str]]) -> str:
+    def side(ends: Sequence[str]) -> str:
+        return f"[{number(ends[0])}, {number(ends[1])}]"
+
+    return (
+        f"{side(box[0])}^{len(box)}"
+        if len(box) > 1 and len(set(map(tuple, box))) == 1
+        else listed(box, side, 32, " x ")
+    )
+
+
+def range_words(lo: Fraction, hi: Fraction, digits: int = _DIGITS) -> str:
+    """A range that holds this one."""
+    return f"[{brief(lo, digits, round_down)}, {brief(hi, digits, round_up)}]"
+
+
+def rounded_value(lo: Fraction, hi: Fraction, digits: int) -> str | None:
+    """A number that is within a unit in its last place of the whole enclosure, if there is one of so many digits."""
+    if lo <= 0 <= hi or hi - lo > last_place(min(abs(lo), abs(hi)), digits):
+        return None
+    return f"~{to_text(round_nearest((lo + hi) / 2, digits))}"
+
+
+def equals(enclosure: Mapping[str, str], digits: int = 6) -> str:
+    """What follows the name of an enclosed quantity: `= 2`, `= ~1.41421` or `in [1, 2]`."""
+    lo, hi = from_text(enclosure["lo"]), from_text(enclosure["hi"])
+    value = brief(lo, digits) if lo == hi else rounded_value(lo, hi, digits)
+    return f"= {value}" if value else f"in {range_words(lo, hi, digits)}"
