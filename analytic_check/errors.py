@@ -14,8 +14,13 @@ class OutOfTime(Exception):
 
 
 def printable(text: str) -> str:
-    """Text from users' files as part of one line, with escapes for whatever could break the line or steer a terminal."""
+    """Text from users' files as part of one line, with escapes for what could break it or steer a terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def as_block(message: str) -> str:
+    """A message whose later lines, which may come from a user's file, cannot pass for messages of their own."""
+    return "\n  | ".join(map(printable, message.split("\n")))
 
 
 def require(condition: object, reason: str) -> None:

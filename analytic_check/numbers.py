@@ -113,7 +113,7 @@ def round_nearest(value: Fraction, digits: int) -> Fraction:
 
 
 def brief(value: Fraction, digits: int = 6, rounding: Callable[[Fraction, int], Fraction] = round_nearest) -> str:
-    """The value for people: exactly if that is short, and otherwise rounded, after a ~. A bound needs its `rounding`."""
+    """The value for people: exact if that is short, and otherwise rounded, after a ~. A bound needs its `rounding`."""
     if size_in_bits(value) < 4 * (digits + 6) and len(text := to_text(value)) <= digits + 6:
         return text
     rounded = rounding(value, digits)

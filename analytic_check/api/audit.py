@@ -15,7 +15,9 @@ from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import box_json
 from analytic_check.kernel.wording.formulas import constraint_text
-from analytic_check.kernel.wording.numerals import box_words
+from analytic_check.kernel.wording.names import name_words
+from analytic_check.kernel.wording.numerals import box_words, listed
+from analytic_check.kernel.wording.subject import data_words, subject_lines, where_defined
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.provers.answer import Answer
@@ -62,7 +64,7 @@ def audit(
             answers = audit_model(problem, region, model)
         if rows:
             answers |= _learning(problem, region, model.learned, rows, answers)
-        return AuditResult(answers, problem, region, model.learned)
+    return AuditResult(answers, problem, region, model.learned)
 
 
 def network_of(net: Any) -> Network:
@@ -109,6 +111,9 @@ class AuditResult(Result):
             stated = {k: v for k, v in (answer.claim.statement if answer.claim else {}).items() if k not in _QUESTION}
             self._answers[kind] = {"verdict": answer.verdict, "reason": answer.reason}
             self._answers[kind] |= dict.fromkeys(_ALWAYS.get(kind, ())) | stated
+            if answer.claim and (kind, answer.verdict) in (("inductive_bias", "yes"), ("learnability", "enforced")):
+                reason = answer.reason if learned else "it holds as the network stands, and no tensor is learned"
+                self._answers[kind]["reason"] = reason + where_defined(problem, answer.claim.statement)
         self._answers["inductive_bias"]["learned"] = list(learned)
         for kind, found in self.to_json().items():
             setattr(self, kind, SimpleNamespace(**found))
@@ -124,12 +129,15 @@ class AuditResult(Result):
         constraints = " and ".join(constraint_text(c, self._problem.inputs) for c in self._problem.constraints)
         rows = [(kind.replace("_", " "), a["verdict"], a["reason"]) for kind, a in self._answers.items()]
         width = max(len(verdict) for _, verdict, _ in rows)
-        lines = [f"{textwrap.shorten(constraints, 200)} on {textwrap.shorten(box_words(box_json(self._box)), 200)}"]
+        lines = [f"{textwrap.shorten(constraints, 200)} on {box_words(box_json(self._box))}"]
         lines += [_wrapped(f"  {kind:<14}  {verdict:<{width}}  ", reason) for kind, verdict, reason in rows]
         learned = self.inductive_bias.learned
-        shown = ", ".join(learned[:12]) + f" and {len(learned) - 12} more" * (len(learned) > 12)
-        lines += [_wrapped("Learned tensors (correct with --fixed): ", shown, 2)] if learned else []
-        return "\n".join(lines + [_wrapped("What to change: ", advice, 2) for advice in self._advice()])
+        lines += [_wrapped("Learned tensors (correct with --fixed): ", listed(learned, name_words), 4)] * bool(learned)
+        lines += [_wrapped("What to change: ", advice, 2) for advice in self._advice()]
+        lines += ["About:", *subject_lines(self._problem)]
+        statements = (claim.statement for claim in self._claims if "data" in claim.statement)
+        lines += [f"  data: {data_words(self._problem, statement)}" for statement in statements]
+        return "\n".join(lines)
 
     def _advice(self) -> list[str]:
         if self.inductive_bias.verdict != "no" or not self.inductive_bias.learned:

@@ -9,7 +9,7 @@ from analytic_check import budget
 from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.network import problem_of
 from analytic_check.api.result import Result, time_limit
-from analytic_check.errors import InputError, OutOfTime
+from analytic_check.errors import InputError, OutOfTime, printable
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.wording.numerals import box_words, point_words
 from analytic_check.network.problem import Problem
@@ -137,7 +137,7 @@ class BoundResult(Result):
             verdict = {True: "yes", False: "no", None: "undecided"}[self.within_tol]
             lines.append(f"  at most {to_text(self.tol)}: {verdict}")
         if self.reason:
-            lines.append(f"  {self.reason}" if self.singularity else f"  undecided: {self.reason}")
+            lines.append(f"  {'undecided: ' * (not self.singularity)}{printable(self.reason)}")
         if self._share and self.volume and self.eps is not None:
             share = self._measured["volume"]
             size = f"exactly {share['lo']}" if self.volume.lo == self.volume.hi else "from {lo} to {hi}".format(**share)
@@ -147,14 +147,14 @@ class BoundResult(Result):
                 root = f"^(1/{rate['order']})" * (rate["order"] != 1)
                 lines.append(f"  for every threshold eps it is at most {rate['constant']} eps{root}")
             lines += [f"  {self._share.reason}"] * bool(self._share.reason)
-        return "\n".join(lines)
+        return "\n".join(lines + self._about())
 
     def _range(self) -> str:
         lo, hi = self.max_violation.lo, self.max_violation.hi
         if hi is None:
-            return f"at least {to_text(lo)}, with no upper bound"
+            return f"at least {to_text(lo)}, with no upper bound shown"
         if lo == hi:
             return f"exactly {to_text(lo)}"
         return f"from {to_text(lo)} to {to_text(hi)}" + (
-            f" (gap {to_text(round_up(100 * (hi / lo - 1), 2))}%)" if lo else ""
+            f" (gap {brief(100 * (hi / lo - 1), 2, round_up)}%)" if lo else ""
         )

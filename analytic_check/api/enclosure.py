@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from analytic_check.kernel.claims import Json
-from analytic_check.numbers import brief, from_text, to_text
+from analytic_check.kernel.wording.numerals import range_words, rounded_value
+from analytic_check.numbers import brief, from_text, round_up, to_text
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Enclosure:
         if self.lo == self.hi:
             return f"{to_text(self.lo)} (exact)"
         if self.lo <= 0 <= self.hi:
-            return f"within {brief(max(-self.lo, self.hi), 2)} of 0"
-        return brief((self.lo + self.hi) / 2, digits)
+            return f"within {brief(max(-self.lo, self.hi), 2, round_up)} of 0"
+        return rounded_value(self.lo, self.hi, digits) or f"in {range_words(self.lo, self.hi, digits + 2)}"
 
 
 def ends_of(enclosure: Json) -> tuple[Fraction, Fraction]:

@@ -13,6 +13,7 @@ from analytic_check import budget, files
 from analytic_check.errors import InputError
 from analytic_check.kernel.certificate import certificate_json
 from analytic_check.kernel.claims import Claim, Json
+from analytic_check.kernel.wording.subject import subject_lines
 
 
 class Report(ABC):
@@ -40,6 +41,10 @@ class Result(Report):
     @abstractmethod
     def decided(self) -> bool:
         """False if something that was asked for stayed undecided."""
+
+    def _about(self) -> list[str]:
+        """Lines on what the claims are about."""
+        return ["About:", *subject_lines(self._claims[0].problem)] if self._claims else []
 
     @property
     def certificate(self) -> Json | None:

@@ -9,6 +9,8 @@ from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_line
 from analytic_check.api.result import Result, time_limit
 from analytic_check.kernel.claims import Json
+from analytic_check.kernel.wording.numerals import point_words
+from analytic_check.kernel.wording.series import is_axis, line_words, radius_words
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.curves.taylor import decide_taylor
 from analytic_check.readers.values import read_count
@@ -57,9 +59,13 @@ class TaylorResult(Result):
         return {"verdict": self.verdict, **found, "entire": self.entire, "reason": self.reason}
 
     def __str__(self) -> str:
+        if not self._statement:
+            return f"undecided: {self.reason}"
+        place = f"at x = {point_words(self._statement['at'], 15)}"
+        place = place if is_axis(self._statement) else f"at t = 0 {line_words(self._statement)}"
         if self.verdict != "analytic":
-            return f"{self.verdict.replace('_', ' ')}: {self.reason}"
-        radius = "infinite" if self.entire else f"at least {self._statement['radius']}" if self.radius else "positive"
+            return "\n".join([f"not analytic {place}: {self.reason}", *self._about()])
+        radius = radius_words(self._statement)
         width = len(str(len(self.coefficients) - 1))
         rows = [f"  {k:>{width}}  {' ' * (c.hi >= 0)}{c.text(self._digits)}" for k, c in enumerate(self.coefficients)]
-        return "\n".join([f"analytic, and the radius of convergence is {radius}", *rows])
+        return "\n".join([f"analytic {place}, and the radius of convergence is {radius}", *rows, *self._about()])

@@ -10,6 +10,7 @@ from analytic_check.api.lines import read_line
 from analytic_check.api.result import Result, time_limit
 from analytic_check.errors import InputError
 from analytic_check.kernel.claims import Json
+from analytic_check.kernel.wording.series import line_words, unresolved_words
 from analytic_check.numbers import Interval, brief
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.curves.line import Line
@@ -71,7 +72,11 @@ class ZerosResult(Result):
         return {"verdict": self.verdict, **deepcopy(self._found), "reason": self.reason}
 
     def __str__(self) -> str:
-        on = "on [{}, {}]".format(*(brief(end, 40) for end in self._on))
+        return "\n".join([self._findings(), *self._about()])
+
+    def _findings(self) -> str:
+        on = "[{}, {}]".format(*(brief(end, 40) for end in self._on))
+        on = f"on {on}" if self._line.variable == "x" else f"for t in {on} {line_words(self._line.to_json())}"
         if self.verdict != "nonzero":
             heading = "identically zero" if self.verdict == "zero" else self.verdict.replace("_", " ")
             return f"{heading} {on}: {self.reason}"
@@ -81,9 +86,7 @@ class ZerosResult(Result):
         lines = [
             f"  {place:<{width}}  multiplicity {z.multiplicity}" for place, z in zip(places, self.zeros, strict=True)
         ]
-        for region in self.unresolved:
-            count_there = "an unknown number of" if region.at_most is None else f"at most {region.at_most}"
-            lines.append(f"  unresolved: [{brief(region.lo, 20)}, {brief(region.hi, 20)}] holds {count_there} zeros")
+        lines += [f"  unresolved: {unresolved_words(region)}" for region in self._found["unresolved"] or ()]
         why = [f"  why: {self.reason}"] if self.unresolved else []
         return "\n".join([f"analytic and not identically zero {on}, with {count}", *lines, *why])
 

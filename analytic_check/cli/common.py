@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from analytic_check import budget, files
+from analytic_check import budget, errors, files
 from analytic_check.api.network import Network, Residual, load
 from analytic_check.api.result import Report, Result
 from analytic_check.errors import InputError
@@ -37,7 +37,7 @@ def destination(path: str) -> str:
     try:
         files.check_writable(path)
     except InputError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+        raise argparse.ArgumentTypeError(errors.printable(str(error))) from None
     return path
 
 
@@ -78,7 +78,7 @@ def show(report: Report, options: argparse.Namespace) -> None:
 
 def printable(text: str) -> str:
     """Names from users' files must not steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    return "\n".join(map(errors.printable, text.split("\n")))
 
 
 def finish(result: Result, options: argparse.Namespace) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 from analytic_check import budget, files
 from analytic_check.api.result import Report, time_limit
 from analytic_check.cli import common
-from analytic_check.errors import InputError, OutOfTime
+from analytic_check.errors import InputError, OutOfTime, printable
 from analytic_check.kernel.claims import Json
 from analytic_check.provers.executors import executor_for
 from analytic_check.provers.fitting.training import METHODS, Plan, Runs, X, train
@@ -89,4 +89,4 @@ class _Table(Report):
         for width, group in groupby(self.results, key=lambda runs: runs.width):
             lines.append(f"{width:>5}" + "".join(f"{statistics.median(runs.violations):>15.0e}" for runs in group))
         lines += ["Time ran out before the wider networks were trained."] * (not self.complete)
-        return "\n".join([*lines, f"The plot is in {self.path}."])
+        return "\n".join([*lines, f"The plot is in {printable(str(self.path))}."])

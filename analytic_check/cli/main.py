@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Sequence
 
-from analytic_check.errors import InputError, OutOfTime
+from analytic_check.errors import InputError, OutOfTime, as_block
 
 COMMANDS = {
     "prove": "replay a proof, the paper's or your own, and show each step's status",
@@ -44,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"analytic-check: {message}", file=sys.stderr)
+    print(f"analytic-check: {as_block(message)}", file=sys.stderr)
     return status
 
 

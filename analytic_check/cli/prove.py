@@ -6,7 +6,7 @@ import sys
 from analytic_check.api.result import time_limit
 from analytic_check.arithmetic.choice import NAMES
 from analytic_check.cli import common
-from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.errors import NotProved, OutOfTime, as_block
 from analytic_check.proof_graph.folder import load_folder
 from analytic_check.proof_graph.regenerate import regenerate
 from analytic_check.proof_graph.replay import Replay
@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
         text = "\n\n".join([str(proof), *(details(proof[name]) for name in options.step or ())])
         print(_coloured(common.printable(text)))
     if refused:
-        print(common.printable(f"no certificate was written, because:\n{refused}"), file=sys.stderr)
+        print(as_block(f"no certificate was written, because:\n{refused}"), file=sys.stderr)
         return common.UNDECIDED if isinstance(refused, OutOfTime) else common.FAILED
     if any(not step.ok and step.status != UNDECIDED for step in proof.steps):
         return common.FAILED

@@ -3,6 +3,7 @@ import json
 import os
 
 from analytic_check.cli import common
+from analytic_check.errors import printable
 from analytic_check.proof_graph.replay import prove
 from analytic_check.proof_graph.results import UNDECIDED
 from analytic_check.report.site import site_files
@@ -27,5 +28,5 @@ def run(options: argparse.Namespace) -> int:
         print(json.dumps({"index": index, **proof.to_json()}, indent=1))
     else:
         lines = [step.complaint for step in proof.steps if not step.ok]
-        print(common.printable("\n".join([*lines, f"wrote the site; open {index}"])))
+        print("\n".join([*lines, f"wrote the site; open {printable(index)}"]))
     return common.ANSWERED if proof.ok else common.FAILED

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from analytic_check.errors import printable
 from analytic_check.kernel.claims import Claim
 
 
@@ -11,6 +12,9 @@ class Answer:
 
     claim: Claim | None
     reason: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reason", printable(self.reason))  # it may hold names from users' files
 
     @property
     def verdict(self) -> str:

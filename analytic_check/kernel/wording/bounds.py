@@ -18,9 +18,8 @@ def bound(problem: Problem, statement: Statement) -> str:
         words = f"{words}, and at most {upper(hi)}" if from_text(hi) else "exactly 0"
     parts = [f"the largest {the_violation(problem)} on {box_words(statement['box'])} is {words}"]
     if "singularity" in statement:
-        parts.append(
-            f"{'h is undefined' if statement['singularity'] == 'undefined' else SINGULAR} somewhere in the box"
-        )
+        fault = "h is undefined" if statement["singularity"] == "undefined" else SINGULAR
+        parts.append(f"{fault} somewhere in the box")
     if "gap" in statement:
         parts.append(f"the bounds are within a relative gap of {upper(statement['gap'])}")
     if "tol" in statement:

@@ -24,9 +24,9 @@ def interpolant(problem: Problem, statement: Statement) -> str:
         return f"{opening} the {data} exactly: {conflict} be fitted"
     full = statement["dimension"] is not None
     return (
-        f"some values of {tensors or 'no tensor'}, each within {upper(statement['distance'])} of the stored one, fit the"
-        f" {data} exactly; the Jacobian there has rank {statement['rank']}, which is {'' if full else 'less than '}the"
-        " number of equations, and the interpolants nearby form a manifold of dimension"
+        f"some values of {tensors or 'no tensor'}, each within {upper(statement['distance'])} of the stored one, fit"
+        f" the {data} exactly; the Jacobian there has rank {statement['rank']}, which is {'' if full else 'less than '}"
+        "the number of equations, and the interpolants nearby form a manifold of dimension"
         f" {statement['dimension' if full else 'reduced_dimension']}"
     )
 
@@ -76,8 +76,8 @@ def rank(problem: Problem, statement: Statement) -> str:
 
 def forced(problem: Problem, statement: Statement) -> str:
     return (
-        f"{for_values(problem, statement['learned'])}: if the network fits the {data_words(problem, statement)} exactly,"
-        f" then h = 0 on all of {box_words(statement['box'])}"
+        f"{for_values(problem, statement['learned'])}: if the network fits the {data_words(problem, statement)}"
+        f" exactly, then h = 0 on all of {box_words(statement['box'])}"
     )
 
 

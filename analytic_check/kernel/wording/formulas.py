@@ -32,12 +32,12 @@ class _Text(NamedTuple):
         return f"({self.text})" if self.text.startswith("-") else self.within(precedence)
 
 
-def expression_text(node: Node, limit: int = 400) -> str | None:
+def expression_text(node: Node, limit: int = 400, by_elements: bool = False) -> str | None:
     """The graph as a formula, or None if that is longer than the limit. A stored weight shows as its value."""
     order = walk(node)
     if len(order) > 20 * limit:
         return None
-    if any(map(_needs_elements, order)):
+    if by_elements or any(map(_needs_elements, order)):
         if products(order) > 20 * limit:
             return None
         node = _by_elements(order)

@@ -60,7 +60,7 @@ def rounded_value(lo: Fraction, hi: Fraction, digits: int) -> str | None:
 
 
 def equals(enclosure: Mapping[str, str], digits: int = 6) -> str:
-    """What follows the name of an enclosed quantity: `= 2`, `= ~1.41421` or `in [1, 2]`."""
+    """What follows the name of an enclosed quantity: `= 2`, `= ~1.41421` or `is in [1, 2]`."""
     lo, hi = from_text(enclosure["lo"]), from_text(enclosure["hi"])
     value = brief(lo, digits) if lo == hi else rounded_value(lo, hi, digits)
-    return f"= {value}" if value else f"in {range_words(lo, hi, digits)}"
+    return f"= {value}" if value else f"is in {range_words(lo, hi, digits)}"

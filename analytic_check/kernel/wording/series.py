@@ -67,7 +67,7 @@ def zeros(problem: Problem, statement: Statement) -> str:
     if statement["verdict"] == "zero":
         return f"{line}h is analytic and identically zero {on}"
     if statement["verdict"] == "not_analytic":
-        return f"{line}{on}, {SINGULAR} at some {variable} {equals(statement['singularity'])}"
+        return f"{line}{on}, {SINGULAR} at a point where {variable} {equals(statement['singularity'])}"
     found, digits = statement["zeros"], statement["digits"]
     places = listed(
         found, lambda zero: f"{variable} {equals(zero, min(digits, 15))} (multiplicity {zero['multiplicity']})"

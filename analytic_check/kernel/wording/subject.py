@@ -64,7 +64,9 @@ def formula_words(problem: Problem, formula: Node, limit: int) -> str | None:
         places = (f"[{','.join(map(str, index))}]" * bool(shape) for index in np.ndindex(*shape))
         return build.concat(build.weight(name_words(name) + place, ()) for place in places)
 
-    return expression_text(substitute(formula, {tensor: symbols(*tensor.attr) for tensor in tensors}), limit)
+    named = substitute(formula, {tensor: symbols(*tensor.attr) for tensor in tensors})
+    texts = (expression_text(named, limit, by_elements) for by_elements in (False, True))
+    return min(filter(None, texts), key=len, default=None)
 
 
 def stated_formula(problem: Problem, formula: Node, limit: int = 2_000) -> str:

@@ -13,7 +13,6 @@ from analytic_check.kernel.fields import box_json, point_json
 from analytic_check.kernel.graph_format import graph_json
 from analytic_check.kernel.wording.names import names_words
 from analytic_check.kernel.wording.numerals import equals, point_words
-from analytic_check.kernel.wording.subject import where_defined
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
@@ -38,17 +37,16 @@ def decide_inductive_bias(problem: Problem, box: Box, learned: Sequence[str], wi
         evidence |= {"x": point_json(found.x), "element": found.element, "bits": found.bits}
         changed = names_words(list(values)) if len(values) <= 3 else "the learned tensors"
         reason = f"other values of {changed} violate it" if values else "the stored weights already violate it"
-        reason += f", at x = {point_words(evidence['x'])} with h {equals(found.h.to_json())}" if values else ""
+        reason += f", at x = {point_words(evidence['x'])}, where h {equals(found.h.to_json())}" if values else ""
         return Answer(certify(problem, "inductive_bias", {**question, "verdict": "no"}, evidence), reason)
 
     if witness:
         return refuted({}, witness)
-    search, caveat = Search(), where_defined(problem, question)
-    values_words = "for all values of the learned tensors" if learned else "as it stands, and no tensor is learned"
+    search = Search()
     with suppress(OutOfTime), budget.searching(0.5):
         if holds := find_holds(problem, box, {problem.weights[name] for name in learned}, search):
             claim = certify(problem, "inductive_bias", {**question, "verdict": "yes"}, holds)
-            return Answer(claim, f"it holds {values_words}{caveat}")
+            return Answer(claim, "it holds for all values of the learned tensors")
     for values, found in _hunts(problem, box, learned, search.suspects):
         if found:
             return refuted(values, found)

@@ -74,7 +74,7 @@ def decide_satisfied(
         return Answer(None, "it holds wherever h is defined, but h is not shown to be defined on the whole box")
     statement: Json = {"box": box_json(box), "verdict": "yes", "witness": None}
     evidence: Json = {"holds": proof.holds} | ({} if is_defined else {"defined": defined})
-    reason = "the architecture enforces it" if enforced else "it holds exactly for the stored weights"
+    reason = "the architecture enforces it" if enforced and learned else "it holds exactly for the stored weights"
     if margin:
         statement["margin"], evidence["margin"] = to_text(margin.size), margin.evidence
         reason = f"{reason.replace('exactly ', '')}, with a margin of at least {statement['margin']}"

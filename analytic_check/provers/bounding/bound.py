@@ -304,6 +304,6 @@ class _Search:
 
 def _progress(lo: Fraction, hi: Fraction | None, cells: int) -> str:
     if hi is None:
-        return f"largest violation at least {brief(lo)}, no upper bound yet, {cells:,} cells"
+        return f"largest violation at least {brief(lo, 6, round_down)}, no upper bound yet, {cells:,} cells"
     gap = f", gap {brief(100 * (hi / lo - 1), 3)}%" if lo else ""
-    return f"largest violation from {brief(lo)} to {brief(hi)}{gap}, {cells:,} cells"
+    return f"largest violation from {brief(lo, 6, round_down)} to {brief(hi, 6, round_up)}{gap}, {cells:,} cells"

@@ -77,7 +77,7 @@ def with_architecture(fit: Fit, enforced: Sequence[Enforced], earlier: Sequence[
             yield (
                 rows,
                 evidence,
-                f"{cause}, by up to {miss:.2g}{' (perhaps only by rounding)' * is_rounding(miss, fit)}",
+                f"{cause}, by up to ~{miss:.2g}{' (perhaps only by rounding)' * is_rounding(miss, fit)}",
             )
 
     if box := relations.enforced_on(fit.learned, earlier):

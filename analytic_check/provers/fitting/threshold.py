@@ -67,9 +67,9 @@ class Equality:
     def remarks(self, idle: int, fails: bool) -> list[str]:
         """`idle` units are off on the data and on the whole box. If it `fails`, it is shown to be unlearnable."""
         if self.miss and not self.is_rounded:
-            return [f"the labels themselves break the constraint, by up to {self.miss:.2g}"]
+            return [f"the labels themselves break the constraint, by up to ~{self.miss:.2g}"]
         rounding = (
-            [f"the labels satisfy the constraint only up to rounding, within {self.miss:.2g}"] if self.miss else []
+            [f"the labels satisfy the constraint only up to rounding, within ~{self.miss:.2g}"] if self.miss else []
         )
         if not self.features:
             return rounding

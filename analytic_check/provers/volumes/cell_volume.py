@@ -15,7 +15,7 @@ from analytic_check.kernel.patterns import signs_on_cells
 from analytic_check.kernel.shares import WHOLE, Sublevel, fatal_operations, summed
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import Box, Interval, brief
+from analytic_check.numbers import Box, Interval, brief, round_down, round_up
 from analytic_check.provers.blame import best_axes
 from analytic_check.provers.volumes.patterns import Catalogue
 
@@ -60,7 +60,8 @@ class CellSurvey:
         self._remeasure(np.zeros(1, np.int64))
         sides, checked = sum(side.width > 0 for side in self.box), 1
         while self.hi - self.lo > width:
-            budget.progress(f"share from {brief(self.lo)} to {brief(self.hi)}, {self.tree.size // 2 + 1:,} cells")
+            lo, hi = brief(self.lo, 6, round_down), brief(self.hi, 6, round_up)
+            budget.progress(f"share from {lo} to {hi}, {self.tree.size // 2 + 1:,} cells")
             if self.tree.size >= 2 * most_cells:
                 return f"the search reached its limit of {most_cells:,} cells"
             nodes = self._worst(float(self.hi - self.lo - width))
