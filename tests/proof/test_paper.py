@@ -154,4 +154,4 @@ def test_one_step_comes_with_what_it_rests_on(run):
     assert status == 0
     assert [step["id"] for step in json.loads(out)["steps"]] == ["definition-1", "isolated-zeros", "theorem-1"]
     status, out, _ = run("prove", "--step", "theorem-1")
-    assert "checked: h is identically zero" in out and "Left to prose" in out
+    assert "checked: h is analytic and identically zero" in out and "Left to prose" in out
