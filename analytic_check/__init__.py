@@ -1,7 +1,7 @@
 """Certified answers on whether a neural network satisfies a constraint exactly."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from analytic_check.errors import InputError
 
@@ -21,10 +21,20 @@ _HOMES = {
 __all__ = ["InputError", "Network", "audit", "bound", "load", "mlp", "prove", "taylor", "verify", "zeros"]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+if TYPE_CHECKING:
+    from analytic_check.api.audit import audit
+    from analytic_check.api.bound import bound
+    from analytic_check.api.network import Network, load, mlp
+    from analytic_check.api.taylor import taylor
+    from analytic_check.api.verify import verify
+    from analytic_check.api.zeros import zeros
+    from analytic_check.proof_graph.replay import prove
+else:
+    # Hidden from type checkers, which would otherwise accept any name.
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

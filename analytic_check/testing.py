@@ -3,14 +3,16 @@
 from typing import Any
 
 import analytic_check as ac
-from analytic_check.api.audit import network_of
+from analytic_check.api.audit import AuditResult, network_of
+from analytic_check.api.bound import BoundResult
+from analytic_check.api.zeros import ZerosResult
 from analytic_check.numbers import brief
 from analytic_check.readers.values import read_number
 
 __all__ = ["assert_enforced", "assert_identically_zero", "assert_satisfied", "assert_within"]
 
 
-def assert_enforced(net: Any, constraint: Any, box: Any, **options: Any) -> Any:
+def assert_enforced(net: Any, constraint: Any, box: Any, **options: Any) -> AuditResult:
     """The constraint holds on the box for all values of the learned weights. `options` go to `audit`."""
     __tracebackhide__ = True
     result = ac.audit(net, constraint, box, **options)
@@ -20,7 +22,7 @@ def assert_enforced(net: Any, constraint: Any, box: Any, **options: Any) -> Any:
     return result
 
 
-def assert_satisfied(net: Any, constraint: Any, box: Any, **options: Any) -> Any:
+def assert_satisfied(net: Any, constraint: Any, box: Any, **options: Any) -> AuditResult:
     """The constraint holds exactly on the box for the stored weights. `options` go to `audit`."""
     __tracebackhide__ = True
     result = ac.audit(net, constraint, box, **options)
@@ -28,19 +30,19 @@ def assert_satisfied(net: Any, constraint: Any, box: Any, **options: Any) -> Any
     return result
 
 
-def assert_identically_zero(h: Any, on: Any, **options: Any) -> Any:
+def assert_identically_zero(h: Any, on: Any, **options: Any) -> ZerosResult:
     """h is analytic and zero on the whole range. `options` go to `zeros`."""
     __tracebackhide__ = True
     result = ac.zeros(h, on, **options)
     witness = ""
-    if result.verdict == "nonzero":
-        at = result.certificate["claims"][0]["evidence"]["witness"]["at"]
+    if result.verdict == "nonzero" and (certificate := result.certificate):
+        at = certificate["claims"][0]["evidence"]["witness"]["at"]
         witness = f"\nh is not zero at {result._line.variable} = {at}"
     _expect(result.verdict == "zero", "identically zero", result.verdict, f"{result}{witness}")
     return result
 
 
-def assert_within(net: Any, constraint: Any, box: Any, tol: Any, **options: Any) -> Any:
+def assert_within(net: Any, constraint: Any, box: Any, tol: Any, **options: Any) -> BoundResult:
     """The largest violation on the box is at most `tol`. `options` go to `bound`."""
     __tracebackhide__ = True
     result = ac.bound(network_of(net).residual(constraint), box, tol=tol, **options)

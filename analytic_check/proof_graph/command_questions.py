@@ -104,7 +104,7 @@ def _of_violation(kind: str, table: Table, subject: Subject) -> Question:
     box, gap = subject.box(table), table.read("gap", read_number, "0.01")
     asked: Json = {"box": box_json(box)}
     if kind == "volume":
-        options = {"volume": table.read("eps", read_number)}
+        options: Json = {"volume": table.read("eps", read_number)}
         asked["eps"] = numbers.to_text(options["volume"])
     else:
         options = {"tol": table.read("tol", read_number)} if "tol" in table else {}
