@@ -5,16 +5,17 @@ Whatever comes back is a proposal, which the caller must check. A task whose wor
 
 import logging
 import math
+import os
 import signal
-import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from contextvars import Context
 from numbers import Integral
 from typing import Any, TypeVar
 
-from analytic_check import budget, limits
+from analytic_check import budget, host, limits
 from analytic_check.errors import InputError
 
 Task = TypeVar("Task")
@@ -22,13 +23,16 @@ Outcome = TypeVar("Outcome")
 
 CONNECT_SECONDS = 5.0
 _POLL_SECONDS = 0.1
+_ROLL_CALL_SECONDS = 1.0
 
 
 class Executor:
-    """Without `submit`, it runs every task in this process."""
+    """Without `submit`, it runs every task in this process. So it does once `has_workers` says no."""
 
-    def __init__(self, workers: int = 1, submit: Callable[..., Any] | None = None) -> None:
-        self.workers, self._submit = workers, submit
+    def __init__(
+        self, workers: int = 1, submit: Callable[..., Any] | None = None, has_workers: Callable[[], bool] = lambda: True
+    ) -> None:
+        self.workers, self._submit, self._has_workers = workers, submit, has_workers
 
     @property
     def is_local(self) -> bool:
@@ -38,15 +42,10 @@ class Executor:
         """The outcomes in order. The function must be importable by name. Raises OutOfTime at the deadline."""
         tasks = list(tasks)
         futures = [self._started(function, task) for task in tasks]
-        try:
-            for task, future in zip(tasks, futures, strict=True):
-                budget.tick()
-                returned = _awaited(future) if future is not None else None
-                yield returned[0] if returned else function(task)
-        finally:
-            for future in futures:
-                if future is not None and not future.done():
-                    future.cancel()
+        for task, future in zip(tasks, futures, strict=True):
+            budget.tick()
+            returned = self._awaited(future) if future is not None else None
+            yield returned[0] if returned else function(task)
 
     def _started(self, function: Callable[[Task], Outcome], task: Task) -> Any:
         try:
@@ -55,17 +54,25 @@ class Executor:
             self._submit = None  # the pool or the cluster is gone
             return None
 
-
-def _awaited(future: Any) -> tuple[Any] | None:
-    while True:
-        try:
-            return (future.result(timeout=_POLL_SECONDS),)
-        except TimeoutError:
-            if future.done() and future.exception() is not None:
+    def _awaited(self, future: Any) -> tuple[Any] | None:
+        """The outcome in a tuple, or None if it will not come."""
+        patience, roll_call = _POLL_SECONDS, time.monotonic() + _ROLL_CALL_SECONDS
+        while self._submit or future.done():
+            was_done = future.done()
+            try:
+                return (future.result(timeout=max(min(patience, budget.remaining()), 0.001)),)
+            except TimeoutError:
+                # Dask fetches a finished result within the timeout, and starts afresh at each call.
+                patience *= 4 if was_done else 1
+            except Exception:
                 return None
-        except Exception:
-            return None
-        budget.tick()
+            budget.tick()
+            if patience > 4 * CONNECT_SECONDS:
+                return None
+            if time.monotonic() > roll_call:
+                self._submit = self._submit if self._has_workers() else None
+                roll_call = time.monotonic() + _ROLL_CALL_SECONDS
+        return None
 
 
 def _in_worker(function: Callable[[Task], Outcome], task: Task, seconds: float) -> Outcome:
@@ -81,11 +88,16 @@ def _in_worker(function: Callable[[Task], Outcome], task: Task, seconds: float) 
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def _prepare_process() -> None:
-    from threadpoolctl import threadpool_limits
-
+def _prepare_process(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    threadpool_limits(1)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers."""
+    while os.getppid() == parent:
+        time.sleep(_POLL_SECONDS)
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
 @contextmanager
@@ -102,18 +114,28 @@ def executor_for(jobs: int = 1, scheduler: str | None = None) -> Iterator[Execut
 
 @contextmanager
 def _pool(jobs: int) -> Iterator[Executor]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    """Unlike multiprocessing, loky neither copies a process that has threads nor runs the user's script again."""
+    from multiprocessing import resource_tracker
 
-    # Forking starts at once and does not run the user's script again, but it is only safe without other threads.
-    method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _prepare_process)
-    try:
-        yield Executor(jobs, pool.submit)
-    finally:
-        for process in list((pool._processes or {}).values()):
-            process.terminate()
-        pool.shutdown(cancel_futures=True)
+    from loky import ProcessPoolExecutor
+
+    one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    with host.cleaning_up_before_termination():
+        pool = ProcessPoolExecutor(jobs, initializer=_prepare_process, initargs=(os.getpid(),), env=one_thread)
+
+        def submit(*call: Any) -> Any:
+            # Workers start here and inherit the mask, so Ctrl-C cannot reach one that is still importing.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            try:
+                return pool.submit(*call)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+        try:
+            resource_tracker.ensure_running()  # starting it later would clear that mask
+            yield Executor(jobs, submit)
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
 @contextmanager
@@ -123,11 +145,8 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("a scheduler needs Dask: install it with pip install 'analytic-check[dask]'") from None
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL)  # failures are handled here, and the library never prints
-    try:
+        raise InputError("a scheduler needs Dask: install it with pip install distributed") from None
+    with _quiet_dask():
         try:
             client = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
         except Exception as error:
@@ -137,6 +156,28 @@ def _cluster(address: str) -> Iterator[Executor]:
                 client.wait_for_workers(1, timeout=CONNECT_SECONDS)
             except OSError:
                 raise InputError(f"the Dask scheduler at {address!r} has no workers") from None
-            yield Executor(len(client.nthreads()), lambda *call: client.submit(*call, pure=False))
+
+            def has_workers() -> bool:
+                try:
+                    return bool(client.nthreads(callback_timeout=min(CONNECT_SECONDS, max(budget.remaining(), 0.001))))
+                except Exception:
+                    return False
+
+            yield Executor(len(client.nthreads()), lambda *call: client.submit(*call, pure=False), has_workers)
+
+
+@contextmanager
+def _quiet_dask() -> Iterator[None]:
+    """Failures are handled here, and the library never prints. The last thread to leave restores the first level."""
+    log = logging.getLogger("distributed")
+    with host.SETTINGS:
+        _log_levels.append(log.level)
+        log.setLevel(logging.CRITICAL)
+    try:
+        yield
     finally:
-        log.setLevel(level)
+        with host.SETTINGS:
+            log.setLevel(_log_levels.pop())
+
+
+_log_levels: list[int] = []

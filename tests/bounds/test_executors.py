@@ -3,6 +3,7 @@
 import operator
 import os
 import socket
+import time
 from concurrent.futures import Future
 from fractions import Fraction
 
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 
 import analytic_check as ac
+from analytic_check import budget
 from analytic_check.api.network import problem_of
 from analytic_check.kernel.certificate import certificate_json
 from analytic_check.provers import executors
@@ -99,3 +101,33 @@ def test_a_lying_worker_cannot_change_the_answer(lie):
 
     assert_right(bounded_with(Executor(2, submit)))
     assert errands
+
+
+def test_a_result_that_is_slow_to_fetch_still_arrives():
+    class Distant(Future):
+        def result(self, timeout=None):
+            time.sleep(min(timeout, 0.12))
+            if timeout < 0.12:
+                raise TimeoutError
+            return "from the worker"
+
+    def submit(*_):
+        future = Distant()
+        future.set_result(None)
+        return future
+
+    with budget.within(20):
+        assert list(Executor(1, submit).map(abs, [1])) == ["from the worker"]
+
+
+def test_the_tasks_run_here_once_the_last_worker_has_left():
+    distributed = pytest.importorskip("distributed")
+    settings = {"n_workers": 1, "processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**settings) as cluster, executor_for(1, cluster.scheduler_address) as executor:
+        assert list(executor.map(abs, [-1])) == [1]
+        cluster.scale(0)
+        while cluster.scheduler.workers:
+            time.sleep(0.05)
+        with budget.within(30):
+            assert list(executor.map(abs, [-1, -2])) == [1, 2]
+        assert executor.is_local

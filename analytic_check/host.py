@@ -1,0 +1,52 @@
+"""Borrowing what belongs to the whole process, signal handlers and other libraries' settings, and giving it back."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
+# Held while warnings filters or matplotlib's settings are changed. Their own context managers put back what they
+# found, which in overlapping threads is another thread's change.
+SETTINGS = threading.RLock()
+
+_TERMINATING = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+@contextmanager
+def handling(numbers: Iterable[int], handler: Callable[[int], None]) -> Iterator[None]:
+    """Handle these signals for a while, unless they are ignored. Only the main thread can."""
+    with ExitStack() as restore:
+        for number in numbers if threading.current_thread() is threading.main_thread() else ():
+            if (earlier := signal.getsignal(number)) not in (None, signal.SIG_IGN):
+                restore.callback(signal.signal, number, earlier)
+                signal.signal(number, lambda received, _frame: handler(received))
+        yield
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C and SIGTERM take effect once this short piece of work is done."""
+    received: list[int] = []
+    try:
+        with handling([signal.SIGINT, *_TERMINATING], received.append):
+            yield
+    finally:
+        for number in received:
+            signal.raise_signal(number)
+
+
+@contextmanager
+def cleaning_up_before_termination() -> Iterator[None]:
+    """A signal that would end the process at once unwinds this block first."""
+    received: list[int] = []
+
+    def unwind(number: int) -> None:
+        received.append(number)
+        raise SystemExit(128 + number)
+
+    try:
+        with handling([number for number in _TERMINATING if signal.getsignal(number) is signal.SIG_DFL], unwind):
+            yield
+    finally:
+        for number in received:
+            signal.raise_signal(number)
