@@ -1,5 +1,6 @@
 """Collects each step of a proof folder as a test. pytest loads it in every project, so it imports next to nothing."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,17 +11,33 @@ import pytest
 from analytic_check.errors import InputError
 
 _REPLAYS = pytest.StashKey[dict[Path, Any]]()
-_STEP_KEY = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(statement\s*=|\[\[claim\]\])", re.MULTILINE)
+_FOLDERS = pytest.StashKey[dict[Path, bool]]()
+_STATUSES = "proved|instance|refuted|cited|assumed|defined|unsupported"
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "StepFile | None":
     if file_path.suffix != ".toml" or file_path.parent.name != "steps" or file_path.name.startswith("."):
         return None
-    # Other tools have a folder named steps too.
-    ours = (file_path.parents[1] / "proof.toml").is_file() or any(
-        _STEP_KEY.search(path.read_bytes()) for path in file_path.parent.glob("*.toml") if path.is_file()
-    )
-    return StepFile.from_parent(parent, path=file_path) if ours else None
+    known, steps = parent.config.stash.setdefault(_FOLDERS, {}), file_path.parent
+    if steps not in known:
+        known[steps] = any(map(_is_step, steps.glob("*.toml")))
+    return StepFile.from_parent(parent, path=file_path) if known[steps] else None
+
+
+def _is_step(path: Path) -> bool:
+    """Other tools have a folder named steps too. The file is not parsed, since a broken step must fail, not vanish."""
+    try:
+        text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+    except OSError:
+        return False
+
+    def has(key: str, value: str = "") -> bool:
+        return bool(re.search(rf"""(?m)^[ \t]*["']?{key}["']?[ \t]*=[ \t]*{value}""", text))
+
+    in_proof = os.path.isfile(path.parents[1] / "proof.toml")
+    has_status = has("status", f"""["']+({_STATUSES})["']""")
+    has_claim = bool(re.search(r"\[\[(claim|counterexample)\]\]", text)) and has("question") and "expect" in text
+    return has_claim or has("title") + has("statement") + has_status + in_proof >= 3
 
 
 class StepFile(pytest.File):

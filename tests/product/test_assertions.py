@@ -4,6 +4,7 @@ from pathlib import Path
 import oracle
 import pytest
 
+from analytic_check.proof_graph.model import EXPECTABLE
 from analytic_check.testing import assert_enforced, assert_identically_zero, assert_satisfied, assert_within
 
 MODELS = oracle.DATA / "models"
@@ -52,3 +53,20 @@ def test_an_indented_step_is_collected(pytester, start):
     step = f'{start}statement = "It holds."\ntitle = "A step"\nstatus = "proved"\n'
     pytester.mkdir("steps").joinpath("a.toml").write_text(step, encoding="utf-8")
     pytester.runpytest_subprocess().assert_outcomes(failed=1)
+
+
+@pytest.mark.parametrize("beside", ["other.toml", "proof.toml"])
+@pytest.mark.parametrize(
+    "step", ['statement = "SELECT 1"', 'statement = "SELECT 1"\nstatus = "active"', "[[claim]]\namount = 3", "\udcff"]
+)
+def test_another_projects_steps_are_left_alone(pytester, step, beside):
+    pytester.mkdir("steps").joinpath("load.toml").write_text(step, errors="surrogateescape")
+    (pytester.path / beside).touch()
+    pytester.makepyfile("def test_theirs(): assert 1 + 1 == 2")
+    pytester.runpytest().assert_outcomes(passed=1)
+
+
+@pytest.mark.parametrize("status", EXPECTABLE)
+def test_a_broken_step_of_any_status_fails(pytester, status):
+    pytester.mkdir("steps").joinpath("a.toml").write_text(f'title = "A"\nstatus = "{status}"\nstatement = "unclosed')
+    pytester.runpytest().assert_outcomes(failed=1)
