@@ -1,5 +1,6 @@
 import argparse
 
+from analytic_check import files
 from analytic_check.api.audit import audit
 from analytic_check.api.network import load
 from analytic_check.cli import common
@@ -19,10 +20,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if not options.constraint:
         raise InputError("a model needs --constraint, such as --constraint 'sum(y) = 1'")
-    network = load(options.model, options.output, options.fixed)
-    with common.showing_progress():
-        result = audit(network, options.constraint, options.box, options.data, timeout=options.timeout)
-    status = common.finish(result, options)
+    if options.data:
+        files.protect(options.data)
+    result, status = common.answer(
+        options,
+        lambda _: load(options.model, options.output, options.fixed),
+        lambda network: audit(network, options.constraint, options.box, options.data, timeout=options.timeout),
+    )
     verdicts = {getattr(result, name).verdict for name in options.require}
     if not verdicts:
         return status

@@ -1,6 +1,6 @@
 import argparse
 
-from analytic_check.api.bound import bound
+from analytic_check.api.bound import BoundResult, bound
 from analytic_check.cli import common
 from analytic_check.cli.plotting import plot_file
 
@@ -19,12 +19,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    h, settings = common.subject_of(options), ("gap", "tol", "volume", "timeout", "jobs", "scheduler")
-    with common.showing_progress():
-        result = bound(h, options.box, **{name: getattr(options, name) for name in settings})
-    status = common.finish(result, options)
-    if options.plot:
+    def draw(result: BoundResult) -> None:
         from analytic_check.report.plots import plot_bound
 
         plot_bound(result, result.problem, result.box, options.plot)
+
+    settings = {
+        name: getattr(options, name) for name in ("box", "gap", "tol", "volume", "timeout", "jobs", "scheduler")
+    }
+    result, status = common.answer(options, common.subject_of, lambda h: bound(h, **settings), draw)
     return common.FAILED if result.within_tol is False else status

@@ -1,19 +1,28 @@
 """Options and output that several commands share."""
 
 import argparse
+import importlib
 import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from analytic_check import budget, errors, files
 from analytic_check.api.network import Network, Residual, load
-from analytic_check.api.result import Report, Result
-from analytic_check.errors import InputError
+from analytic_check.api.result import Report, Result, time_limit
+from analytic_check.cli import streams
+from analytic_check.errors import InputError, OutOfTime
 
 ANSWERED, FAILED, UNDECIDED = 0, 1, 3
+
+# A search may spend the whole time limit, and what it found is still worth a picture.
+_LEAST_DRAWING_SECONDS = 3
+
+Subject = TypeVar("Subject")
+Found = TypeVar("Found", bound=Result)
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -56,24 +65,24 @@ def subject_of(options: argparse.Namespace) -> str | Residual:
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """Show long work on standard error: in place on a terminal, and otherwise a line every few seconds."""
-    on_terminal, due = sys.stderr.isatty(), time.monotonic() + 1
+    on_terminal, due = streams.is_terminal(sys.stderr), time.monotonic() + 1
 
     def show(message: str) -> None:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + (0.2 if on_terminal else 3)
-            print(f"\r\x1b[K{message}" if on_terminal else f"{message}\n", end="", file=sys.stderr, flush=True)
+            streams.note(f"\r\x1b[K{message}" if on_terminal else f"{message}\n", end="")
 
     try:
         with budget.reporting_to(show):
             yield
     finally:
         if on_terminal:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            streams.note("\r\x1b[K", end="")
 
 
 def show(report: Report, options: argparse.Namespace) -> None:
-    print(json.dumps(report.to_json(), indent=1) if options.json else printable(str(report)))
+    streams.say(json.dumps(report.to_json(), indent=1) if options.json else printable(str(report)))
 
 
 def printable(text: str) -> str:
@@ -81,14 +90,52 @@ def printable(text: str) -> str:
     return "\n".join(map(errors.printable, text.split("\n")))
 
 
-def finish(result: Result, options: argparse.Namespace) -> int:
-    """Save the certificate if one was asked for, print the result, and give the exit status."""
-    if options.certificate and result._claims:
-        result.save(options.certificate)
-    elif options.certificate:
-        print("nothing was decided, so no certificate was written", file=sys.stderr)
-    show(result, options)
-    return ANSWERED if result.decided else UNDECIDED
+def answer(
+    options: argparse.Namespace,
+    read: Callable[[argparse.Namespace], Subject],
+    search: Callable[[Subject], Found],
+    draw: Callable[[Found], None] | None = None,
+) -> tuple[Found, int]:
+    """Read, search, save, print and draw, under one time limit. Gives the result and the exit status."""
+    plot, deadline = getattr(options, "plot", None), time.monotonic() + options.timeout
+    if plot and options.certificate and files.are_same(plot, options.certificate):
+        raise InputError(f"--certificate and --plot both name {plot}; choose two names")
+    with budget.catching_interrupt():
+        with time_limit(options.timeout), showing_progress():
+            subject = read(options)
+            # Only now are all inputs known, since a model names its external data.
+            for path in filter(None, (options.certificate, plot)):
+                files.check_writable(path)
+            result = search(subject)
+        # One output that fails does not cost the others.
+        try:
+            try:
+                _save(result, options.certificate)
+            finally:
+                show(result, options)
+        finally:
+            is_complete = not (plot and draw) or _drawn(lambda: draw(result), deadline)
+    return result, ANSWERED if result.decided and is_complete else UNDECIDED
+
+
+def _save(result: Result, path: str | None) -> None:
+    if path and result._claims:
+        result.save(path)
+    elif path:
+        streams.note("nothing was decided, so no certificate was written")
+
+
+def _drawn(draw: Callable[[], None], deadline: float) -> bool:
+    try:
+        with budget.searching(1):
+            budget.tick()
+            importlib.import_module("analytic_check.report.plots")  # loading matplotlib is no part of the allowance
+            with budget.within(max(deadline - time.monotonic(), _LEAST_DRAWING_SECONDS)):
+                draw()
+    except OutOfTime as error:
+        streams.note(f"no plot was written: {error}")
+        return False
+    return True
 
 
 def add_direction(parser: argparse.ArgumentParser) -> None:

@@ -14,6 +14,7 @@ from analytic_check.kernel.claims import Json
 from analytic_check.provers.executors import executor_for
 from analytic_check.provers.fitting.training import METHODS, Plan, Runs, X, train
 from analytic_check.report import threshold_plot
+from analytic_check.report.plot_files import FORMATS
 
 WIDTHS = "1,2,3,4,5,6,8,12,16,32"
 
@@ -31,22 +32,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     kind = Path(options.output).suffix.lower().removeprefix(".")
-    if kind not in threshold_plot.FORMATS:
+    if kind not in FORMATS:
         raise InputError(f"the plot's name must end in .png, .svg or .pdf, and {options.output!r} does not")
     plans = [Plan(method, w, options.seeds, options.steps) for w in _widths(options.widths) for method in METHODS]
     results: list[Runs] = []
-    with (
-        time_limit(options.timeout),
-        common.showing_progress(),
-        executor_for(options.jobs, options.scheduler) as executor,
-        suppress(OutOfTime),
-    ):
-        for runs in executor.map(train, plans):
-            results.append(runs)
-            budget.progress(f"trained {len(results) * options.seeds:,} of {len(plans) * options.seeds:,} networks")
-    finished = results[: len(results) - len(results) % len(METHODS)]
-    if not finished:
-        raise OutOfTime("no width was trained in the time allowed; raise --timeout")
+    with budget.catching_interrupt():
+        with (
+            time_limit(options.timeout),
+            common.showing_progress(),
+            executor_for(options.jobs, options.scheduler) as executor,
+            suppress(OutOfTime),
+            budget.searching(1),
+        ):
+            for runs in executor.map(train, plans):
+                results.append(runs)
+                budget.progress(f"trained {len(results) * options.seeds:,} of {len(plans) * options.seeds:,} networks")
+        finished = results[: len(results) - len(results) % len(METHODS)]
+        if not finished:
+            with budget.searching(1):
+                budget.tick()  # names Ctrl-C, if that was the cause
+            raise OutOfTime("no width was trained in the time allowed; raise --timeout")
     files.write_whole(options.output, threshold_plot.plot(finished, kind))
     common.show(_Table(finished, options.output, len(finished) == len(plans)), options)
     return common.ANSWERED if len(finished) == len(plans) else common.UNDECIDED
@@ -88,5 +93,5 @@ class _Table(Report):
         ]
         for width, group in groupby(self.results, key=lambda runs: runs.width):
             lines.append(f"{width:>5}" + "".join(f"{statistics.median(runs.violations):>15.0e}" for runs in group))
-        lines += ["Time ran out before the wider networks were trained."] * (not self.complete)
+        lines += ["The run was stopped before the wider networks were trained."] * (not self.complete)
         return "\n".join([*lines, f"The plot is in {printable(str(self.path))}."])

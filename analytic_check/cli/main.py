@@ -6,7 +6,9 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
+from analytic_check.cli import streams
 from analytic_check.errors import InputError, OutOfTime, as_block
 
 COMMANDS = {
@@ -23,11 +25,9 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    # Our products are small, and one thread makes them the same on every run. --jobs uses more cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    if arguments is None:  # the process is ours
+        # Our products are small, and one thread makes them the same on every run. --jobs uses more cores.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         return _dispatch(words)
     except InputError as error:
@@ -39,12 +39,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("interrupted", 130)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OSError as error:
+        return _fail(f"error: {error}", 2)
+
+
+class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: object = None) -> None:
+        streams.say(self.format_help(), end="")
+
+    def error(self, message: str) -> NoReturn:
+        streams.note(f"{self.format_usage()}{self.prog}: error: {message}")
+        self.exit(2)
+
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        if status == 0:
+            streams.say("", end="")  # --version has printed without flushing
+        super().exit(status, message)
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"analytic-check: {as_block(message)}", file=sys.stderr)
+    streams.note(f"analytic-check: {as_block(message)}")
     return status
 
 
@@ -52,25 +67,23 @@ def _dispatch(words: list[str]) -> int:
     if not words or words[0] not in COMMANDS:
         _overview().parse_args(words or ["--help"])
     command = importlib.import_module(f"analytic_check.cli.{words[0]}")
-    parser = argparse.ArgumentParser(f"analytic-check {words[0]}", description=COMMANDS[words[0]], allow_abbrev=False)
+    parser = _Parser(f"analytic-check {words[0]}", description=COMMANDS[words[0]], allow_abbrev=False)
     command.configure(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
-    options = parser.parse_args([_shielded(word, parser) for word in words[1:]])
-    status = command.run(options)
-    sys.stdout.flush()
-    return status
+    options = parser.parse_args([_shielded(word) for word in words[1:]])
+    return command.run(options)
 
 
-def _shielded(word: str, parser: argparse.ArgumentParser) -> str:
+def _shielded(word: str) -> str:
     """argparse takes -1:1 and -x^2 for options, unless they start with a space."""
-    is_option = word in parser._option_string_actions or word == "--" or re.match(r"--[a-z]{2}[a-z-]*(=|$)", word)
+    is_option = word in ("-h", "-o", "--") or re.match(r"--[a-z]{2}[a-z-]*(=|$)", word)
     return f" {word}" if word.startswith("-") and not is_option else word
 
 
 def _overview() -> argparse.ArgumentParser:
     from importlib.metadata import version
 
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "analytic-check",
         description="Certified answers on whether a neural network satisfies a constraint exactly.",
         epilog="Exit status: 0 answered, 1 a check failed, 2 bad input, 3 undecided.",

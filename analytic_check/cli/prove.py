@@ -5,7 +5,7 @@ import sys
 
 from analytic_check.api.result import time_limit
 from analytic_check.arithmetic.choice import NAMES
-from analytic_check.cli import common
+from analytic_check.cli import common, streams
 from analytic_check.errors import NotProved, OutOfTime, as_block
 from analytic_check.proof_graph.folder import load_folder
 from analytic_check.proof_graph.regenerate import regenerate
@@ -35,14 +35,14 @@ def run(options: argparse.Namespace) -> int:
             changed, refused = None, error
         proof = replay.proof(options.step)
     if changed is not None:
-        print(f"certificates regenerated: {len(changed) or 'none'} changed", file=sys.stderr)
+        streams.note(f"certificates regenerated: {len(changed) or 'none'} changed")
     if options.json:
         common.show(proof, options)
     elif not refused:
         text = "\n\n".join([str(proof), *(details(proof[name]) for name in options.step or ())])
-        print(_coloured(common.printable(text)))
+        streams.say(_coloured(common.printable(text)))
     if refused:
-        print(as_block(f"no certificate was written, because:\n{refused}"), file=sys.stderr)
+        streams.note(as_block(f"no certificate was written, because:\n{refused}"))
         return common.UNDECIDED if isinstance(refused, OutOfTime) else common.FAILED
     if any(not step.ok and step.status != UNDECIDED for step in proof.steps):
         return common.FAILED
@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _coloured(text: str) -> str:
-    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+    if not streams.is_terminal(sys.stdout) or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return text
     for status, colour in _COLOURS.items():
         text = re.sub(rf"(?m)^( *)({re.escape(LABELS[status])})", rf"\1\033[{colour}m\2\033[0m", text)

@@ -14,5 +14,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    h, line = common.subject_of(options), {"direction": options.direction, "timeout": options.timeout}
-    return common.finish(taylor(h, options.at, options.order, options.digits, **line), options)
+    settings = {name: getattr(options, name) for name in ("at", "order", "digits", "direction", "timeout")}
+    return common.answer(options, common.subject_of, lambda h: taylor(h, **settings))[1]

@@ -1,6 +1,6 @@
 import argparse
 
-from analytic_check.api.zeros import zeros
+from analytic_check.api.zeros import ZerosResult, zeros
 from analytic_check.cli import common
 from analytic_check.cli.plotting import plot_file
 
@@ -16,12 +16,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    h, line = common.subject_of(options), {"at": options.at, "direction": options.direction}
-    with common.showing_progress():
-        result = zeros(h, options.on, options.digits, timeout=options.timeout, **line)
-    status = common.finish(result, options)
-    if options.plot:
+    def draw(result: ZerosResult) -> None:
         from analytic_check.report.plots import plot_zeros
 
         plot_zeros(result, options.plot)
-    return status
+
+    settings = {name: getattr(options, name) for name in ("on", "digits", "at", "direction", "timeout")}
+    return common.answer(options, common.subject_of, lambda h: zeros(h, **settings), draw)[1]

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from analytic_check import budget
+from analytic_check import budget, files, host
 from analytic_check.api.result import certificate_text, time_limit
 from analytic_check.arithmetic.choice import AUTO
 from analytic_check.errors import InputError, NotProved, OutOfTime
@@ -70,7 +70,7 @@ def _holds(path: Path, content: bytes) -> bool:
 
 def _replace_together(target: Path, contents: Mapping[str, bytes]) -> None:
     """Build the new folder beside the old one, with any other files that it holds, and then swap the two."""
-    with tempfile.TemporaryDirectory(prefix=".regenerating-", dir=target.parent) as scratch:
+    with host.uninterrupted(), tempfile.TemporaryDirectory(prefix=".regenerating-", dir=target.parent) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         if target.exists():
             shutil.copytree(target, new, symlinks=True)
@@ -78,6 +78,7 @@ def _replace_together(target: Path, contents: Mapping[str, bytes]) -> None:
         for name, content in contents.items():
             (new / name).unlink(missing_ok=True)
             (new / name).write_bytes(content)
+            files.keep_mode(target / name, new / name)
         try:
             if target.exists():
                 os.rename(target, old)

@@ -31,6 +31,7 @@ class Data:
 def read_data(source: Any, inputs: int, outputs: int) -> Data:
     """The rows of a table whose columns are the inputs and then the outputs."""
     if isinstance(source, str | os.PathLike):
+        files.protect(source)
         content = files.read_bytes(source)
         try:
             return _distinct(_from_file(content, inputs, outputs), inputs)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from analytic_check import limits
+from analytic_check import host, limits
 from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.activations import softmax
@@ -130,7 +130,7 @@ def _mixes_units(function: Callable[[Any], Any]) -> bool:
 
     units = sp.symbols("t0 t1", real=True)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with host.SETTINGS, warnings.catch_warnings(action="ignore"):
             first = sp.sympify(np.ravel(function(np.array(units)))[0], strict=True)
         # A sympy function wraps the whole array, which says nothing.
         return first.has(units[1]) and not first.has(sp.NDimArray)

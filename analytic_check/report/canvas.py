@@ -1,11 +1,14 @@
 """The common look of the site's pictures."""
 
 import io
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
+
+from analytic_check import host
 
 INK, GREY, FAINT = "#1c232b", "#66717e", "#d5dae0"
 BLUE, GREEN, RED = "#0c5a8a", "#1a7f46", "#b42318"
@@ -29,8 +32,10 @@ _STYLE = {
 }
 
 
-def house_style() -> AbstractContextManager[None]:
-    return matplotlib.style.context(["default", _STYLE])
+@contextmanager
+def house_style() -> Iterator[None]:
+    with host.SETTINGS, matplotlib.style.context(["default", _STYLE]):
+        yield
 
 
 def panel(width: float = 5.4, height: float = 3.7, **axes: Any) -> tuple[Figure, Any]:

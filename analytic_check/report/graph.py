@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from analytic_check import limits
 from analytic_check.proof_graph.results import Proof, StepResult
 from analytic_check.report.graph_layout import Place, lay_out
 from analytic_check.report.templating import render
@@ -28,8 +29,7 @@ def graph_svg(proof: Proof, *, linked: bool = False) -> str:
     An arrow that others imply is left out. With `linked`, each step links to its page in the site.
     """
     boxes = {result.id: _box(result, result.id in proof.folder.main) for result in proof.steps}
-    # Sorted, because the order steers the layout, and a reduction's order changes from run to run.
-    edges = sorted(nx.transitive_reduction(proof.folder.graph.subgraph(boxes)).edges)
+    edges = drawn_edges(proof.folder.graph.subgraph(boxes))
     broken = {result.id for result in proof.steps if result.status in ("refuted", "failed", "unsupported")}
     # The path of a fault is what a reader looks for first.
     weights = {(tail, head): 8 if tail in broken else 1 for tail, head in edges}
@@ -45,6 +45,21 @@ def graph_svg(proof: Proof, *, linked: bool = False) -> str:
         for (tail, head), curve in layout.curves.items()
     ]
     return render("graph.svg", proof=proof, layout=layout, boxes=boxes, arrows=arrows, linked=linked, line=_LINE)
+
+
+def drawn_edges(graph: nx.DiGraph) -> list[tuple[str, str]]:
+    """The edges that no others imply. Refuses a graph that is too large to draw."""
+    what = "the number of steps and arrows in a picture"
+    limits.at_most(len(graph), limits.DRAWN_STEPS, what)
+    below: dict[str, set[str]] = {}
+    edges = []
+    # nx.transitive_reduction walks the graph again from every step, which would hold up the refusal.
+    for step in reversed(list(nx.topological_sort(graph))):
+        implied = set().union(*(below[head] for head in graph[step]))
+        edges += [(step, head) for head in graph[step] if head not in implied]
+        below[step] = implied.union(graph[step])
+    limits.at_most(len(graph) + len(edges), limits.DRAWN_STEPS, what)
+    return sorted(edges)  # the order steers the layout
 
 
 def _box(result: StepResult, main: bool) -> _Box:

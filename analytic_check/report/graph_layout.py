@@ -7,9 +7,7 @@ from collections.abc import Mapping
 from itertools import pairwise, starmap
 from typing import NamedTuple
 
-from wasi_graphviz import render
-
-from analytic_check import limits
+from analytic_check.report.graphviz import dot_json
 
 MARGIN = 8
 _TRIES = 40
@@ -29,7 +27,6 @@ class Layout(NamedTuple):
 def lay_out(sizes: Mapping[str, Place], edges: Mapping[tuple[str, str], int]) -> Layout:
     """Boxes of these widths and heights, with the edges running downwards. Heavier edges are kept shorter."""
     size = len(sizes) + len(edges)
-    limits.at_most(size, limits.DRAWN_STEPS, "the number of steps and arrows in a picture")
     # Graphviz's answer depends much on the order of its input, so a small graph tries several.
     tries = max(1, min(_TRIES, size, _TRIES * 100**2 // size**2))
     layouts = (_lay_out_once(sizes, edges, random.Random(seed)) for seed in range(tries))
@@ -49,7 +46,7 @@ def _lay_out_once(sizes: Mapping[str, Place], edges: Mapping[tuple[str, str], in
     for name in names:
         lines.append(f"{number[name]} [width={sizes[name][0] / _POINTS:f}, height={sizes[name][1] / _POINTS:f}]")
     lines += [f"{number[tail]} -> {number[head]} [weight={weight}]" for (tail, head), weight in edges.items()]
-    found = json.loads(render(f"digraph {{ {'; '.join(lines)} }}", format="json0"))
+    found = json.loads(dot_json(f"digraph {{ {'; '.join(lines)} }}"))
     width, height = map(float, found["bb"].split(",")[2:])
 
     def place(text: str) -> Place:

@@ -99,7 +99,7 @@ def draw_heights(panel: Axes, plane: Plane, samples: Samples, problem: Problem, 
 def draw_zero_set(panel: Axes, plane: Plane, samples: Samples) -> list[Patch]:
     """The cells on which enclosures do not keep h from 0, if they are few enough to tell anything."""
     cells = Cells.whole(plane.box)
-    with suppress(OutOfTime), budget.within(_SECONDS / 3), AUTO.at(53) as e:
+    with suppress(OutOfTime), budget.within(min(_SECONDS, budget.remaining()) / 3), AUTO.at(53) as e:
         while 0 < len(cells) <= _MOST_CELLS and cells.shares().max() < _HALVINGS:
             halves = cells.halves(cells.widest_axes())
             cells = halves[enclose([samples.function], e, halves)[0].signs()[:, 0] == 0]
@@ -129,7 +129,7 @@ def _polygons(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[n
     outlines: dict[str, list[np.ndarray]] = {verdict: [] for verdict in _COLOURS}
     if not is_affordable(problem):
         return outlines | {"open": list(plane.rectangles(Cells.whole(plane.box)))}
-    with budget.within(_SECONDS):
+    with budget.within(min(_SECONDS, budget.remaining() / 4)):
         survey = RegionSurvey(problem, plane.box, eps)
         steps = Field(survey.run()["steps"], "steps")
     for region, verdict, _ in survey.judge.partition.leaves(steps):
@@ -140,7 +140,7 @@ def _polygons(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[n
 
 def _squares(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[np.ndarray]]:
     survey = CellSurvey(problem, problem.h, plane.box, eps)
-    with budget.within(_SECONDS):
+    with budget.within(min(_SECONDS, budget.remaining() / 4)):
         survey.run(Fraction(1, 1000), _MOST_CELLS)
     outlines: dict[str, list[np.ndarray]] = {verdict: [] for verdict in _COLOURS}
     for bits, cells in leaves(plane.box, Field(survey.evidence()["cover"], "cover")):

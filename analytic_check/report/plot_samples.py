@@ -118,7 +118,7 @@ def _bits_needed(h: Node, probes: list[Point], size: Fraction | None) -> int:
 
 def _proved_form(h: Node, box: Box) -> Node | None:
     """h with its cancellations carried out, for a function that is defined everywhere."""
-    with suppress(NotProved, OutOfTime), budget.within(_SECONDS_TO_SIMPLIFY):
+    with suppress(NotProved, OutOfTime), budget.within(min(_SECONDS_TO_SIMPLIFY, budget.remaining() / 4)):
         form = simplified(h, box)
         if form and find_regular(h, box, False, 2_000) is not None and find_identity(build.sub(h, form), box):
             return form

@@ -13,7 +13,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from analytic_check import budget, files
+from analytic_check import budget, files, host
 from analytic_check.api.bound import BoundResult
 from analytic_check.api.zeros import ZerosResult
 from analytic_check.kernel.patterns import switches
@@ -115,7 +115,7 @@ def _zeros_along(problem: Problem, box: Box, axis: int) -> ZerosResult | None:
     line = Line(problem, at, tuple(Fraction(j == axis) for j in range(len(box))))
     size = max(map(abs, box[axis]))
     digits = 4 + len(str(min(int(size / box[axis].width), 10**100)))
-    with budget.within(_SECONDS_FOR_ZEROS):
+    with budget.within(min(_SECONDS_FOR_ZEROS, budget.remaining() / 3)):
         return ZerosResult(decide_zeros(line, box[axis], digits), line, box[axis], digits)
 
 
@@ -176,9 +176,10 @@ def _caption(figure: Figure, lines: Sequence[str], extra: Sequence[Any] = ()) ->
 def _figure(path: Destination, width: float, height: float) -> Iterator[Figure]:
     """Written only if the drawing finishes. A bare Figure needs no display, and leaves pyplot's state alone."""
     kind, content = format_of(path), io.BytesIO()
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    with host.SETTINGS, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure
+        budget.tick()
         figure.savefig(content, format=kind, dpi=130, metadata=FORMATS[kind])
     files.write_whole(path, content.getvalue())

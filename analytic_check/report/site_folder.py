@@ -1,6 +1,7 @@
 """Putting a site on disk, whole or not at all, without harm to any file that is not ours.
 
 A site lists its files with their hashes. Only a file that is listed, and unchanged, is ever replaced or removed.
+A run that is killed outright leaves its draft behind, with both lists, from which the next run carries on.
 """
 
 import hashlib
@@ -8,14 +9,16 @@ import json
 import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from analytic_check import files
+from analytic_check import files, host
 from analytic_check.errors import InputError
 
 MANIFEST = ".analytic-check-site.json"
+_OLD_MANIFEST = f".old{MANIFEST}"
 
 
 def check_destination(folder: str | os.PathLike[str]) -> None:
@@ -24,6 +27,8 @@ def check_destination(folder: str | os.PathLike[str]) -> None:
         raise InputError("the site needs the name of a folder")
     try:
         _our_files(Path(folder))
+        nearest = next(path for path in (Path(folder), *Path(folder).parents) if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
     except (OSError, ValueError) as error:
         raise _cannot_write(folder, error) from None
 
@@ -36,7 +41,7 @@ def write_folder(folder: str | os.PathLike[str], content: Mapping[str, bytes]) -
     try:
         old = _our_files(target)
         _require_free(target, content, old)
-        with ExitStack() as undo:
+        with host.uninterrupted(), ExitStack() as undo:
             _make_folders(target.parent, undo)
             exists = target.is_dir()
             draft = (target if exists else target.parent) / f".{secrets.token_hex(8)}.part"
@@ -44,12 +49,14 @@ def write_folder(folder: str | os.PathLike[str], content: Mapping[str, bytes]) -
             for name, data in content.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 (draft / name).write_bytes(data)
+                files.keep_mode(target / name, draft / name)
             if exists:
                 _exchange(target, old, draft, content, undo)
             else:
                 draft.rename(target)
             undo.pop_all()
-        shutil.rmtree(draft, ignore_errors=True)
+            for leftover in _drafts(target):
+                shutil.rmtree(leftover, ignore_errors=True)
     except (OSError, ValueError) as error:
         raise _cannot_write(folder, error) from None
 
@@ -60,23 +67,32 @@ def _our_files(folder: Path) -> set[str]:
         return set()
     if not folder.is_dir():
         raise InputError("it is not a folder")
-    if not any(folder.iterdir()):
-        return set()
-    present = {name: digest for name, digest in _listing(folder).items() if os.path.lexists(folder / name)}
-    for name, digest in present.items():
+    drafts, listed = _drafts(folder), set()
+    for manifest in (draft / name for draft in drafts for name in (MANIFEST, _OLD_MANIFEST)):
+        with suppress(InputError):
+            listed |= _listing(manifest)
+    if has_manifest := (folder / MANIFEST).is_file():
+        listed |= _listing(folder / MANIFEST)
+    elif not listed and set(folder.iterdir()) - set(drafts):
+        raise InputError("it is not empty, and analytic-check report did not write it; choose another folder")
+    present = {name for name, _ in listed if os.path.lexists(folder / name)}
+    for name in sorted(present):
         path = folder / name
-        if not (_is_direct(folder, name) and path.is_file() and _digest(path) == digest):
+        if not (_is_direct(folder, name) and path.is_file() and (name, _digest(path)) in listed):
             raise InputError(f"{name} has been changed since it was written; move it away, or choose another folder")
-    return {*present, MANIFEST}
+    return present | {MANIFEST} if has_manifest else present
 
 
-def _listing(folder: Path) -> dict[str, str]:
+def _drafts(folder: Path) -> list[Path]:
+    return [path for path in folder.glob(f".{'[0-9a-f]' * 16}.part") if path.is_dir() and not path.is_symlink()]
+
+
+def _listing(manifest: Path) -> set[tuple[str, str]]:
+    """Names with their hashes."""
     try:
-        if (folder / MANIFEST).is_file():
-            return dict(json.loads(files.read_bytes(folder / MANIFEST))["files"].items())
+        return set(json.loads(files.read_bytes(manifest))["files"].items())
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(f"its list of files, {MANIFEST}, is damaged; choose another folder") from None
-    raise InputError("it is not empty, and analytic-check report did not write it; choose another folder")
 
 
 def _digest(path: Path) -> str:
@@ -97,7 +113,9 @@ def _require_free(folder: Path, names: Iterable[str], ours: Collection[str]) -> 
 
 def _exchange(folder: Path, old: Iterable[str], draft: Path, new: Iterable[str], undo: ExitStack) -> None:
     """File by file, since the folder may hold the user's own files, or be where their shell is."""
-    moves = [(folder / name, draft / f".old-{index}") for index, name in enumerate(old)]
+    moves = [
+        (folder / name, draft / (_OLD_MANIFEST if name == MANIFEST else f".old-{i}")) for i, name in enumerate(old)
+    ]
     for source, destination in moves + [(draft / name, folder / name) for name in new]:
         _make_folders(destination.parent, undo)
         source.rename(destination)

@@ -7,14 +7,15 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from analytic_check import budget, host
 from analytic_check.provers.fitting.training import METHODS, PENALISED, Runs, X
+from analytic_check.report.plot_files import FORMATS
 
-FORMATS = ("png", "svg", "pdf")
 CAPTION = "Floating-point evidence, not a proof"
 
 _FLOOR = 1e-16  # a violation of exactly zero has no place on a logarithmic axis
 _COLOURS = ("#c2410c", "#7e22ce", "#0369a1", "#15803d")
-_UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_MOST_LABELS = 16
 
 
 def plot(results: Sequence[Runs], kind: str) -> bytes:
@@ -39,7 +40,8 @@ def plot(results: Sequence[Runs], kind: str) -> bytes:
             ylim=(_FLOOR / 5, 100),
             xlim=(-0.5, len(widths) - 0.5),
         )
-        panel.set_xticks(range(len(widths)), map(str, widths))
+        stride = -(-len(widths) // _MOST_LABELS)
+        panel.set_xticks(range(0, len(widths), stride), map(str, widths[::stride]))
         panel.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("largest |sum(y) − 1| on a grid")
     panels[-1].legend(frameon=False)
@@ -47,7 +49,8 @@ def plot(results: Sequence[Runs], kind: str) -> bytes:
     figure.supxlabel(
         "hidden width (shaded: less than the number of points at which training sees the constraint)", size=10
     )
+    budget.tick()
     content = io.BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "threshold"}):
-        figure.savefig(content, format=kind, dpi=130, metadata=_UNDATED[kind])
+    with host.SETTINGS, matplotlib.rc_context({"svg.hashsalt": "threshold"}):
+        figure.savefig(content, format=kind, dpi=130, metadata=FORMATS[kind])
     return content.getvalue()

@@ -82,7 +82,7 @@ class _Attempt:
 class _Search:
     def __init__(self, problem: Problem, box: Box, gap: Fraction, tol: Fraction | None, executor: Executor) -> None:
         self.problem, self.box, self.gap, self.tol, self.executor = problem, box, gap, tol, executor
-        self.digits = min(max(6, len(str(math.ceil(1 / gap))) + 3), limits.DIGITS) if gap else 15
+        self.digits = max(6, len(str(min(math.ceil(1 / gap), 10 ** (limits.DIGITS - 4)))) + 3) if gap else 15
         self.floor = Floor(problem, box, self.digits, tol)
         self.attempts: list[_Attempt] = []
         self.satisfied: Claim | None = None

@@ -36,6 +36,7 @@ def _messages() -> ModuleType:
 
 
 def parse_model(path: str | os.PathLike[str]) -> Proto:
+    files.protect(path)
     content = files.read_bytes(path)
     if not content:
         raise InputError(f"{path} is empty")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analytic_check import limits
+from analytic_check import files, limits
 from analytic_check.errors import InputError
 from analytic_check.readers.onnx_model.element_types import BFLOAT16, DISCRETE, DOUBLE, FLOAT, FLOAT16, FLOATS, INT64
 from analytic_check.readers.onnx_model.protos import Proto, text
@@ -29,6 +29,9 @@ class Stored:
 
     @classmethod
     def of_proto(cls, name: str, proto: Proto, folder: Path) -> "Stored":
+        for entry in proto.external_data:
+            if text(entry.key) == "location":
+                files.protect(folder / text(entry.value))
         return cls(name, proto.data_type, tuple(proto.dims), proto, folder)
 
     @property
