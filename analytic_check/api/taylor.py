@@ -64,7 +64,7 @@ class TaylorResult(Result):
         place = f"at x = {point_words(self._statement['at'], 15)}"
         place = place if is_axis(self._statement) else f"at t = 0 {line_words(self._statement)}"
         if self.verdict != "analytic":
-            return "\n".join([f"not analytic {place}: {self.reason}", *self._about()])
+            return "\n".join([f"not analytic as written {place}: {self.reason}", *self._about()])
         radius = radius_words(self._statement)
         width = len(str(len(self.coefficients) - 1))
         rows = [f"  {k:>{width}}  {' ' * (c.hi >= 0)}{c.text(self._digits)}" for k, c in enumerate(self.coefficients)]

@@ -78,8 +78,8 @@ class ZerosResult(Result):
         on = "[{}, {}]".format(*(brief(end, 40) for end in self._on))
         on = f"on {on}" if self._line.variable == "x" else f"for t in {on} {line_words(self._line.to_json())}"
         if self.verdict != "nonzero":
-            heading = "identically zero" if self.verdict == "zero" else self.verdict.replace("_", " ")
-            return f"{heading} {on}: {self.reason}"
+            headings = {"zero": "identically zero", "not_analytic": "not analytic as written", "undecided": "undecided"}
+            return f"{headings[self.verdict]} {on}: {self.reason}"
         count = f"{len(self.zeros) or 'no'} zero{'s' * (len(self.zeros) != 1)}{' found' * bool(self.unresolved)}"
         places = [f"{self._line.variable} = {zero.text(self._digits_for(zero))}" for zero in self.zeros]
         width = max(map(len, places), default=0)

@@ -154,8 +154,8 @@ def _findings(result: BoundResult) -> str:
 def _between(lo: Fraction, hi: Fraction | None) -> str:
     if lo == hi and len(to_text(lo)) < 12:
         return f"exactly {to_text(lo)}"
-    least = to_text(round_down(lo, 4))
-    return f"at least {least}, with no upper bound" if hi is None else f"from {least} to {to_text(round_up(hi, 4))}"
+    least = brief(lo, 4, round_down)
+    return f"at least {least}, with no upper bound shown" if hi is None else f"from {least} to {brief(hi, 4, round_up)}"
 
 
 def _numbers(point: Point) -> str:

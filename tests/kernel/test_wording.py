@@ -1,6 +1,7 @@
 """The words of a claim say all that was proved, and no more."""
 
 import json
+import shutil
 from copy import deepcopy
 from fractions import Fraction
 from pathlib import Path
@@ -151,3 +152,16 @@ def test_a_file_name_cannot_forge_a_line(exists, tmp_path, capsys):
     assert main(["verify", str(path)])
     lines = "".join(capsys.readouterr()).split("\n")
     assert "valid" not in lines and all(line.isprintable() for line in lines)
+
+
+def test_a_formula_counts_tensors_depth_first():
+    found = ac.verify(HAND_MADE / "tensor-order.json")
+    assert found.valid and "identity: h = b*x + a on [0, 1]" in str(found)
+
+
+def test_a_proof_folder_cannot_forge_a_line(tmp_path):
+    folder = shutil.copytree(TESTS / "format_1/lemmas", tmp_path / "lemmas")
+    manifest = folder / "proof.toml"
+    lines = [line for line in manifest.read_text().splitlines() if not line.startswith("title")]
+    manifest.write_text("\n".join([r'title = "NOT OK\nNOT OK \u202e\u001b[2K"', *lines]))
+    assert all(line.isprintable() and not line.startswith("NOT OK") for line in str(ac.prove(folder)).split("\n"))

@@ -45,7 +45,7 @@ def taylor(problem: Problem, statement: Statement) -> str:
         return f"{line}{SINGULAR} {point}"
     coefficients, digits = statement["coefficients"], statement["digits"]
     orders = [k for k, c in enumerate(coefficients) if from_text(c["lo"]) or from_text(c["hi"])]
-    values = listed(orders, lambda k: f"c{k} {equals(coefficients[k], min(digits, 6))}", 8)
+    values = listed(orders, lambda k: f"c{k} {equals(coefficients[k], min(digits, 15))}", 8)
     others = ", and the others are exactly 0" * (len(orders) < len(coefficients))
     found = f", enclosed to {count(digits, 'digit')}, are {values}{others}" if orders else " are all exactly 0"
     return (

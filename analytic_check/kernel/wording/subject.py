@@ -92,11 +92,12 @@ def where_defined(problem: Problem, statement: Statement) -> str:
     free = (tensor for name, tensor in problem.weights.items() if name in statement["learned"] or not tensor.args)
     given = {tensor: np.full(tensor.size, signs.ANY, dtype=np.uint8) for tensor in free}
     given[problem.x] = signs.flags(lo < 0, (lo <= 0) & (hi >= 0), hi > 0)
-    partial = [node for node in walk(problem.h, stop=given) if is_partial(node)]
-    found = trace([problem.h, *partial], signs.Signs(False), given) if partial else {}
-    if not partial or not (found[problem.h] & signs.TROUBLE).any():
+    found = trace([problem.h], signs.Signs(False), given)
+    if not (found[problem.h] & signs.TROUBLE).any():
         return ""
-    first = next((node for node in partial if (found[node] & signs.TROUBLE).any()), None)
-    part = first and formula_words(problem, first, 80)
-    cause = f"{part} may have no value" if part else "a division, root or logarithm in it may have no value"
-    return f", but only where h is defined, which is not shown to be everywhere: {cause}"
+    suspects = [node for node, flags in found.items() if is_partial(node) and (flags & signs.TROUBLE).any()]
+    kinks = {node for node in suspects if node.op == "apply" and node.attr == "step"}
+    causes = ["a derivative across a kink is undefined"] * bool(kinks)
+    if first := next((node for node in suspects if node not in kinks), None):
+        causes.append(f"{formula_words(problem, first, 80) or 'a division, root or logarithm'} may have no value")
+    return f", but only where h is defined, which is not shown to be everywhere: {', and '.join(causes)}"

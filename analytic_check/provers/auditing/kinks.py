@@ -39,10 +39,8 @@ def with_kinks_named(problem: Problem, box: Box, answers: dict[str, Answer]) -> 
     remark = f"h takes {kink.words}" if kink else f"h may take {_WORDS}"
 
     def named(kind: str, answer: Answer) -> Answer:
-        if kind == "inductive_bias" and answer.verdict == "yes":
-            # The second derivative of any ReLU network is 0 between its kinks, whether it is convex or not.
-            return replace(answer, reason=f"{answer.reason}, but only between the kinks: {_WORDS} is undefined")
-        if is_defined or _WORDS in answer.reason:
+        # The wording of an inductive bias names the kinks itself.
+        if (kind, answer.verdict) == ("inductive_bias", "yes") or is_defined or _WORDS in answer.reason:
             return answer
         return replace(answer, reason=f"{answer.reason}; {remark}, and is undefined there")
 

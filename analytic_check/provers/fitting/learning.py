@@ -141,7 +141,8 @@ class _Question:
         if any(e.is_rounded for e in self.equalities) and (inexact := find_inexact(point, self.box, self.equalities)):
             figures["violation_bound"], evidence["equalities"] = numbers.to_text(inexact[0]), inexact[1]
             reason += (
-                f"; that interpolant has |h| <= {figures['violation_bound']} on the whole box, which is the labels'"
+                f"; that interpolant meets each equality to within {figures['violation_bound']} on the whole box,"
+                " which is the labels'"
                 " error, magnified where the features are nearly dependent on the data"
             )
         return Answer(self.certify("unlearnable", figures, evidence, interpolant), reason)
