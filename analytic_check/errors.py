@@ -10,7 +10,20 @@ class NotProved(Exception):
 
 
 class OutOfTime(Exception):
-    """The time limit has passed, or the user has interrupted."""
+    """Work was stopped from outside, which says nothing about the question. As it stands, by the time limit."""
+
+    words = "the time limit was reached"
+
+    def __str__(self) -> str:
+        return super().__str__() or self.words
+
+
+class Interrupted(OutOfTime):
+    words = "interrupted"
+
+
+class Disturbed(OutOfTime):
+    words = "another thread changed flint.ctx during the computation"
 
 
 def printable(text: str) -> str:

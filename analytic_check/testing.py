@@ -35,7 +35,7 @@ def assert_identically_zero(h: Any, on: Any, **options: Any) -> ZerosResult:
     __tracebackhide__ = True
     result = ac.zeros(h, on, **options)
     witness = ""
-    if result.verdict == "nonzero" and (certificate := result.certificate):
+    if result.verdict == "nonzero" and result._line and (certificate := result.certificate):
         at = certificate["claims"][0]["evidence"]["witness"]["at"]
         witness = f"\nh is not zero at {result._line.variable} = {at}"
     _expect(result.verdict == "zero", "identically zero", result.verdict, f"{result}{witness}")

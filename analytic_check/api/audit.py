@@ -2,31 +2,35 @@
 
 import os
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
 from analytic_check import budget
 from analytic_check.api.network import Network, load
-from analytic_check.api.result import Result, time_limit
+from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, NotProved, OutOfTime
+from analytic_check.explain.advice import advice
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import box_json
 from analytic_check.kernel.wording.formulas import constraint_text
 from analytic_check.kernel.wording.names import name_words
 from analytic_check.kernel.wording.numerals import box_words, listed
 from analytic_check.kernel.wording.subject import data_words, subject_lines, where_defined
-from analytic_check.network.problem import Problem
+from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.provers.answer import Answer
-from analytic_check.provers.auditing.audit import audit_model
+from analytic_check.provers.auditing.audit import Audit
 from analytic_check.readers.data import Data, read_data
 from analytic_check.readers.values import read_box
 
 # Keys that an answer has even when it is undecided.
 _ALWAYS = {"satisfied": ("witness",), "interpolant": ("distance", "dimension", "reduced_dimension")}
+_ORDINARY, _LEARNING = ("analytic", "inductive_bias", "satisfied"), ("interpolant", "learnability")
 _QUESTION = ("box", "data", "learned")
 
 
@@ -48,23 +52,42 @@ def audit(
     'yes'
     """
     with time_limit(timeout):
-        network = network_of(net)
-        problem, model = network.problem(constraint), network.model
-        names = {fixed} if isinstance(fixed, str) else set(fixed)
-        if unknown := sorted(names - set(problem.weights)):
-            raise InputError(f"there is no tensor named {unknown[0]!r}; the tensors are {', '.join(problem.weights)}")
-        model = replace(model, fixed=model.fixed | names)
-        if any(not problem.weights[name].args for name in model.fixed & set(problem.weights)):
-            raise InputError("a fixed tensor needs a value: give one with net.with_weights(...)")
-        rows = None if data is None else read_data(data, problem.inputs, problem.network.size)
-        if rows and not problem.has_values:
-            raise InputError("fitting data starts from trained weights: give values with net.with_weights(...)")
-        region = _box(box, rows, problem.inputs)
-        with budget.within(max(budget.remaining(), 0) * (0.5 if rows else 1)):
-            answers = audit_model(problem, region, model)
-        if rows:
-            answers |= _learning(problem, region, model.learned, rows, answers)
-    return AuditResult(answers, problem, region, model.learned)
+        try:
+            with reading():
+                problem, model = _subject(resolved(net), constraint, fixed)
+                if data is not None and not problem.has_values:
+                    raise InputError("fitting data starts from trained weights: give values with net.with_weights(...)")
+                read_rows = partial(read_data, data, problem.inputs, problem.network.size)
+                rows = read_rows() if box is None and data is not None else None
+                region = _box(box, rows, problem.inputs)
+                if data is not None and not rows:
+                    # Bad data are refused at once, but a long file waits until the ordinary answers are found.
+                    with suppress(OutOfTime), reading(0.25):
+                        rows = read_rows()
+        except OutOfTime as stop:
+            kinds = _ORDINARY + _LEARNING * (data is not None)
+            return AuditResult(dict.fromkeys(kinds, Answer.failed(stop)), None, (), [])
+        questions = Audit(problem, region, model)
+        with budget.portion(1 if data is None else 0.5):
+            questions.run()
+        learning = {}
+        if data is not None:
+            learning = _learning(problem, region, model.learned, lambda: rows or read_rows(), questions.answers)
+        questions.finish()
+    return AuditResult(questions.answers | learning, problem, region, model.learned)
+
+
+def _subject(net: Any, constraint: Any, fixed: Iterable[str]) -> tuple[Problem, Model]:
+    network = network_of(net)
+    problem, model = network.problem(constraint), network.model
+    names = {fixed} if isinstance(fixed, str) else set(fixed)
+    if unknown := sorted(names - set(problem.weights)):
+        raise InputError(f"there is no tensor named {unknown[0]!r}; the tensors are {', '.join(problem.weights)}")
+    model = replace(model, fixed=model.fixed | names)
+    if any(not problem.weights[name].args for name in model.fixed & set(problem.weights)):
+        raise InputError("a fixed tensor needs a value: give one with net.with_weights(...)")
+    _ = problem.h  # writing out derivatives is part of reading
+    return problem, model
 
 
 def network_of(net: Any) -> Network:
@@ -83,15 +106,17 @@ def _box(box: Any, rows: Data | None, inputs: int) -> Box:
 
 
 def _learning(
-    problem: Problem, box: Box, learned: list[str], rows: Data, earlier: dict[str, Answer]
+    problem: Problem, box: Box, learned: list[str], rows: Callable[[], Data], earlier: dict[str, Answer]
 ) -> dict[str, Answer]:
     from analytic_check.provers.fitting.learning import learn
 
     try:
-        found = learn(problem, box, learned, rows, [answer.claim for answer in earlier.values() if answer.claim])
+        with reading():
+            data = rows()
+        found = learn(problem, box, learned, data, [answer.claim for answer in earlier.values() if answer.claim])
     except (OutOfTime, NotProved) as why:
-        found = (Answer(None, str(why)),) * 2
-    return dict(zip(("interpolant", "learnability"), found, strict=True))
+        found = (Answer.failed(why),) * 2
+    return dict(zip(_LEARNING, found, strict=True))
 
 
 class AuditResult(Result):
@@ -103,9 +128,11 @@ class AuditResult(Result):
     interpolant: SimpleNamespace | None = None
     learnability: SimpleNamespace | None = None
 
-    def __init__(self, answers: dict[str, Answer], problem: Problem, box: Box, learned: list[str]) -> None:
+    def __init__(self, answers: dict[str, Answer], problem: Problem | None, box: Box, learned: list[str]) -> None:
+        """There is no problem if the time ran out in reading it."""
         super().__init__([answer.claim for answer in answers.values()])
         self._problem, self._box = problem, box
+        self._causes = {cause for answer in answers.values() for cause in answer.causes}
         self._answers: dict[str, Json] = {}
         for kind, answer in answers.items():
             stated = {k: v for k, v in (answer.claim.statement if answer.claim else {}).items() if k not in _QUESTION}
@@ -113,7 +140,7 @@ class AuditResult(Result):
             self._answers[kind] |= dict.fromkeys(_ALWAYS.get(kind, ())) | stated
             if answer.claim and (kind, answer.verdict) in (("inductive_bias", "yes"), ("learnability", "enforced")):
                 reason = answer.reason if learned else "it holds as the network stands, and no tensor is learned"
-                self._answers[kind]["reason"] = reason + where_defined(problem, answer.claim.statement)
+                self._answers[kind]["reason"] = reason + where_defined(answer.claim.problem, answer.claim.statement)
         self._answers["inductive_bias"]["learned"] = list(learned)
         for kind, found in self.to_json().items():
             setattr(self, kind, SimpleNamespace(**found))
@@ -126,6 +153,8 @@ class AuditResult(Result):
         return deepcopy(self._answers)
 
     def __str__(self) -> str:
+        if not self._problem:
+            return f"undecided: {self.satisfied.reason}, before the input was read"
         constraints = " and ".join(constraint_text(c, self._problem.inputs) for c in self._problem.constraints)
         rows = [(kind.replace("_", " "), a["verdict"], a["reason"]) for kind, a in self._answers.items()]
         width = max(len(verdict) for _, verdict, _ in rows)
@@ -133,34 +162,16 @@ class AuditResult(Result):
         lines += [_wrapped(f"  {kind:<14}  {verdict:<{width}}  ", reason) for kind, verdict, reason in rows]
         learned = self.inductive_bias.learned
         lines += [_wrapped("Learned tensors (correct with --fixed): ", listed(learned, name_words), 4)] * bool(learned)
-        lines += [_wrapped("What to change: ", advice, 2) for advice in self._advice()]
+        lines += [_wrapped("What to change: ", text, 2) for text in self._advice()]
         lines += ["About:", *subject_lines(self._problem)]
         statements = (claim.statement for claim in self._claims if "data" in claim.statement)
         lines += [f"  data: {data_words(self._problem, statement)}" for statement in statements]
         return "\n".join(lines)
 
     def _advice(self) -> list[str]:
-        if self.inductive_bias.verdict != "no" or not self.inductive_bias.learned:
+        if self.inductive_bias.verdict != "no" or not self.inductive_bias.learned or not self._problem:
             return []
-        if "rounded constant" in self.satisfied.reason:
-            return ["use a constant that is exact in binary, or compute it in the graph by dividing by an integer."]
-        if "it is enforced except where" in self.inductive_bias.reason:
-            return ["remove the clamp, or require `satisfied` after each training: it checks that the clamp is idle."]
-        if set(self._problem.relations) != {"="} and not self._problem.is_pointwise:
-            remedy = "pass the weights through softplus or exp, so that their signs give the shape"
-        elif set(self._problem.relations) != {"="}:
-            remedy = "end the network in a function whose range fits, such as softplus, a square or softmax"
-        elif not self._problem.is_pointwise:
-            remedy = "build the network to have the property: differentiate a potential, or average over the symmetry"
-        else:
-            remedy = (
-                "add a head that enforces it, such as softmax, a projection, or one output computed from the others"
-            )
-        start = "further training may break it; to keep it" if self.satisfied.verdict == "yes" else "to make it exact"
-        advice = f"{start}, {remedy}." + " `bound` measures the violation." * (self.satisfied.verdict == "no")
-        if "the exporter computed" in self.inductive_bias.reason:
-            advice += " If the model is built so already, export it with optimize=False or do_constant_folding=False."
-        return [advice]
+        return [advice(self._problem, self.satisfied.verdict, self._causes)]
 
 
 def _wrapped(start: str, text: str, indent: int | None = None) -> str:

@@ -8,14 +8,14 @@ from typing import Any
 from analytic_check import budget
 from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.network import problem_of
-from analytic_check.api.result import Result, time_limit
+from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime, printable
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.wording.numerals import box_words, point_words
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, brief, round_up, to_text
 from analytic_check.provers.answer import Answer
-from analytic_check.provers.bounding.bound import Bounds, enclose_violation
+from analytic_check.provers.bounding.bound import Bounds, BoundSearch
 from analytic_check.provers.executors import executor_for
 from analytic_check.readers.values import read_box, read_number, read_ranges
 
@@ -42,16 +42,31 @@ def bound(
     tol = None if tol is None else _not_negative(tol, "the tolerance")
     eps = None if volume is None else _not_negative(volume, "the threshold of the volume")
     with time_limit(timeout):
-        # An expression need not mention its last inputs, so the box says how many there are.
-        ranges = read_ranges(box)
-        problem = problem_of(h, len(ranges))
-        sides = read_box(ranges, problem.inputs)
-        if missing := [name for name, tensor in problem.weights.items() if not tensor.args]:
-            raise InputError(f"the weights {missing[0]!r} have no value: give values with net.with_weights(...)")
-        with executor_for(jobs, scheduler) as executor, budget.searching(1 if eps is None else 0.5):
-            found = enclose_violation(problem, sides, gap, tol, executor)
-        share = None if eps is None else _measured(problem, sides, eps, gap, found)
+        try:
+            with reading():
+                problem, sides = _question(resolved(h), box)
+        except OutOfTime as stop:
+            share = None if eps is None else Answer.failed(stop)
+            return BoundResult(None, (), Bounds.unknown(stop), gap, tol, eps, share)
+        with executor_for(jobs, scheduler) as executor:
+            search = BoundSearch(problem, sides, gap, tol, executor)
+            with budget.searching(1 if eps is None else 0.5):
+                found = search.resume()
+            share = None if eps is None else _measured(problem, sides, eps, gap, found)
+            if share and found.was_stopped and not budget.spent() and (further := search.resume()).claims:
+                found = further
     return BoundResult(problem, sides, found, gap, tol, eps, share)
+
+
+def _question(h: Any, box: Any) -> tuple[Problem, Box]:
+    # An expression need not mention its last inputs, so the box says how many there are.
+    ranges = read_ranges(box)
+    problem = problem_of(h, len(ranges))
+    sides = read_box(ranges, problem.inputs)
+    if missing := [name for name, tensor in problem.weights.items() if not tensor.args]:
+        raise InputError(f"the weights {missing[0]!r} have no value: give values with net.with_weights(...)")
+    _ = problem.h  # writing out derivatives is part of reading
+    return problem, sides
 
 
 def _not_negative(value: Any, what: str) -> Fraction:
@@ -70,7 +85,7 @@ def _measured(problem: Problem, box: Box, eps: Fraction, gap: Fraction, found: B
     try:
         return measure(problem, box, eps, gap, earlier=found.claims)
     except OutOfTime as error:
-        return Answer(None, str(error))
+        return Answer.failed(error)
 
 
 @dataclass(frozen=True)
@@ -87,7 +102,7 @@ class BoundResult(Result):
 
     def __init__(
         self,
-        problem: Problem,
+        problem: Problem | None,
         box: Box,
         found: Bounds,
         gap: Fraction,
@@ -97,7 +112,8 @@ class BoundResult(Result):
     ) -> None:
         super().__init__([*found.claims, share.claim if share else None])
         self.problem, self.box, self.tol, self.eps, self.cells = problem, box, tol, eps, found.cells
-        self._statement, self._share = found.claims[-1].statement, share
+        nothing: Json = {"max_violation": {"lo": "0", "hi": None, "x": []}}
+        self._statement, self._share = found.claims[-1].statement if found.claims else nothing, share
         answer = self._statement["max_violation"]
         hi = None if answer["hi"] is None else Fraction(answer["hi"])
         self.max_violation = MaxViolation(Fraction(answer["lo"]), hi, tuple(map(Fraction, answer["x"])))
@@ -129,6 +145,8 @@ class BoundResult(Result):
         return deepcopy({**printed, "cells": self.cells, "reason": self.reason})
 
     def __str__(self) -> str:
+        if "box" not in self._statement:
+            return f"undecided: {self.reason}"
         answer, found = self._statement["max_violation"], self.max_violation
         lines = [f"largest violation on {box_words(self._statement['box'])}: {self._range()}"]
         if found.lo:

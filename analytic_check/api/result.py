@@ -5,8 +5,9 @@ import json
 import math
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from analytic_check import budget, files
@@ -75,6 +76,22 @@ def certificate_text(certificate: Json) -> str:
         return f"{ends[0]}{indent} {f',{indent} '.join(lines)}{indent}{ends[1]}"
 
     return written(certificate, 0) + "\n"
+
+
+@dataclass(frozen=True)
+class Unread:
+    """An argument that the function which gets it is to read, so that its time limit covers the reading."""
+
+    read: Callable[[], Any]
+
+
+def resolved(argument: Any) -> Any:
+    return argument.read() if isinstance(argument, Unread) else argument
+
+
+def reading(share: float = 1) -> AbstractContextManager[None]:
+    """Ctrl-C stops a reader at once, since half an input leaves nothing to check."""
+    return budget.searching(share)
 
 
 @contextmanager

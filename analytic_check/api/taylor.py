@@ -7,7 +7,8 @@ from typing import Any
 from analytic_check import limits
 from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_line
-from analytic_check.api.result import Result, time_limit
+from analytic_check.api.result import Result, reading, resolved, time_limit
+from analytic_check.errors import OutOfTime
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.wording.numerals import point_words
 from analytic_check.kernel.wording.series import is_axis, line_words, radius_words
@@ -35,7 +36,12 @@ def taylor(
     """
     order, digits = read_count(order, "the order", limits.ORDER, 0), read_count(digits, "digits", limits.DIGITS)
     with time_limit(timeout):
-        return TaylorResult(decide_taylor(read_line(h, at, direction, weight_direction), order, digits), digits)
+        try:
+            with reading():
+                line = read_line(resolved(h), at, direction, weight_direction)
+        except OutOfTime as stop:
+            return TaylorResult(Answer.failed(stop), digits)
+        return TaylorResult(decide_taylor(line, order, digits), digits)
 
 
 class TaylorResult(Result):

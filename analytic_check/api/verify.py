@@ -4,11 +4,12 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
-from analytic_check import files
+from analytic_check import budget, files
 from analytic_check.api.network import Network, load
-from analytic_check.api.result import Report, Result, time_limit
+from analytic_check.api.result import Report, Result, reading, time_limit
 from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.errors import InputError, NotProved, OutOfTime, printable, require
 from analytic_check.kernel.certificate import parse, replay
@@ -33,26 +34,29 @@ def verify(
     if not sources:
         raise InputError("there is no certificate to verify")
     choice = Arithmetic(arithmetic)
-    assert choice.reals
+    _ = choice.reals  # a missing library is the user's setup, and must not pass for a faulty certificate
     if output and model is None:
         raise InputError("--output belongs with --model")
-    network = model if model is None or isinstance(model, Network) else load(model, output)
-    contents = [
-        (f"{source}: " if isinstance(source, str | os.PathLike) else "", _content(source)) for source in sources
-    ]
     claims: list[Claim] = []
+    name = ""
     with time_limit(timeout):
-        for name, content in contents:
-            try:
-                claims += (replayed := replay(parse(content), choice))
+        try:
+            with reading():
+                network = model if model is None or isinstance(model, Network) else load(model, output)
+                contents = list(map(_content, sources))
+            for source, content in zip(sources, contents, strict=True):
+                name = f"{source}: " if isinstance(source, str | os.PathLike) else ""
+                # A replay that is cut short leaves nothing to state, so Ctrl-C stops it at once.
+                with budget.searching(1):
+                    claims += (replayed := budget.undisturbed(partial(replay, parse(content), choice)))
                 subject = replayed[0].problem
                 same = network is None or (subject.network, subject.inputs) == (
                     network.model.output,
                     network.model.inputs,
                 )
                 require(same, "the certificate is about another network than the model")
-            except (NotProved, OutOfTime) as why:
-                return Verification(False if isinstance(why, NotProved) else None, [], f"{name}{why}")
+        except (NotProved, OutOfTime) as why:
+            return Verification(False if isinstance(why, NotProved) else None, [], f"{name}{why}")
     return Verification(True, claims, None)
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from analytic_check import limits
 from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_line
-from analytic_check.api.result import Result, time_limit
-from analytic_check.errors import InputError
+from analytic_check.api.result import Result, reading, resolved, time_limit
+from analytic_check.errors import InputError, OutOfTime
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.wording.series import line_words, unresolved_words
 from analytic_check.numbers import Interval, brief
@@ -37,7 +37,11 @@ def zeros(
     if not span.width:
         raise InputError("the range is a single point: use taylor with order 0 for the value there")
     with time_limit(timeout):
-        line = read_line(h, at, direction, weight_direction)
+        try:
+            with reading():
+                line = read_line(resolved(h), at, direction, weight_direction)
+        except OutOfTime as stop:
+            return ZerosResult(Answer.failed(stop), None, span, digits)
         return ZerosResult(decide_zeros(line, span, digits), line, span, digits)
 
 
@@ -52,7 +56,8 @@ class Unresolved(Enclosure):
 
 
 class ZerosResult(Result):
-    def __init__(self, answer: Answer, line: Line, on: Interval, digits: int) -> None:
+    def __init__(self, answer: Answer, line: Line | None, on: Interval, digits: int) -> None:
+        """There is no line if the time ran out in reading it."""
         super().__init__([answer.claim])
         self._line, self._on, self._digits = line, on, digits
         self.verdict, self.reason = answer.verdict, answer.reason or None
@@ -75,6 +80,8 @@ class ZerosResult(Result):
         return "\n".join([self._findings(), *self._about()])
 
     def _findings(self) -> str:
+        if not self._line:
+            return f"undecided: {self.reason}"
         on = "[{}, {}]".format(*(brief(end, 40) for end in self._on))
         on = f"on {on}" if self._line.variable == "x" else f"for t in {on} {line_words(self._line.to_json())}"
         if self.verdict != "nonzero":

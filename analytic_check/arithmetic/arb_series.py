@@ -9,6 +9,7 @@ import numpy as np
 from flint import arb, arb_mat, arb_series, ctx
 
 from analytic_check import budget
+from analytic_check.arithmetic.flint_context import using, whole
 from analytic_check.arithmetic.interpreter import Shape, run
 from analytic_check.arithmetic.jets import ARGUMENT, SLOPE_GRAPHS
 from analytic_check.arithmetic.reals import Ball, arb_reals, sign
@@ -27,14 +28,10 @@ _BLOCK_SIZE = 51  # from this size Arb multiplies by a faster method, so in wide
 
 def expand(root: Node, at: Ball, length: int) -> list[list[Ball] | None]:
     """The first coefficients of each element of a function of one input."""
-    # Arb cuts every series at a global length, and reads coefficients past the cut as exact zeros.
-    saved, ctx.cap = ctx.cap, length
-    try:
+    with using(length=length):
         interpreter = _ArbSeries(length)
         values = interpreter.listed(run(root, interpreter, {ARGUMENT: [arb_series([at, 1][:length], prec=length)]}))
         return [None if value is None else interpreter.coefficients(value) for value in values]
-    finally:
-        ctx.cap = saved
 
 
 @lru_cache(maxsize=32)
@@ -57,8 +54,7 @@ class _ArbSeries:
         return arb_series(coefficients, prec=self.length)
 
     def coefficients(self, a: Series) -> list[Ball]:
-        assert a.prec >= self.length
-        found = a.coeffs()
+        found = whole(a, self.length).coeffs()
         return found if len(found) == self.length else (found + [_ZERO] * self.length)[: self.length]
 
     def listed(self, a: Vector) -> list[Series]:
@@ -90,7 +86,7 @@ class _ArbSeries:
         return [None if x is None or y is None else x * y for x, y in self._aligned(a, b)]
 
     def where(self, condition: Vector, a: Vector, b: Vector) -> Vector:
-        return [None if c is None else (None, x, y)[sign(c[0])] for c, x, y in self._aligned(condition, a, b)]
+        return [None if c is None else (None, x, y)[sign(whole(c, 1)[0])] for c, x, y in self._aligned(condition, a, b)]
 
     def matmul(self, a: Vector, b: Vector, shape: Shape) -> Vector:
         p, q, r = shape
@@ -136,7 +132,7 @@ class _ArbSeries:
         for x in self.listed(a):
             budget.tick()
             y = None
-            if x is not None and (first := value(x[0])).is_finite():
+            if x is not None and (first := value(whole(x, self.length)[0])).is_finite():
                 y = self.series([first]) if x.length() <= 1 else tail(x)
                 if y is not None:
                     y[0] = first
@@ -172,6 +168,6 @@ def _sigmoid_tail(x: Series, scale: int) -> Series:
     """Of scale * sigmoid(scale * x), which for 2 is tanh(x) + 1."""
     # Past coefficient 0, sigmoid(x) is -sigmoid(-x). Take the side on which the exponential is small.
     side = 1 if x[0].mid() > 0 else -1
-    denominator = (x * (-side * scale)).exp()
+    denominator = whole((x * (-side * scale)).exp(), 1)
     denominator[0] = first = denominator[0] + 1
     return denominator.inv() * (side * scale) if first > 0 else None

@@ -127,25 +127,18 @@ class _TaylorTable:
     def _column(self, centre: Fraction) -> list[float]:
         import flint
 
+        from analytic_check.arithmetic import flint_context
+
         reach, length = 0.5 / self._PER_UNIT, self._DEGREE + 2
-        cap, flint.ctx.cap = flint.ctx.cap, length
-        try:
-            with flint.ctx.workprec(_BITS):
-                at_centre, nearby = (
-                    self._series(flint.arb_series([flint.arb(float(centre), radius), 1], prec=length))
-                    for radius in (0, reach)
-                )
-                if min(at_centre.prec, nearby.prec) < length:
-                    # A coefficient past the cut would read as an exact zero.
-                    raise ArithmeticError("another thread has changed Arb's series length")
-                nearest = [float(at_centre[k]) for k in range(length - 1)]
-                # Horner's rule rounds the term of degree k at most 2k + 1 times.
-                errors = [abs(at_centre[k] - c) + abs(c) * (2 * k + 2) * UNIT for k, c in enumerate(nearest)]
-                errors.append(abs(nearby[length - 1]))
-                growing = sum((error * reach**k for k, error in enumerate(errors[1:])), flint.arb(0))
-                return [*nearest, *(float(error.upper()) * 1.001 + FLOOR for error in (errors[0], growing))]
-        finally:
-            flint.ctx.cap = cap
+        with flint_context.using(_BITS, length):
+            arguments = (flint.arb_series([flint.arb(float(centre), radius), 1], prec=length) for radius in (0, reach))
+            at_centre, nearby = (flint_context.whole(self._series(argument), length) for argument in arguments)
+            nearest = [float(at_centre[k]) for k in range(length - 1)]
+            # Horner's rule rounds the term of degree k at most 2k + 1 times.
+            errors = [abs(at_centre[k] - c) + abs(c) * (2 * k + 2) * UNIT for k, c in enumerate(nearest)]
+            errors.append(abs(nearby[length - 1]))
+            growing = sum((error * reach**k for k, error in enumerate(errors[1:])), flint.arb(0))
+            return [*nearest, *(float(error.upper()) * 1.001 + FLOOR for error in (errors[0], growing))]
 
 
 _ERFC = _TaylorTable(lambda t: t.erfc(), -7, 17)

@@ -115,6 +115,7 @@ def _rational(number: Ball, outwards: int) -> Fraction | None:
 @cache
 def arb_reals() -> Reals:
     flint = importlib.import_module("flint")
+    context = importlib.import_module("analytic_check.arithmetic.flint_context")
 
     def exact(value: Fraction | int | float) -> Ball:
         if isinstance(value, Fraction):
@@ -124,7 +125,7 @@ def arb_reals() -> Reals:
             return flint.arb(numerator) / denominator
         return flint.arb(value)
 
-    return Reals("arb", flint.ctx.workprec, exact, flint.arb.pi, flint.arb("nan"))
+    return Reals("arb", context.using, exact, flint.arb.pi, flint.arb("nan"))
 
 
 @cache

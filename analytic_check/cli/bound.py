@@ -22,7 +22,8 @@ def run(options: argparse.Namespace) -> int:
     def draw(result: BoundResult) -> None:
         from analytic_check.report.plots import plot_bound
 
-        plot_bound(result, result.problem, result.box, options.plot)
+        if result.problem:
+            plot_bound(result, result.problem, result.box, options.plot)
 
     settings = {
         name: getattr(options, name) for name in ("box", "gap", "tol", "volume", "timeout", "jobs", "scheduler")

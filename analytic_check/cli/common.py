@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from analytic_check import budget, errors, files
 from analytic_check.api.network import Network, Residual, load
-from analytic_check.api.result import Report, Result, time_limit
+from analytic_check.api.result import Report, Result, Unread, time_limit
 from analytic_check.cli import streams
 from analytic_check.errors import InputError, OutOfTime
 
@@ -21,7 +21,6 @@ ANSWERED, FAILED, UNDECIDED = 0, 1, 3
 # A search may spend the whole time limit, and what it found is still worth a picture.
 _LEAST_DRAWING_SECONDS = 3
 
-Subject = TypeVar("Subject")
 Found = TypeVar("Found", bound=Result)
 
 
@@ -92,21 +91,25 @@ def printable(text: str) -> str:
 
 def answer(
     options: argparse.Namespace,
-    read: Callable[[argparse.Namespace], Subject],
-    search: Callable[[Subject], Found],
+    read: Callable[[argparse.Namespace], object],
+    search: Callable[[Unread], Found],
     draw: Callable[[Found], None] | None = None,
 ) -> tuple[Found, int]:
     """Read, search, save, print and draw, under one time limit. Gives the result and the exit status."""
     plot, deadline = getattr(options, "plot", None), time.monotonic() + options.timeout
     if plot and options.certificate and files.are_same(plot, options.certificate):
         raise InputError(f"--certificate and --plot both name {plot}; choose two names")
+
+    def subject() -> object:
+        found = read(options)
+        # Only now are all inputs known, since a model names its external data.
+        for path in filter(None, (options.certificate, plot)):
+            files.check_writable(path)
+        return found
+
     with budget.catching_interrupt():
         with time_limit(options.timeout), showing_progress():
-            subject = read(options)
-            # Only now are all inputs known, since a model names its external data.
-            for path in filter(None, (options.certificate, plot)):
-                files.check_writable(path)
-            result = search(subject)
+            result = search(Unread(subject))
         # One output that fails does not cost the others.
         try:
             try:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from analytic_check import limits
+from analytic_check.caching import cached_property
 from analytic_check.errors import InputError
 from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, check_size, rewrite, substitute, walk, weights_of

@@ -47,6 +47,8 @@ _SECONDS_FOR_ZEROS = 5
 
 def plot_zeros(result: ZerosResult, path: Destination) -> None:
     line, on = result._line, result._on
+    if not line:
+        return  # the time ran out before h was read
     marks = [((zero.lo + zero.hi) / 2,) for zero in result.zeros[:200]]
     breaks = [(result.singularity.lo + result.singularity.hi) / 2] if result.singularity else []
     with _figure(path, 8, 4.8) as figure:

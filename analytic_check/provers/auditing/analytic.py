@@ -14,7 +14,7 @@ def decide_analytic(problem: Problem, box: Box, model: Model) -> Answer:
     found, question = regularity(problem.h, box), {"box": box_json(box)}
     if found is None:
         if not problem.has_values:
-            return Answer(None, "that depends on the weights, and some have no value")
+            return Answer.obstructed("that depends on the weights, and some have no value")
         return Answer(None, "a kink, a denominator or a domain edge could be neither reached nor ruled out")
     if isinstance(found, Singularity):
         statement = {**question, "verdict": "no", "singularity": box_json(found.place)}

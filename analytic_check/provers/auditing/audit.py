@@ -1,16 +1,18 @@
 """The three questions about a model, in the order in which their answers help each other."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 from analytic_check import budget
-from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.errors import OutOfTime
+from analytic_check.explain.causes import Cause
+from analytic_check.kernel.claims import certify
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.provers.answer import Answer
+from analytic_check.provers.attempts import attempt, retried
 from analytic_check.provers.auditing import explain
 from analytic_check.provers.auditing.analytic import decide_analytic
 from analytic_check.provers.auditing.inductive_bias import decide_inductive_bias
@@ -22,47 +24,93 @@ from analytic_check.provers.auditing.witness import Witness, easy_witness, witne
 _ROUNDING_SIZE = Fraction(1, 1000)
 
 
-def audit_model(problem: Problem, box: Box, model: Model) -> dict[str, Answer]:
+class Audit:
     """The answers on analytic, inductive_bias and satisfied, whose claims belong in that order."""
-    witness = None
-    if problem.has_values:
-        with suppress(OutOfTime), budget.searching(0.2):
-            witness = easy_witness(problem, box)
-    known = _attempt(0.5, partial(refuted, problem, box, witness)) if witness else None
-    analytic = _attempt(0.8 if witness else 0.3, lambda: decide_analytic(problem, box, model))
-    # Needles stand on singular points, as at the centre of a clamped norm.
-    if not witness and problem.has_values and analytic.claim and analytic.verdict == "no":
-        with suppress(OutOfTime), budget.searching(0.1):
-            place = tuple(Interval(*map(Fraction, side)) for side in analytic.claim.statement["singularity"])
-            witness = witness_beside(problem, box, place)
-        known = _attempt(0.5, partial(refuted, problem, box, witness)) if witness else None
-    bias = _attempt(0.9 if witness else 0.45, lambda: decide_inductive_bias(problem, box, model.learned, witness))
-    earlier = [answer.claim for answer in (analytic, bias) if answer.claim]
-    satisfied = known or _attempt(0.9, lambda: decide_satisfied(problem, box, earlier, False, model.learned))
-    witness = _witness_of(satisfied)
-    if witness and not bias.claim:
-        bias = _attempt(0.5, lambda: decide_inductive_bias(problem, box, model.learned, witness))
-    if not analytic.claim and analytic.reason == budget.TIME_IS_UP:
-        analytic = _attempt(0.9, lambda: decide_analytic(problem, box, model))
-    # A derivative or a symmetry is enforced by all layers together, and not by the head.
-    if bias.verdict == "yes" and problem.is_pointwise and (layer := explain.enforcing_layer(model, model.learned)):
-        bias = replace(bias, reason=f"{layer} enforces it, whatever the learned tensors hold")
-    if (bias.verdict, satisfied.verdict) == ("no", "yes"):
-        bias = replace(bias, reason="; ".join([bias.reason, *near_misses(problem, box, model)]))
-    if witness and abs(witness.h.mid) < _ROUNDING_SIZE:
-        with suppress(OutOfTime), budget.within(5), budget.searching(0.5):
-            if constant := explain.rounded_constant(problem, box, model):
-                cause = f"; the cause is the rounded constant {constant}, and with its exact value the constraint holds"
-                satisfied, bias = (replace(answer, reason=answer.reason + cause) for answer in (satisfied, bias))
-    return with_kinks_named(problem, box, {"analytic": analytic, "inductive_bias": bias, "satisfied": satisfied})
 
+    def __init__(self, problem: Problem, box: Box, model: Model) -> None:
+        self.problem, self.box, self.model = problem, box, model
+        self._witness: Witness | None = None
+        self._analytic = self._bias = self._satisfied = Answer.failed(OutOfTime())
+        self.answers: dict[str, Answer] = {}
 
-def _attempt(share: float, decide: Callable[[], Answer]) -> Answer:
-    try:
-        with budget.within(max(budget.remaining(), 0) * share):
-            return decide()
-    except (OutOfTime, NotProved) as why:
-        return Answer(None, str(why))
+    def run(self) -> None:
+        """Give each question a share of the time."""
+        problem, box = self.problem, self.box
+        if problem.has_values:
+            with suppress(OutOfTime), budget.searching(0.2):
+                self._witness = easy_witness(problem, box)
+        known = attempt(self._decide_satisfied, 0.5) if self._witness else None
+        self._analytic = analytic = attempt(self._decide_analytic, 0.8 if self._witness else 0.3)
+        # Needles stand on singular points, as at the centre of a clamped norm.
+        if not self._witness and problem.has_values and analytic.claim and analytic.verdict == "no":
+            with suppress(OutOfTime), budget.searching(0.1):
+                place = tuple(Interval(*map(Fraction, side)) for side in analytic.claim.statement["singularity"])
+                self._witness = witness_beside(problem, box, place)
+            known = attempt(self._decide_satisfied, 0.5) if self._witness else None
+        self._bias = attempt(self._decide_bias, 0.9 if self._witness else 0.45)
+        self._satisfied = known or attempt(self._decide_satisfied, 0.9)
+        self._share_witness()
+        self.answers = self._explained()
+
+    def finish(self) -> None:
+        """Give the time that is left to the questions that ran out of their share."""
+        before = self._analytic, self._bias, self._satisfied
+        self._bias = retried(self._bias, self._decide_bias)
+        if self._bias.verdict == "yes" != before[1].verdict and not self._satisfied.claim:
+            self._satisfied = attempt(self._decide_satisfied)
+        self._analytic = retried(self._analytic, self._decide_analytic_late)
+        self._satisfied = retried(self._satisfied, partial(self._decide_satisfied, hunt=True))
+        self._share_witness()
+        after = self._analytic, self._bias, self._satisfied
+        if changed := [kind for kind, old, new in zip(self.answers, before, after, strict=True) if old is not new]:
+            # Explaining takes time too, so an answer that has not changed keeps what was found for it.
+            explained = self._explained()
+            self.answers |= {kind: explained[kind] for kind in changed}
+
+    def _decide_analytic(self) -> Answer:
+        return decide_analytic(self.problem, self.box, self.model)
+
+    def _decide_analytic_late(self) -> Answer:
+        """A replay rejects evidence that it does not need, and an analytic h needs none that it is defined."""
+        analytic, claim = self._decide_analytic(), self._satisfied.claim
+        if analytic.verdict == "yes" and claim and "defined" in claim.evidence:
+            evidence = {key: value for key, value in claim.evidence.items() if key != "defined"}
+            earlier = [answer.claim for answer in (analytic, self._bias) if answer.claim]
+            claim = certify(self.problem, "satisfied", claim.statement, evidence, earlier)
+            self._satisfied = replace(self._satisfied, claim=claim)
+        return analytic
+
+    def _decide_bias(self) -> Answer:
+        return decide_inductive_bias(self.problem, self.box, self.model.learned, self._witness)
+
+    def _decide_satisfied(self, hunt: bool = False) -> Answer:
+        if self._witness:
+            return refuted(self.problem, self.box, self._witness)
+        earlier = [answer.claim for answer in (self._analytic, self._bias) if answer.claim]
+        return decide_satisfied(self.problem, self.box, earlier, hunt, self.model.learned)
+
+    def _share_witness(self) -> None:
+        self._witness = _witness_of(self._satisfied) or self._witness
+        if self._witness and not self._bias.claim:
+            self._bias = attempt(self._decide_bias, 0.5)
+
+    def _explained(self) -> dict[str, Answer]:
+        problem, box, model, bias, satisfied = self.problem, self.box, self.model, self._bias, self._satisfied
+        # A derivative or a symmetry is enforced by all layers together, and not by the head.
+        if bias.verdict == "yes" and problem.is_pointwise and (layer := explain.enforcing_layer(model, model.learned)):
+            bias = replace(bias, reason=f"{layer} enforces it, whatever the learned tensors hold")
+        if (bias.verdict, satisfied.verdict) == ("no", "yes"):
+            for words, cause in near_misses(problem, box, model):
+                bias = bias.remarking(words, cause)
+        if self._witness and satisfied.claim and abs(self._witness.h.mid) < _ROUNDING_SIZE:
+            with suppress(OutOfTime), budget.within(5), budget.searching(0.5):
+                if constant := explain.rounded_constant(problem, box, model):
+                    words = (
+                        f"the cause is the rounded constant {constant}, and with its exact value the constraint holds"
+                    )
+                    satisfied, bias = (answer.remarking(words, Cause.ROUNDED_CONSTANT) for answer in (satisfied, bias))
+        answers = {"analytic": self._analytic, "inductive_bias": bias, "satisfied": satisfied}
+        return with_kinks_named(problem, box, answers)
 
 
 def _witness_of(satisfied: Answer) -> Witness | None:

@@ -50,7 +50,10 @@ def rounded_constant(problem: Problem, box: Box, model: Model) -> str | None:
         return None
     candidates = list(_rounded(problem.network))[-_MOST_CANDIDATES:]
     for chosen in [[candidate] for candidate in reversed(candidates)] + [candidates] * (len(candidates) > 1):
-        if find_identity(substitute(h, {node: ideal for node, ideal, _ in chosen}), box):
+        ideals = {node: ideal for node, ideal, _ in chosen}
+        # A substitution does not look inside weights, and a stored constant may be one.
+        tensors = {w: w.with_args(substitute(value, ideals) for value in w.args) for w in problem.weights.values()}
+        if find_identity(substitute(h, ideals | tensors), box):
             names = [text + (f" in {model.labels[node]}" if node in model.labels else "") for node, _, text in chosen]
             return " and ".join(dict.fromkeys(names))
     return None

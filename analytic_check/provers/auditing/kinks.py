@@ -1,10 +1,10 @@
 """Saying so when a constraint takes a derivative across a kink."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from analytic_check import budget
 from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.explain.causes import Cause
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
@@ -40,8 +40,8 @@ def with_kinks_named(problem: Problem, box: Box, answers: dict[str, Answer]) -> 
 
     def named(kind: str, answer: Answer) -> Answer:
         # The wording of an inductive bias names the kinks itself.
-        if (kind, answer.verdict) == ("inductive_bias", "yes") or is_defined or _WORDS in answer.reason:
+        if (kind, answer.verdict) == ("inductive_bias", "yes") or is_defined or Cause.KINK in answer.causes:
             return answer
-        return replace(answer, reason=f"{answer.reason}; {remark}, and is undefined there")
+        return answer.remarking(f"{remark}, and is undefined there", Cause.KINK)
 
     return {kind: named(kind, answer) for kind, answer in answers.items()}

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from analytic_check import budget
 from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.explain.causes import Cause
 from analytic_check.network.graph import substitute, walk
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
@@ -15,18 +16,20 @@ _TRAINED = re.compile(r"weight|bias|kernel|coefficient|intercept", re.IGNORECASE
 _MOST = 4
 
 
-def near_misses(problem: Problem, box: Box, model: Model) -> Iterator[str]:
+def near_misses(problem: Problem, box: Box, model: Model) -> Iterator[tuple[str, Cause]]:
     if set(problem.relations) == {"="}:
         with suppress(OutOfTime, NotProved), budget.within(2), budget.searching(0.5):
             if names := _enforcing_buffers(problem, box, model.learned):
-                yield f"it is enforced with {' '.join(f'--fixed {name}' for name in names)}, if never trained"
+                flags = " ".join(f"--fixed {name}" for name in names)
+                yield f"it is enforced with {flags}, if never trained", Cause.UNFIXED_BUFFER
                 return
         with suppress(OutOfTime, NotProved), budget.within(2), budget.searching(0.5):
             if clamp := _spoiling_clamp(problem, box, model):
-                yield f"it is enforced except where {clamp} takes effect"
+                yield f"it is enforced except where {clamp} takes effect", Cause.CLAMP
                 return
     if folded := sorted(model.folded.intersection(model.learned)):
-        yield f"the exporter computed {', '.join(folded[:3])} from parameters, which hides any form that they have"
+        words = f"the exporter computed {', '.join(folded[:3])} from parameters, which hides any form that they have"
+        yield words, Cause.FOLDED_PARAMETER
 
 
 def _spoiling_clamp(problem: Problem, box: Box, model: Model) -> str | None:

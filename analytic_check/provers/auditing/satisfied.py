@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from analytic_check import budget
 from analytic_check.errors import OutOfTime
+from analytic_check.explain.causes import Cause
 from analytic_check.kernel.claims import Claim, Context, Json, certify
 from analytic_check.kernel.fields import box_json, point_json
 from analytic_check.kernel.holding import is_known, slacks, without_inequalities
@@ -50,7 +51,7 @@ def decide_satisfied(
     context = Context(earlier=tuple(earlier))
     enforced, stored = is_known("inductive_bias", box, context), problem.has_values
     if not (enforced or stored):
-        return Answer(None, "some weights have no value: give values with net.with_weights(...)")
+        return Answer.obstructed("some weights have no value: give values with net.with_weights(...)")
     if hunt and not enforced and (witness := easy_witness(problem, box)):
         return refuted(problem, box, witness)
     analytic = is_known("analytic", box, context)
@@ -63,7 +64,7 @@ def decide_satisfied(
         return refuted(problem, box, proof)
     if kink:
         between = "; the constraint holds wherever the derivative exists" * (proof is not None)
-        return Answer(None, f"h takes {kink.words}, and is undefined there{between}")
+        return Answer.obstructed(f"h takes {kink.words}, and is undefined there{between}", Cause.KINK)
     is_defined = analytic or (margin is not None and "=" not in problem.relations)
     defined = {} if is_defined else regularity(problem.h, box, smooth=False)
     if isinstance(defined, Singularity):
@@ -120,7 +121,7 @@ def refuted(problem: Problem, box: Box, witness: Witness) -> Answer:
 
 def _undefined(problem: Problem, box: Box, singular: Singularity) -> Answer:
     if "at" not in singular.evidence:
-        return Answer(None, f"h has {singular.words}, and no exact point was found at which the constraint fails")
+        return Answer.obstructed(f"h has {singular.words}, and no exact point was found at which the constraint fails")
     evidence = dict(singular.evidence)
     statement = {"box": box_json(box), "verdict": "no", "witness": {"x": evidence.pop("at"), "h": None}}
     return Answer(certify(problem, "satisfied", statement, evidence), f"h is undefined: it has {singular.words}")

@@ -1,6 +1,5 @@
 """Enclosing the largest violation on a box."""
 
-import contextvars
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -47,25 +46,18 @@ class Bounds:
     claims: tuple[Claim, ...]
     reason: str
     cells: int
+    was_stopped: bool = False
+
+    @classmethod
+    def unknown(cls, stop: OutOfTime) -> "Bounds":
+        return cls((), str(stop), 0, True)
 
 
 def enclose_violation(
     problem: Problem, box: Box, gap: Fraction, tol: Fraction | None = None, executor: Executor | None = None
 ) -> Bounds:
     """Until hi <= (1 + gap) lo; or with a tolerance, until it is known which side of it the largest violation is."""
-    search, reason = _Search(problem, box, gap, tol, executor or Executor()), ""
-    try:
-        with budget.searching(0.93):
-            search.run()
-    except OutOfTime as error:
-        reason = str(error)
-
-    def conclude(seconds: float) -> Bounds:
-        with budget.within(seconds):
-            return search.bounds(reason)
-
-    # In a context of its own, which the deadline that has just passed does not reach.
-    return contextvars.Context().run(conclude, max(budget.remaining(), _CHECKING_SECONDS))
+    return BoundSearch(problem, box, gap, tol, executor or Executor()).resume()
 
 
 @dataclass
@@ -79,7 +71,7 @@ class _Attempt:
         return self.frontier.bound(self.frontier.best_ceiling())
 
 
-class _Search:
+class BoundSearch:
     def __init__(self, problem: Problem, box: Box, gap: Fraction, tol: Fraction | None, executor: Executor) -> None:
         self.problem, self.box, self.gap, self.tol, self.executor = problem, box, gap, tol, executor
         self.digits = max(6, len(str(min(math.ceil(1 / gap), 10 ** (limits.DIGITS - 4)))) + 3) if gap else 15
@@ -88,13 +80,46 @@ class _Search:
         self.satisfied: Claim | None = None
         self.singularity: Singularity | None = None
         self.touch: Json = {}  # evidence that the violation is at most the target
+        self._last: _Attempt | None = None  # the one to refine, once all other ways have been tried
+
+    def resume(self) -> Bounds:
+        """Search on, and state the bounds so far."""
+        stop = None
+        try:
+            with budget.searching(0.93):
+                budget.undisturbed(self._search)
+        except OutOfTime as error:
+            stop = error
+        try:
+            with budget.extended(_CHECKING_SECONDS):
+                return budget.undisturbed(lambda: self.bounds(stop))
+        except OutOfTime as error:
+            return Bounds.unknown(stop or error)
+
+    def _search(self) -> None:
+        with budget.watching() as stops:
+            self.run()
+        if stops and self._last and not self._is_settled(self._last):
+            # Refining has led nowhere, and the exact provers had only a share of the time.
+            self._last = None
+            with budget.unshared():
+                self.run()
+
+    def _is_settled(self, attempt: _Attempt) -> bool:
+        hi = attempt.hi()
+        return self._is_exceeded() or (hi is not None and hi <= self._target())
 
     def run(self) -> None:
+        if self._last:
+            self._refine(self._last)
+            return
         h = self.problem.h
-        self.floor.offer(worst_points(self.problem, self.box, 1))
-        if 0 < self.floor.lo < _UNDERFLOW:
-            self._hunt_needle(h)
-        attempt = self._begun(Violation(h, self.problem.relations), {})
+        if not self.attempts:
+            self.floor.offer(worst_points(self.problem, self.box, 1))
+            if 0 < self.floor.lo < _UNDERFLOW:
+                self._hunt_needle(h)
+            self._begun(Violation(h, self.problem.relations), {})
+        attempt = self.attempts[0]
         if self._refine(attempt, briefly=True):
             return
         defined = self._definedness() if attempt.hi() is None else None
@@ -113,6 +138,7 @@ class _Search:
                 attempt = self._simpler(attempt, defined) or attempt
         if self._may_hide_a_needle(attempt):
             self._hunt_needle(attempt.frontier.violation.function)
+        self._last = attempt
         self._refine(attempt)
 
     def _hunt_needle(self, form: Node) -> None:
@@ -249,7 +275,8 @@ class _Search:
         short = tuple(simplest(Interval(x - reach, x + reach)) for x, reach in zip(centre, reaches, strict=True))
         return [*climber.exact(climber.ascend(np.array([shares], float))), clipped(short, self.box), centre]
 
-    def bounds(self, reason: str) -> Bounds:
+    def bounds(self, stop: OutOfTime | None) -> Bounds:
+        reason = str(stop or "")
         lo, cells = self.floor.lo, sum(attempt.frontier.tree.size for attempt in self.attempts)
         found = [
             (hi, attempt)
@@ -294,7 +321,7 @@ class _Search:
             reason = "a gap of 0 needs a maximum that is exact in binary; ask for a small gap, or use --tol"
         elif not reason:
             reason = f"the search reached {limits.SEARCHED_CELLS:,} cells, or cells that it cannot halve"
-        return Bounds((*earlier, claim), reason, cells)
+        return Bounds((*earlier, claim), reason, cells, bool(stop and reason and not self.singularity))
 
     def _stated(self, hi: Fraction) -> Fraction:
         """Short, and with room for another arithmetic's rounding, as far as the target allows."""

@@ -35,6 +35,7 @@ class Frontier:
         self.tree = self.survey.tree
         self.open = np.zeros(1, np.int32)  # the leaves that have not been shown to be under the limit
         self.rounds = self.effort = 0  # effort counts the cells measured, and those in Arb many times over
+        self._unfinished: tuple[np.ndarray, np.ndarray, int] | None = None
         self._settled = -math.inf  # the highest ceiling among the other leaves
         self._sides = sum(side.lo < side.hi for side in box)
         self._axes, self._precisions = np.zeros(1, np.int32), np.zeros(1, np.uint8)
@@ -59,6 +60,8 @@ class Frontier:
 
     def advance(self, limit: float, floor: float, executor: Executor) -> list[Point] | None:
         """One round. Gives points that seem to beat the floor, or None if no more can be done towards the limit."""
+        if self._unfinished:
+            self._finish_round(*self._unfinished)
         ceilings = self.survey.ceilings(self.open)
         self._settled = max(self._settled, ceilings[ceilings <= limit].max(initial=-math.inf))
         self.open, ceilings = self.open[ceilings > limit], ceilings[ceilings > limit]
@@ -75,6 +78,7 @@ class Frontier:
         chosen = np.setdiff1d(chosen, noisy, assume_unique=True)
         if len(chosen) and (not self._sides or self._halvings[chosen].max() >= limits.COVER_DEPTH):
             return None
+        self._unfinished = rest, noisy, self.tree.size
         halves = self._split(chosen, self._axes[chosen])
         if in_floats and not executor.is_local and len(self.open) >= _SPREAD_FROM:
             halves = self._spread(halves, limit, executor)
@@ -82,7 +86,15 @@ class Frontier:
             self._measure(halves)
         self._measure(noisy)
         self.open = np.concatenate([rest, noisy, halves], dtype=np.int32)
+        self._unfinished = None
         return points
+
+    def _finish_round(self, rest: np.ndarray, noisy: np.ndarray, first_new: int) -> None:
+        """Measure the leaves that a round had made when the time ran out."""
+        new = np.arange(first_new, self.tree.size)
+        leaves = np.concatenate([noisy, new[self.tree.lower_halves(new) == 0]], dtype=np.int32)
+        self._measure(leaves)
+        self.open, self._unfinished = np.concatenate([rest, leaves], dtype=np.int32), None
 
     def _split(self, nodes: np.ndarray, axes: np.ndarray) -> np.ndarray:
         halves = self.tree.split(nodes, axes)

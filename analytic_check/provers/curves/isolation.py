@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from analytic_check import budget
-from analytic_check.errors import OutOfTime
+from analytic_check.errors import Disturbed, OutOfTime
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.graph_format import graph_json
 from analytic_check.kernel.zero_count import Factors, Unresolved, Zero, product_of
@@ -31,22 +31,46 @@ class Isolation:
     unresolved: list[Unresolved]
     evidence: Json  # all but the witness
     reason: str
+    was_stopped: bool = False
 
 
-def isolate(h: Node, on: Interval, digits: int, analytic: Json) -> Isolation:
-    """`analytic` is the evidence that h is analytic on the range. A timeout leaves the rest unresolved."""
-    searches, stopped = [_Search(on, digits, [(h, 1)], {"analytic": analytic})], ""
-    try:
-        with budget.searching(0.6):
-            searches = [_factored(h, on, digits, written_factors(h)) or searches[0]]
+class Isolator:
+    """`analytic` is the evidence that h is analytic on the range."""
+
+    def __init__(self, h: Node, on: Interval, digits: int, analytic: Json) -> None:
+        self.h, self.on, self.digits = h, on, digits
+        self._searches = [_Search(on, digits, [(h, 1)], {"analytic": analytic})]
+        self._factorings = 0  # how many have been tried
+
+    def resume(self) -> Isolation:
+        """Search on for a share of the time. What that does not reach is left unresolved."""
+        try:
+            with budget.searching(0.6):
+                self._run()
+        except Disturbed:
+            raise
+        except OutOfTime as why:
+            return replace(min(self._searches, key=_Search.doubts).result(str(why)), was_stopped=True)
+        return min(self._searches, key=_Search.doubts).result("the search reached its limit of cells")
+
+    def _run(self) -> None:
+        h, on, digits, searches = self.h, self.on, self.digits, self._searches
+        if self._factorings == 0:
+            searches[0] = _factored(h, on, digits, written_factors(h)) or searches[0]
+            self._factorings = 1
+        if self._factorings == 1:
             searches[0].run(_PATIENCE)
             if searches[0].doubts() and (other := _factored(h, on, digits, algebraic_factors(h, on))):
                 searches.insert(0, other)
-            _race(searches)
-    except OutOfTime as why:
-        stopped = str(why)
-    best = min(searches, key=_Search.doubts)
-    return best.result(stopped or "the search reached its limit of cells")
+            self._factorings = 2
+        else:
+            for search in searches:
+                search.run(0)
+        _race(searches)
+
+
+def isolate(h: Node, on: Interval, digits: int, analytic: Json) -> Isolation:
+    return Isolator(h, on, digits, analytic).resume()
 
 
 def _race(searches: list["_Search"]) -> None:
@@ -80,15 +104,22 @@ class _Search:
         self.probes = {f: Probe(f) for f, _ in self.factors}
         self.parts = {f: Subdivision(probe, on, digits) for f, probe in self.probes.items()}
         self.roots: list[Root] = []
+        self._fresh: list[Root] = []  # found, and perhaps not yet enclosed
+
+    def _enclose_fresh(self) -> None:
+        if waiting := [root for root in self._fresh if not root.enclosure]:
+            rooting.enclose(waiting, self.digits, self.probes)
+        self._fresh = []
 
     def run(self, cells: int) -> None:
+        self._enclose_fresh()
         for part in self.parts.values():
             while part.pending and part.effort < cells:
                 budget.progress(f"{len(self.roots)} zeros so far, {len(part.pending)} cells to go")
                 part.advance()
-                self.roots += (found := part.roots)
-                part.roots = []
-                rooting.enclose(found, self.digits, self.probes)
+                self._fresh, part.roots = part.roots, []
+                self.roots += self._fresh
+                self._enclose_fresh()
         self._separate()
 
     def doubts(self) -> tuple[Fraction | int, ...]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from analytic_check.caching import cached_property
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import point_json, tensor_json
 from analytic_check.network.graph import Node

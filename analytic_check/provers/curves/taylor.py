@@ -23,6 +23,7 @@ from analytic_check.kernel.rules.taylor import (
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.numbers import Interval, has_text, round_down, to_text
 from analytic_check.provers.answer import Answer
+from analytic_check.provers.attempts import decided_in_time
 from analytic_check.provers.curves.line import Line
 
 _ZERO = Fraction(0)
@@ -30,27 +31,27 @@ _EXTRA_BITS = 12_000  # how far precision rises for a coefficient that can be ne
 
 
 def decide_taylor(line: Line, order: int, digits: int) -> Answer:
+    return decided_in_time(lambda: _decide(line, order, digits))
+
+
+def _decide(line: Line, order: int, digits: int) -> Answer:
     bits = int(digits * 3.33) + 25 + order
     series.check_cost(line.h, order, bits)
     question = {**line.to_json(), "order": order, "digits": digits}
-    try:
-        found = enclosures(line.h, order, bits, AUTO)
-        if not found:
-            from analytic_check.provers.regularity import find_singular
+    if not enclosures(line.h, order, bits, AUTO):
+        from analytic_check.provers.regularity import find_singular
 
-            if singular := find_singular(line.h, (ORIGIN,)):
-                statement = {**question, "verdict": "not_analytic", "coefficients": []}
-                return Answer(
-                    certify(line.problem, "taylor", statement, singular.evidence),
-                    f"{singular.cause.rstrip(',')} at the point",
-                )
-        coefficients, evidence = _Refinement(line.h, order, digits, bits).finish()
-        radius, evidence["radius_bits"] = _radius(line.h)
-        statement = {**question, "verdict": "analytic", "coefficients": [c.to_json() for c in coefficients]}
-        statement |= {"radius": None if radius is None else to_text(radius), "entire": radius is None}
-        return Answer(certify(line.problem, "taylor", statement, {k: v for k, v in evidence.items() if v}))
-    except (OutOfTime, NotProved) as why:
-        return Answer(None, str(why))
+        if singular := find_singular(line.h, (ORIGIN,)):
+            statement = {**question, "verdict": "not_analytic", "coefficients": []}
+            return Answer(
+                certify(line.problem, "taylor", statement, singular.evidence),
+                f"{singular.cause.rstrip(',')} at the point",
+            )
+    coefficients, evidence = _Refinement(line.h, order, digits, bits).finish()
+    radius, evidence["radius_bits"] = _radius(line.h)
+    statement = {**question, "verdict": "analytic", "coefficients": [c.to_json() for c in coefficients]}
+    statement |= {"radius": None if radius is None else to_text(radius), "entire": radius is None}
+    return Answer(certify(line.problem, "taylor", statement, {k: v for k, v in evidence.items() if v}))
 
 
 class _Refinement:

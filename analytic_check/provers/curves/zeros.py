@@ -1,22 +1,24 @@
 """Identically zero, isolated zeros, or not analytic."""
 
+import time
+
 from analytic_check import budget, limits
-from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.errors import Disturbed, NotProved, OutOfTime
 from analytic_check.kernel.claims import Json, certify
 from analytic_check.numbers import Interval
 from analytic_check.provers.answer import Answer
-from analytic_check.provers.curves.isolation import isolate
+from analytic_check.provers.attempts import decided_in_time
+from analytic_check.provers.curves.isolation import Isolator
 from analytic_check.provers.curves.line import Line
 from analytic_check.provers.curves.probe import nonzero_witness
 from analytic_check.provers.exact.identity import find_identity
 from analytic_check.provers.regularity import Singularity, regularity
 
+_LEAST_SECONDS = 0.02
+
 
 def decide_zeros(line: Line, on: Interval, digits: int) -> Answer:
-    try:
-        return _decide(line, on, digits)
-    except (OutOfTime, NotProved) as why:
-        return Answer(None, str(why))
+    return decided_in_time(lambda: _decide(line, on, digits))
 
 
 def _decide(line: Line, on: Interval, digits: int) -> Answer:
@@ -43,16 +45,25 @@ def _decide(line: Line, on: Interval, digits: int) -> Answer:
         witness = nonzero_witness(h, on, (2048, 8192, limits.BITS // 2))
     if not witness:
         return Answer(None, "no value can be told from zero, and exact algebra does not reduce it to 0")
-    found = isolate(h, on, digits, analytic)
-    listed = {
-        "zeros": [{**enclosure.to_json(), "multiplicity": n} for enclosure, n in found.zeros],
-        "unresolved": [{**region.to_json(), "at_most": n} for region, n in found.unresolved],
-    }
-    try:
-        with budget.within(budget.remaining() * 0.9):
-            return answer("nonzero", listed, {**found.evidence, "witness": witness}, found.reason)
-    except (OutOfTime, NotProved) as why:
-        nothing = {"analytic": analytic, "cells": [[{"to": on.to_pair()[1], "order": None}]], "roots": []}
-        return answer(
-            "nonzero", {"unresolved": [{**on.to_json(), "at_most": None}]}, {**nothing, "witness": witness}, str(why)
-        )
+    isolator, best, checking = Isolator(h, on, digits, analytic), None, 0.0
+    while True:
+        with budget.within(budget.remaining() - checking):
+            found = isolator.resume()
+        listed = {
+            "zeros": [{**enclosure.to_json(), "multiplicity": n} for enclosure, n in found.zeros],
+            "unresolved": [{**region.to_json(), "at_most": n} for region, n in found.unresolved],
+        }
+        began = time.monotonic()
+        try:
+            with budget.portion(0.9):
+                best = answer("nonzero", listed, {**found.evidence, "witness": witness}, found.reason)
+        except Disturbed:
+            raise
+        except (OutOfTime, NotProved) as why:
+            nothing = {"analytic": analytic, "cells": [[{"to": on.to_pair()[1], "order": None}]], "roots": []}
+            unresolved = {"unresolved": [{**on.to_json(), "at_most": None}]}
+            return best or answer("nonzero", unresolved, {**nothing, "witness": witness}, str(why))
+        # The search goes on for as long as there would be time to check what it adds.
+        checking = 1.25 * (time.monotonic() - began) + _LEAST_SECONDS
+        if not (found.was_stopped and found.unresolved) or budget.spent() or budget.remaining() < 1.25 * checking:
+            return best

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from analytic_check import budget
 from analytic_check.arithmetic.choice import AUTO
 from analytic_check.arithmetic.interpreter import run
 from analytic_check.kernel import relations
@@ -53,9 +54,10 @@ def is_rounding(residual: float, fit: Fit) -> bool:
 def among_rows(fit: Fit) -> Iterator[Conflict]:
     by_input: dict[Point, list[int]] = {}
     for index, row in enumerate(fit.rows):
+        budget.tick()
         by_input.setdefault(row[: fit.problem.inputs], []).append(index)
     for rows in by_input.values():
-        if len({fit.rows[row] for row in rows}) > 1:
+        if any(fit.rows[row] != fit.rows[rows[0]] for row in rows[1:]):
             yield rows, {"cause": "same_inputs"}, "{} have the same inputs and different outputs"
 
 

@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
 from analytic_check import budget, numbers
 from analytic_check.arithmetic.choice import AUTO
+from analytic_check.caching import cached_property
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
 from analytic_check.kernel.claims import Claim, certify
 from analytic_check.kernel.fitting import Fit
 from analytic_check.kernel.patterns import switches
 from analytic_check.network.graph import Node
 from analytic_check.provers.answer import Answer
+from analytic_check.provers.attempts import decided_in_time
 from analytic_check.provers.fitting.combinations import Combination, find_combinations
 from analytic_check.provers.fitting.conflicts import across_rows, among_rows, refusal, with_architecture
 from analytic_check.provers.fitting.enclosing import enclose
@@ -49,11 +50,8 @@ class InterpolantSearch:
 
     def answer(self, nudge_from: np.ndarray | None = None) -> Answer:
         """With `nudge_from`, a tightly enclosed interpolant in general position beside those weights."""
-        try:
-            with np.errstate(all="ignore"):
-                return self._answer(nudge_from)
-        except (NotProved, OutOfTime) as error:
-            return Answer(None, str(error))
+        with np.errstate(all="ignore"):
+            return decided_in_time(lambda: self._answer(nudge_from))
 
     @cached_property
     def _enforced(self) -> list[Enforced]:
@@ -71,13 +69,13 @@ class InterpolantSearch:
         fit = self.fit
         if conflict := refusal(fit, among_rows(fit), self.earlier, self.names):
             return conflict
-        require(np.isfinite(fit.table(Plain())).all(), "the data hold a number too large for floating point")
         require(fit.learned, "the network has no learned weights")
         try:
             fit.check_size()
         except InputError as error:
             excess = f", and there are more equations than learned weights ({fit.size:,})" * (fit.equations > fit.size)
-            raise NotProved(f"{error}{excess}; use fewer rows") from None
+            return Answer.obstructed(f"{error}{excess}; use fewer rows")
+        require(np.isfinite(fit.table(Plain())).all(), "the data hold a number too large for floating point")
         if conflict := refusal(fit, with_architecture(fit, self._enforced, self.earlier), self.earlier, self.names):
             return conflict
         for known in self._enforced:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
 
@@ -18,6 +19,7 @@ from analytic_check.kernel.rules.learnability import inequalities_at, is_analyti
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 from analytic_check.provers.answer import Answer
+from analytic_check.provers.attempts import decided_in_time, was_stopped
 from analytic_check.provers.fitting.conflicts import rows_text
 from analytic_check.provers.fitting.interpolant import InterpolantSearch
 from analytic_check.provers.fitting.learned import find_forcing, find_inexact
@@ -48,6 +50,8 @@ def learn(
         beside = search.answer(nudge_from=centre)
         if (second := question.answer(beside, equalities_only=True)).claim:
             return beside, second
+        if stopped := next(filter(was_stopped, (beside, second)), None):
+            return interpolant, stopped
     return interpolant, answer
 
 
@@ -62,15 +66,16 @@ class _Question:
         return certify(self.fit.problem, "learnability", statement, evidence, [*self.earlier, *more])
 
     def answer(self, interpolant: Answer, equalities_only: bool = False) -> Answer:
-        try:
-            with np.errstate(all="ignore"):
-                answer = self._decide(interpolant, equalities_only)
-        except OutOfTime as error:
-            return Answer(None, str(error))
+        if was_stopped(interpolant):
+            return interpolant
+        with np.errstate(all="ignore"):
+            answer = decided_in_time(lambda: self._decide(interpolant, equalities_only))
+        if was_stopped(answer):
+            return answer
         remarks = []
         with suppress(OutOfTime), np.errstate(all="ignore"):
             remarks = [] if interpolant.verdict == "no" else self._remarks(answer)
-        return Answer(answer.claim, "; ".join([answer.reason, *remarks]))
+        return replace(answer, reason="; ".join([answer.reason, *remarks]))
 
     def _remarks(self, answer: Answer) -> list[str]:
         entries = answer.claim.evidence["equalities"] if answer.claim and answer.verdict == "learned" else []
@@ -81,10 +86,10 @@ class _Question:
 
     def _decide(self, interpolant: Answer, equalities_only: bool) -> Answer:
         if interpolant.verdict == "no":
-            return Answer(None, "no weights fit the data, so there is no interpolant to judge")
+            return Answer.obstructed("no weights fit the data, so there is no interpolant to judge")
         if not interpolant.claim:
             bounds = (equality.inexact_bound() for equality in self.equalities[:8] if equality.is_rounded)
-            return Answer(None, "; ".join(["no interpolant is certified", *filter(None, bounds)]))
+            return Answer.obstructed("; ".join(["no interpolant is certified", *filter(None, bounds)]))
         budget.progress("deciding whether the data force the constraint")
         claim = interpolant.claim
         point = interpolant_of(self.fit.problem, claim.statement, claim.evidence)
@@ -95,7 +100,7 @@ class _Question:
             )
         if not self.has_inequalities:
             return self._learned(claim, forced[0], {"equalities": forced[1]})
-        return Answer(None) if equalities_only else self._with_margin(point, claim, *forced)
+        return Answer.obstructed("") if equalities_only else self._with_margin(point, claim, *forced)
 
     def _learned(self, interpolant: Claim, radius: Fraction, evidence: Json) -> Answer:
         claim = self.certify("learned", {"radius": numbers.to_text(radius)}, evidence, interpolant)
@@ -108,11 +113,11 @@ class _Question:
     def _with_margin(self, point: Interpolant, interpolant: Claim, most: Fraction, entries: list[Json]) -> Answer:
         for index in range(len(self.fit.problem.relations)):
             if rows := relations.rows_against(self.fit, index, self.box, AUTO):
-                return Answer(
-                    None, f"the labels of {rows_text(rows, self.names)} break the constraint, and so does any fit"
+                return Answer.obstructed(
+                    f"the labels of {rows_text(rows, self.names)} break the constraint, and so does any fit"
                 )
         if seems_to_break_inequality(point, self.box):
-            return Answer(None, f"the interpolant seems to break the inequality, but {_OPEN_SET}")
+            return Answer.obstructed(f"the interpolant seems to break the inequality, but {_OPEN_SET}")
         for radius in dict.fromkeys(min(radius, most) for radius in _MARGIN_RADII):
             problem, reach = inequalities_at(point, radius)
             with suppress(OutOfTime), budget.searching(0.45):

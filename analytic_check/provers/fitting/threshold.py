@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
 from analytic_check import numbers
 from analytic_check.arithmetic.choice import AUTO
+from analytic_check.caching import cached_property
 from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel import relations
 from analytic_check.kernel.claims import Context, Json

@@ -38,13 +38,13 @@ _EXACT_BITS = 200  # a longer exact share is stated as a narrow enclosure
 def measure(problem: Problem, box: Box, eps: Fraction, gap: Fraction, earlier: Sequence[Claim] = ()) -> Answer:
     """The reason is empty unless the enclosure is wider than the gap."""
     search = _Search(problem, box, eps, gap, Context(earlier=tuple(earlier)))
-    with suppress(OutOfTime), budget.searching(0.55):
+    with budget.watching() as stops, suppress(OutOfTime), budget.searching(0.55):
         search.run()
     try:
-        claim = certify(problem, "volume", search.statement(), search.evidence, earlier)
+        claim = budget.undisturbed(lambda: certify(problem, "volume", search.statement(), search.evidence, earlier))
     except OutOfTime as error:
-        return Answer(None, str(error))
-    reason = "; ".join(filter(None, search.reasons)) or "the time limit was reached"
+        return Answer.failed(error)
+    reason = "; ".join(filter(None, search.reasons)) or str(stops[0] if stops else "the search fell short of the gap")
     return Answer(claim, "" if search.is_done() else reason)
 
 
