@@ -5,7 +5,8 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from analytic_check.network import build
-from analytic_check.network.graph import PRIMITIVES, Node
+from analytic_check.network.graph import Node
+from analytic_check.network.primitives import PRIMITIVES
 
 rationals = st.integers(-24, 24).map(lambda n: Fraction(n, 8)) | st.fractions(-3, 3, max_denominator=7)
 _EXPONENTS = st.sampled_from([Fraction(q) for q in (-2, -1, 0, 2, 3, "1/2", "-1/2", "1/3", "3/2")])
@@ -22,7 +23,9 @@ def _grown(parts):
         st.builds(build.mul, parts, parts),
         st.builds(lambda a, q: Node("power", (a,), q), parts, _EXPONENTS),
         st.builds(
-            lambda name, a: build.apply(name, _tame(a) if name == "exp" else a), st.sampled_from(PRIMITIVES), parts
+            lambda name, a: build.apply(name, _tame(a) if name == "exp" else a),
+            st.sampled_from(list(PRIMITIVES)),
+            parts,
         ),
         st.builds(build.where, parts, parts, parts),
         st.builds(

@@ -13,11 +13,12 @@ import numpy as np
 from analytic_check.arithmetic.arrays import Array, Enclosures
 from analytic_check.arithmetic.interpreter import Shape, run
 from analytic_check.arithmetic.jets import ARGUMENT, SLOPE_GRAPHS
+from analytic_check.network.calculus import is_partial
 from analytic_check.network.graph import Node, moving_nodes, walk
+from analytic_check.network.primitives import PRIMITIVES, Entire
 from analytic_check.network.tensor import Tensor
 
 _CONSTANT: Array = None  # the slope and the rest of an element that does not move
-_ENTIRE = ("exp", "sin", "cos", "erfc")
 
 
 class Disc(NamedTuple):
@@ -32,9 +33,9 @@ def is_entire(root: Node) -> bool:
 
 
 def _has_singularities(node: Node) -> bool:
-    if node.op == "power":
-        return node.attr < 0 or node.attr.denominator > 1
-    return node.op == "where" or (node.op == "apply" and node.attr not in _ENTIRE)
+    if node.op == "apply":
+        return not isinstance(PRIMITIVES[node.attr].continuation, Entire)
+    return node.op == "where" or is_partial(node)
 
 
 def analytic_within(root: Node, radii: Sequence[Fraction], balls: Enclosures) -> np.ndarray:
@@ -133,19 +134,10 @@ class _Discs:
 
     def _tail(self, name: str, c: Array, d: Array) -> Array:
         """A bound on the sum of |a_k| d^k over k >= 2, for the function's Taylor coefficients a_k at c."""
-        balls, one, number = self.balls, self.one, self.balls.number
-        if name in ("exp", "sin", "cos"):
-            return (balls.apply("exp", d) - one - d) * (balls.apply("exp", c) if name == "exp" else one)
-        if name == "erfc":
-            exponent = (number(2) * balls.magnitude(c) + d) * d - c * c
-            return number(2) * d * (balls.apply("exp", exponent) - balls.apply("exp", -(c * c)))
-        height = one if name == "atan" else balls.pi() * number(Fraction(1, 2)) if name == "tanh" else balls.pi()
-        real_singularity = name in ("log", "relu", "step")
-        distance = self.size(c) if real_singularity else balls.power(c * c + height * height, Fraction(1, 2))
-        tail = d * d * self.clear_of(distance, d)
-        # tanh's coefficient k is at most the sum of |c - pole|^-(k+1), and the sum of |c - pole|^-2 is at most 1.
-        if name in ("log", "atan"):
-            return tail * balls.power(number(2) * distance, Fraction(-1))
-        if name == "softplus":
-            return tail * distance * number(Fraction(1, 8))
-        return tail * number(Fraction({"tanh": 4, "sigmoid": 1, "relu": 0, "step": 0}[name], 4))
+        balls, continuation = self.balls, PRIMITIVES[name].continuation
+        if isinstance(continuation, Entire):
+            return continuation.tail(balls, c, d)
+        height = balls.number(continuation.height) * (balls.pi() if continuation.in_pi else self.one)
+        distance = balls.power(c * c + height * height, Fraction(1, 2)) if continuation.height else self.size(c)
+        scale = balls.number(continuation.factor) * balls.power(distance, Fraction(continuation.power))
+        return d * d * self.clear_of(distance, d) * scale

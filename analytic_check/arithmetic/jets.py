@@ -12,13 +12,13 @@ from analytic_check import budget
 from analytic_check.arithmetic.arrays import Array, ArrayInterpreter
 from analytic_check.arithmetic.interpreter import Shape, run
 from analytic_check.network import build
-from analytic_check.network.calculus import SLOPES
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
 
 Jet = list[Array]  # coefficients from order 0 up; those left off are exactly zero
 
 ARGUMENT = build.inputs(1)
-SLOPE_GRAPHS = {name: slope(ARGUMENT) for name, slope in SLOPES.items()}
+SLOPE_GRAPHS = {name: f.derivative(build, ARGUMENT) for name, f in PRIMITIVES.items()}
 
 
 class Jets:

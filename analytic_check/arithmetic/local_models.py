@@ -11,13 +11,14 @@ import numpy as np
 from analytic_check.arithmetic.arrays import Array
 from analytic_check.arithmetic.interpreter import step
 from analytic_check.arithmetic.spans import Span, Spans
+from analytic_check.network.calculus import has_corner, has_jump
 from analytic_check.network.graph import Node
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
 
 # Interpolation at these points errs by at most R^5 / 1440 times the fifth derivative, on a span of radius R,
 # because the product of the distances to them stays under 1/12 on [-1, 1].
 NODES = tuple(Fraction(k, 8) for k in (-8, -5, 0, 5, 8))
-FIFTH_DERIVATIVES = {"tanh": 16, "sigmoid": 0.25, "softplus": 0.128, "sin": 1, "cos": 1, "atan": 24, "erfc": 13.55}
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,9 @@ class Modeller:
             return self._product(node, *args)
         if node.op == "where":
             return self._choice(node, *args)
-        if node.op == "matmul" or node.attr in ("step", 0):
+        if node.op == "matmul" or node.attr == 0 or has_jump(node):
             return LocalModel((), *self._centred(value))
-        return self._ramp(node, *args) if node.attr == "relu" else self._curve(node, args[0], value)
+        return self._ramp(node, *args) if has_corner(node) else self._curve(node, args[0], value)
 
     def _centred(self, span: Span) -> tuple[Array, Array]:
         """An exact midpoint and radius. They are 0 for an undefined element, so that a slope of 0 can drop it."""
@@ -125,12 +126,14 @@ class Modeller:
     def _fifth_derivative(self, node: Node, points: Array, values: Array) -> Array:
         """A bound on its size from the first point to the last."""
         e = self.e
-        if node.attr in FIFTH_DERIVATIVES:
-            return self._number(FIFTH_DERIVATIVES[node.attr])
-        if node.attr == "exp":
-            return values[-1]
-        q = Fraction(0) if node.attr == "log" else node.attr
-        factor = 24 if node.attr == "log" else abs(math.prod(q - k for k in range(5)))
+        if node.op == "power":
+            q, factor = node.attr, abs(math.prod(node.attr - k for k in range(5)))
+        elif (bound := PRIMITIVES[node.attr].fifth_derivative) is None:
+            return values[-1]  # a positive function that is its own derivative rises
+        elif PRIMITIVES[node.attr].positive_only:
+            q, factor = Fraction(0), Fraction(bound)
+        else:
+            return self._number(bound)
         if not factor:
             return self.zero
         powers = self.spans.power(self.spans.of(points[0], points[-1]), q - 5)

@@ -10,6 +10,7 @@ import numpy as np
 from analytic_check.arithmetic.interpreter import Shape
 from analytic_check.arithmetic.precise import each
 from analytic_check.arithmetic.reals import Ball, Reals, ends
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import size_in_bits
 
@@ -19,16 +20,6 @@ INF = math.inf
 _EXACT_SIZE = 20_000  # of a larger tensor or product of matrices, only the signs are kept
 _BALL_SIZE = 512
 _BITS = 900
-
-# For the rising functions: the limit on the left, ends around the value at 0, and the limit on the right.
-_RISING: dict[str, tuple[End, End, End, End]] = {
-    "exp": (0, 1, 1, INF),
-    "softplus": (0, 0, 1, INF),
-    "sigmoid": (0, Fraction(1, 2), Fraction(1, 2), 1),
-    "tanh": (-1, 0, 0, 1),
-    "atan": (Fraction(-1570797, 10**6), 0, 0, Fraction(1570797, 10**6)),
-    "erfc": (0, 1, 1, 2),  # of -t
-}
 
 
 class Range(NamedTuple):
@@ -128,24 +119,22 @@ class Ranges:
                 return -INF, INF
             return _ends_of(self.reals.apply(name, self.reals.between(Fraction(a), Fraction(b))))
 
-        if name == "relu":
-            return max(lo, 0), max(hi, 0)
-        if name == "step":
-            return int(lo >= 0), int(lo >= 0 or hi > 0)
-        if name == "cos" and lo == hi == 0:
-            return 1, 1  # not every arithmetic gives this exactly
-        if name in ("sin", "cos"):
-            least, most = around(lo, hi)
-            # The sine has the sign of its argument from -3 to 3.
-            up, down = name == "sin" and 0 <= lo <= hi <= 3, name == "sin" and -3 <= lo <= hi <= 0
-            return max(least, 0 if up else -1), min(most, 0 if down else 1)
-        if name == "log":
-            least, most = around(lo, lo)[0], around(hi, hi)[1]
-            return max(least, 0 if lo >= 1 else -INF), min(most, 0 if hi <= 1 else INF)
-        left, under, over, right = _RISING[name]
-        small, large, side = (hi, lo, -1) if name == "erfc" else (lo, hi, 1)
-        least, most = under if side * small >= 0 else left, over if side * large <= 0 else right
-        return max(least, around(small, small)[0]), min(most, around(large, large)[1])
+        f = PRIMITIVES[name]
+        (least, most), (at, under, over) = f.range, f.value
+        if f.kink:
+            return (max(lo, 0), max(hi, 0)) if f.kink == "corner" else (int(lo >= 0), int(lo >= 0 or hi > 0))
+        if f.direction:
+            small, large = (lo, hi) if f.direction > 0 else (hi, lo)
+            least = under if f.direction * small >= f.direction * at else least
+            most = over if f.direction * large <= f.direction * at else most
+            return max(least, around(small, small)[0]), min(most, around(large, large)[1])
+        if lo == hi == at:
+            return under, over  # not every arithmetic gives this exactly
+        if f.keeps_sign_within:
+            least = 0 if 0 <= lo <= hi <= f.keeps_sign_within else least
+            most = 0 if -f.keeps_sign_within <= lo <= hi <= 0 else most
+        below, above = around(lo, hi)
+        return max(least, below), min(most, above)
 
 
 def _times(x: End, y: End) -> End:

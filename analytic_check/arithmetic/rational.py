@@ -7,6 +7,7 @@ import numpy as np
 from analytic_check import limits, numbers
 from analytic_check.arithmetic.arrays import Array, ArrayInterpreter
 from analytic_check.errors import NotProved, require
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
 
 
@@ -33,7 +34,7 @@ class Rationals(ArrayInterpreter):
         return _short(a, abs(exponent.numerator)) ** exponent.numerator
 
     def apply(self, name: str, a: Array) -> Array:
-        require(name == "relu", f"{name} is not known to be rational")
+        require(PRIMITIVES[name].kink == "corner", f"{name} is not known to be rational")
         return self.where(a, a, self.number(0))
 
     def where(self, condition: Array, a: Array, b: Array) -> Array:

@@ -1,11 +1,12 @@
 """Which signs each element can have, by the shape of the graph alone: exp is positive however wide the box is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
 import numpy as np
 
 from analytic_check.arithmetic.interpreter import Shape
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
 
 # A value is a flat array of sets of these flags.
@@ -26,16 +27,9 @@ def _table(rule: Callable[[int, int], int]) -> np.ndarray:
 _SUMS = _table(lambda x, y: y if x in (ZERO, y) else x if y == ZERO else ANY)
 _PRODUCTS = _table(lambda x, y: ZERO if ZERO in (x, y) else POSITIVE if x == y else NEGATIVE)
 
-# What a negative, a zero and a positive argument give.
-_IMAGES = {
-    **dict.fromkeys(("exp", "erfc", "sigmoid", "softplus"), (POSITIVE, POSITIVE, POSITIVE)),
-    **dict.fromkeys(("tanh", "atan"), (NEGATIVE, ZERO, POSITIVE)),
-    "sin": (ANY, ZERO, ANY),
-    "cos": (ANY, POSITIVE, ANY),
-    "log": (TROUBLE, TROUBLE, ANY),
-    "relu": (ZERO, ZERO, POSITIVE),
-    "step": (ZERO, TROUBLE, POSITIVE),
-}
+
+def _flags_of(signs: str) -> int:
+    return sum({"-": NEGATIVE, "0": ZERO, "+": POSITIVE}[sign] for sign in signs) or TROUBLE
 
 
 def flags(negative: np.ndarray, zero: np.ndarray, positive: np.ndarray) -> np.ndarray:
@@ -78,15 +72,16 @@ class Signs:
         return _image(a, (of_negative, of_zero, POSITIVE))
 
     def apply(self, name: str, a: np.ndarray) -> np.ndarray:
+        f = PRIMITIVES[name]
         # A kink is harmless to an argument that is always zero, as that of a dead neuron is.
-        return _image(a, _IMAGES[name]) | _image(a, (0, self._kink if name == "relu" else 0, 0)) * (a != ZERO)
+        return _image(a, map(_flags_of, f.signs)) | _image(a, (0, self._kink if f.kink else 0, 0)) * (a != ZERO)
 
     def where(self, condition: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         branches = (condition & POSITIVE > 0) * a | (condition & (NEGATIVE | ZERO) > 0) * b
         return branches | _image(condition, (0, self._kink, 0))
 
 
-def _image(a: np.ndarray, images: tuple[int, int, int]) -> np.ndarray:
+def _image(a: np.ndarray, images: Iterable[int]) -> np.ndarray:
     negative, zero, positive = images
     table = [
         s & TROUBLE | (s & NEGATIVE and negative) | (s & ZERO and zero) | (s & POSITIVE and positive) for s in range(16)

@@ -1,5 +1,6 @@
 """Interval arithmetic on ends, over any enclosures. Unlike a ball, a span can end exactly at 0, as a square does."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,15 +10,8 @@ import numpy as np
 
 from analytic_check.arithmetic.arrays import Array, Enclosures
 from analytic_check.arithmetic.interpreter import Shape
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
-
-# The least and greatest values that a function comes near.
-_RANGES = {
-    **dict.fromkeys(("exp", "softplus"), (0, None)),
-    **dict.fromkeys(("sin", "cos", "tanh"), (-1, 1)),
-    "sigmoid": (0, 1),
-    "erfc": (0, 2),
-}
 
 
 @dataclass(frozen=True)
@@ -129,16 +123,14 @@ class Spans:
         return self.signed(y, up | (not odd), down & odd)
 
     def apply(self, name: str, a: Span) -> Span:
-        e, a = self.enclosures, a.exact()
-        if name in ("sin", "cos"):
-            y = self.of(e.apply(name, a.ball())).exact()
+        e, a, f = self.enclosures, a.exact(), PRIMITIVES[name]
+        if f.direction:
+            y = self.of(*(e.apply(name, end) for end in (a.lo, a.hi)[:: f.direction]))
         else:
-            y = self.of(*(e.apply(name, end) for end in ((a.hi, a.lo) if name == "erfc" else (a.lo, a.hi))))
-        if name == "step" or (name == "relu" and e.smooth):
-            return self.of(e.only(a.signs() != 0, y.lo), y.hi)
-        if name not in _RANGES:
-            return y
-        return y.meet(*(None if end is None else e.floats(np.full(1, end, np.float64)) for end in _RANGES[name]))
+            y = self.of(e.apply(name, a.ball())).exact()
+        if f.kink:
+            return self.of(e.only(a.signs() != 0, y.lo), y.hi) if f.kink == "jump" or e.smooth else y
+        return y.meet(*(e.number(end) if math.isfinite(end) else None for end in f.range))
 
     def where(self, condition: Span, a: Span, b: Span) -> Span:
         e = self.enclosures

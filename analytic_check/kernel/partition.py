@@ -18,7 +18,7 @@ from analytic_check.kernel.fields import Field
 from analytic_check.kernel.patterns import Pattern
 from analytic_check.kernel.polytopes import Multipliers, Polytope, Row, negated
 from analytic_check.network import build
-from analytic_check.network.calculus import is_piecewise
+from analytic_check.network.calculus import has_corner, is_piecewise
 from analytic_check.network.graph import Node, moving_nodes, walk
 from analytic_check.numbers import Box, Interval, Point
 
@@ -107,7 +107,7 @@ class Partition:
                 signs[waiting] = np.where(polytope.peaks(columns) <= 0, -1, on)
                 if not signs[waiting].all():
                     return Region(polytope, pattern, values, node)
-            values[node] = affine.switched(signs, *(args[1:] or (args[0] if node.attr == "relu" else _ONE, _ZERO)))
+            values[node] = affine.switched(signs, *(args[1:] or (args[0] if has_corner(node) else _ONE, _ZERO)))
         return Region(polytope, pattern, values)
 
     def leaves(self, evidence: Field) -> Iterator[tuple[Region, str, list[Field]]]:

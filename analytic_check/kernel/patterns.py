@@ -11,7 +11,7 @@ from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.identity import require_identity
 from analytic_check.network import build
-from analytic_check.network.calculus import is_piecewise
+from analytic_check.network.calculus import branches, has_corner, is_piecewise
 from analytic_check.network.graph import Node, rewrite, walk
 from analytic_check.numbers import Box
 
@@ -30,7 +30,7 @@ def with_pattern(h: Node, pattern: Pattern) -> Node:
     def chosen(node: Node, args: tuple[Node, ...]) -> Node:
         if node not in pattern:
             return node.with_args(args)
-        on, off = args[1:] or (args[0] if node.attr == "relu" else build.const(1), build.const(0))
+        on, off = branches(node, args)
         signs = pattern[node].astype(np.float64)
         return build.where(build.const(signs * signs), build.where(build.const(signs), on, off), node.with_args(args))
 
@@ -42,7 +42,7 @@ def signs_on_cells(relaxed: Relaxation, nodes: Sequence[Node]) -> np.ndarray:
     parts = [np.zeros((relaxed.cells, 0), np.int8)]
     for node in nodes:
         span = relaxed.forms[node.args[0]].span
-        on = span.at_least(0) if node.attr == "relu" else span.signs() > 0
+        on = span.at_least(0) if has_corner(node) else span.signs() > 0
         parts.append(np.broadcast_to(np.where(span.at_most(0), -1, on), (relaxed.cells, node.args[0].size)))
     return np.hstack(parts).astype(np.int8)
 

@@ -15,6 +15,7 @@ from analytic_check.kernel.polytope_volume import volume
 from analytic_check.kernel.regions import Judge
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.network import build
+from analytic_check.network.calculus import has_jump
 from analytic_check.network.graph import Node, rewrite
 from analytic_check.numbers import Interval
 
@@ -48,17 +49,13 @@ def share_by_regions(judge: Judge, evidence: Field, context: Context) -> Interva
 
 def without_steps(h: Node) -> Node:
     """Defined wherever h is, and also at the kinks under its derivatives."""
-    return rewrite(h, lambda node, args: build.where(args[0], 1, 0) if _is_step(node) else node.with_args(args))
+    return rewrite(h, lambda node, args: build.where(args[0], 1, 0) if has_jump(node) else node.with_args(args))
 
 
 def has_null_kinks(region: Region) -> bool:
     """Each step, which is undefined at 0, has an affine argument other than the zero function."""
-    arguments = (region.values[node.args[0]] for node in region.pattern if _is_step(node))
+    arguments = (region.values[node.args[0]] for node in region.pattern if has_jump(node))
     return all((forms.known & forms.nonzero).all() for forms in arguments)
-
-
-def _is_step(node: Node) -> bool:
-    return node.op == "apply" and node.attr == "step"
 
 
 def total(volumes: Iterable[Interval]) -> Interval:

@@ -18,7 +18,7 @@ from analytic_check.kernel import krawczyk
 from analytic_check.kernel.claims import Claim
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.fitting import Fit, Interpolant
-from analytic_check.network import build
+from analytic_check.network import build, calculus
 from analytic_check.network.calculus import is_piecewise
 from analytic_check.network.graph import Node, rewrite, substitute, walk
 from analytic_check.network.problem import Problem
@@ -92,8 +92,9 @@ def on_branches(fit: Fit, enclosures: Enclosures, weights: Array) -> Node:
             return node.with_args(args)
         signs = enclosures.signs(values[node.args[0]])
         taken = np.broadcast_to((signs > 0).all(axis=0) + 2 * (signs < 0).all(axis=0), node.size)
-        branches = args[1:] or (args[0] if node.attr == "relu" else build.const(1), build.const(0))
-        choices = [build.broadcast(choice, node.size) for choice in (node.with_args(args), *branches)]
+        choices = [
+            build.broadcast(choice, node.size) for choice in (node.with_args(args), *calculus.branches(node, args))
+        ]
         if len(set(taken)) == 1:
             return choices[taken[0]]
         return build.gather(choices, taken * node.size + np.arange(node.size))

@@ -16,6 +16,7 @@ from analytic_check.kernel.cover import Cells, relaxations
 from analytic_check.kernel.patterns import Vanishing
 from analytic_check.kernel.violation import forbidden_signs
 from analytic_check.network import build
+from analytic_check.network.calculus import needs_no_negative
 from analytic_check.network.graph import Node, walk
 
 WHOLE = 1 << 30  # shares of a cell are counted in these parts, so that their sums are exact
@@ -92,17 +93,13 @@ def fatal_operations(h: Node) -> list[Node]:
             used |= {arg for arg, start in parts if np.isin(start + np.arange(arg.size), node.attr).all()}
         elif node in used:
             used |= set(node.args[:1] if node.op == "where" else node.args)
-    return [node for node in walk(h) if node in used and (node.attr == "log" if node.op == "apply" else _is_root(node))]
-
-
-def _is_root(node: Node) -> bool:
-    return node.op == "power" and node.attr.denominator > 1
+    return [node for node in walk(h) if node in used and needs_no_negative(node)]
 
 
 def _is_undefined(relaxed: Relaxation, node: Node) -> np.ndarray:
     """The cells on all of which some element of the operation is undefined."""
     span = relaxed.forms[node.args[0]].span
-    return np.asarray((span.signs() < 0 if _is_root(node) else span.at_most(0)).any(axis=1))
+    return np.asarray((span.signs() < 0 if node.op == "power" else span.at_most(0)).any(axis=1))
 
 
 def _traced_error(relaxed: Relaxation, root: Node, element: int) -> Array:

@@ -10,7 +10,7 @@ from analytic_check.kernel.fields import Field
 from analytic_check.kernel.identity import vanishes
 from analytic_check.kernel.zero_count import require_zeros
 from analytic_check.network import build
-from analytic_check.network.calculus import is_partial, is_piecewise
+from analytic_check.network.calculus import is_partial, is_piecewise, needs_no_negative, needs_no_zero
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point
@@ -53,14 +53,6 @@ def require_undefined(h: Node, point: Point, evidence: Field, context: Context) 
             vanishes(argument, hull([point]), frozenset(), False, bits, context.arithmetic), "the argument may not be 0"
         )
     require(is_used(h, node, index, hull([point]), bits, context), "h is not shown to use the undefined part")
-
-
-def needs_no_negative(node: Node) -> bool:
-    return node.attr == "log" if node.op == "apply" else node.op == "power" and node.attr.denominator > 1
-
-
-def needs_no_zero(node: Node) -> bool:
-    return node.attr == "log" if node.op == "apply" else node.op == "power" and node.attr < 0
 
 
 def hull(points: list[Point]) -> Box:

@@ -1,36 +1,21 @@
 """Exact derivatives, as graphs."""
 
-from collections.abc import Callable, Mapping
-from fractions import Fraction
+from collections.abc import Mapping
 
 import numpy as np
 
 from analytic_check import budget
 from analytic_check.network import build
-from analytic_check.network.build import PI, add, apply, mul, neg, power, sub
+from analytic_check.network.build import add, apply, mul, power
 from analytic_check.network.graph import Node, walk
-
-# The derivative of each primitive at t. `step` is 1 or 0 by the sign of t, and undefined at 0.
-SLOPES: dict[str, Callable[[Node], Node]] = {
-    "exp": lambda t: apply("exp", t),
-    "log": lambda t: power(t, -1),
-    "sin": lambda t: apply("cos", t),
-    "cos": lambda t: neg(apply("sin", t)),
-    "atan": lambda t: power(add(1, power(t, 2)), -1),
-    "erfc": lambda t: mul(mul(-2, power(PI, Fraction(-1, 2))), apply("exp", neg(power(t, 2)))),
-    "tanh": lambda t: sub(1, power(apply("tanh", t), 2)),
-    "sigmoid": lambda t: mul(apply("sigmoid", t), apply("sigmoid", neg(t))),
-    "softplus": lambda t: apply("sigmoid", t),
-    "relu": lambda t: apply("step", t),
-    "step": lambda t: mul(0, apply("step", t)),
-}
+from analytic_check.network.primitives import PRIMITIVES
 
 
 def slope(node: Node) -> Node:
     """The derivative of an `apply` or `power` node in its own argument."""
     (t,) = node.args
     if node.op == "apply":
-        return SLOPES[node.attr](t)
+        return PRIMITIVES[node.attr].derivative(build, t)
     return mul(node.attr, power(t, node.attr - 1)) if node.attr else mul(0, t)
 
 
@@ -53,16 +38,44 @@ def partial(root: Node, inputs: int, index: int) -> Node:
     return derivative(root, {build.inputs(inputs): build.const(np.eye(1, inputs, index))})
 
 
+def needs_no_negative(node: Node) -> bool:
+    """Whether the operation is a logarithm or a root."""
+    return (
+        PRIMITIVES[node.attr].positive_only if node.op == "apply" else node.op == "power" and node.attr.denominator > 1
+    )
+
+
+def needs_no_zero(node: Node) -> bool:
+    """Whether it is a logarithm or a division. A jump does not count: it may stand in a derivative that exists."""
+    return PRIMITIVES[node.attr].positive_only if node.op == "apply" else node.op == "power" and node.attr < 0
+
+
+def has_corner(node: Node) -> bool:
+    return node.op == "apply" and PRIMITIVES[node.attr].kink == "corner"
+
+
+def has_jump(node: Node) -> bool:
+    return node.op == "apply" and PRIMITIVES[node.attr].kink == "jump"
+
+
 def is_partial(node: Node) -> bool:
     """Whether the operation is undefined for some real arguments."""
-    if node.op == "power":
-        return node.attr < 0 or node.attr.denominator > 1
-    return node.op == "apply" and node.attr in ("log", "step")
+    return needs_no_negative(node) or needs_no_zero(node) or has_jump(node)
 
 
 def is_piecewise(node: Node) -> bool:
     """Whether the operation switches formula with the sign of its first argument."""
-    return node.op == "where" or (node.op == "apply" and node.attr in ("relu", "step"))
+    return node.op == "where" or (node.op == "apply" and PRIMITIVES[node.attr].kink is not None)
+
+
+def is_wave(node: Node) -> bool:
+    """Whether the operation is a primitive that both rises and falls."""
+    return node.op == "apply" and not PRIMITIVES[node.attr].direction
+
+
+def branches(node: Node, args: tuple[Node, ...]) -> tuple[Node, ...]:
+    """What a piecewise operation is, on these arguments, where the first is positive and where it is negative."""
+    return args[1:] or (args[0] if has_corner(node) else build.const(1), build.const(0))
 
 
 def _zeros(like: Node) -> Node:

@@ -29,9 +29,8 @@ import numpy as np
 
 from analytic_check import limits
 from analytic_check.errors import InputError
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
-
-PRIMITIVES = ("exp", "log", "sin", "cos", "atan", "erfc", "tanh", "sigmoid", "softplus", "relu", "step")
 
 
 class Node:

@@ -15,9 +15,9 @@ from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel.claims import Context, Json
 from analytic_check.kernel.fields import Field, point_json
 from analytic_check.kernel.regularity import hazards
-from analytic_check.kernel.singularity import hull, inside, needs_no_negative, needs_no_zero, require_singular, sign_at
+from analytic_check.kernel.singularity import hull, inside, require_singular, sign_at
 from analytic_check.network import build
-from analytic_check.network.calculus import is_partial
+from analytic_check.network.calculus import has_corner, has_jump, is_partial, needs_no_negative, needs_no_zero
 from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point, brief, last_place
@@ -223,9 +223,9 @@ def _rounded(value: Fraction, scale: Fraction) -> Fraction:
 
 
 def _cause(h: Node, node: Node, i: int, place: Box, box: Box) -> str:
-    if node.op == "where" or node.attr == "relu":
+    if node.op == "where" or has_corner(node):
         return "a kink" if node.op == "apply" else "a switch between two formulas"
-    if node.attr == "step":
+    if has_jump(node):
         return "a derivative across a kink"
     if needs_no_negative(node):
         name = "a logarithm" if node.op == "apply" else "a root"

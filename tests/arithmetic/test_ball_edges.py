@@ -16,7 +16,7 @@ from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.arithmetic.precise import float_below
 from analytic_check.errors import InputError
 from analytic_check.network import build
-from analytic_check.network.graph import PRIMITIVES
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.numbers import Interval
 
 MP, X = reals.mpmath_reals(), build.inputs(1)

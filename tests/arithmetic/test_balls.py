@@ -13,7 +13,7 @@ from random_graphs import graphs, rationals
 from analytic_check.arithmetic import reals, series, signs
 from analytic_check.kernel.regularity import signs_on
 from analytic_check.network import build, calculus
-from analytic_check.network.graph import PRIMITIVES
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.numbers import Interval
 
 BACKENDS = st.sampled_from([reals.arb_reals(), reals.mpmath_reals()])
@@ -33,7 +33,7 @@ def holds(ball, truth, slack=Fraction(1, 10**150)):
 
 
 @settings(max_examples=400)
-@given(BACKENDS, st.sampled_from(PRIMITIVES), rationals, rationals, SCALES, st.integers(2, 200))
+@given(BACKENDS, st.sampled_from(list(PRIMITIVES)), rationals, rationals, SCALES, st.integers(2, 200))
 def test_functions_enclose_on_wide_and_thin_balls(backend, name, a, b, scale, bits):
     lo, hi = sorted((a * scale, b * scale))
     with backend.precision(bits):

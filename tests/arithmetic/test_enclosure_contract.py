@@ -11,7 +11,7 @@ import pytest
 from analytic_check.arithmetic.choice import Arithmetic
 from analytic_check.arithmetic.spans import Spans
 from analytic_check.network import build
-from analytic_check.network.graph import PRIMITIVES
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.numbers import Interval
 
 X, SLACK = build.inputs(1), Fraction(1, 10**6)

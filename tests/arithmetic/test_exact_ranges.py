@@ -21,7 +21,8 @@ from analytic_check.arithmetic.rational_signs import rational_signs
 from analytic_check.errors import NotProved
 from analytic_check.kernel.inequality import algebra_suffices
 from analytic_check.network import build
-from analytic_check.network.graph import PRIMITIVES, walk
+from analytic_check.network.graph import walk
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Interval
 from analytic_check.readers.expressions import read_expression

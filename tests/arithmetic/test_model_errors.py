@@ -16,7 +16,7 @@ from analytic_check.arithmetic.reverse import jacobian
 from analytic_check.arithmetic.spans import Spans
 from analytic_check.arithmetic.taylor_form import ORDER, taylor_range
 from analytic_check.network import build
-from analytic_check.network.graph import PRIMITIVES
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.provers.plain import sample
 from analytic_check.readers.expressions import read_expression
 

@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from analytic_check.arithmetic import reals
-from analytic_check.network.graph import PRIMITIVES
+from analytic_check.network.primitives import PRIMITIVES
 
 ARB, MPMATH = reals.arb_reals(), reals.mpmath_reals()
 BITS = st.integers(2, 130)

@@ -11,7 +11,7 @@ from analytic_check.arithmetic.float_balls import Balls
 from analytic_check.arithmetic.jets import Jets
 from analytic_check.arithmetic.precise import Precise
 from analytic_check.arithmetic.reals import arb_reals
-from analytic_check.network.graph import PRIMITIVES
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
 
 ARB = arb_reals()

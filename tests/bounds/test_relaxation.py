@@ -9,13 +9,14 @@ import oracle
 import pytest
 
 from analytic_check.arithmetic.choice import Arithmetic
-from analytic_check.arithmetic.local_models import FIFTH_DERIVATIVES, NODES
+from analytic_check.arithmetic.local_models import NODES
 from analytic_check.arithmetic.rational_signs import rational_signs
 from analytic_check.arithmetic.taylor_form import taylor_range
 from analytic_check.kernel.cover import Cells, enclose
 from analytic_check.network import build, calculus
 from analytic_check.network.activations import ACTIVATIONS
-from analytic_check.network.graph import PRIMITIVES, walk
+from analytic_check.network.graph import walk
+from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.numbers import Interval
 from analytic_check.provers.plain import sample
 
@@ -37,7 +38,7 @@ def random_graph(rng, inputs):
         makers = [
             lambda a, b: build.add(a, b),
             lambda a, b: build.mul(*rng.sample([a, b], 2)),
-            lambda a, b: build.apply(rng.choice(PRIMITIVES), a),
+            lambda a, b: build.apply(rng.choice(list(PRIMITIVES)), a),
             lambda a, b: rng.choice(list(ACTIVATIONS.values()))(a),
             lambda a, b: build.power(a, rng.choice(EXPONENTS)),
             lambda a, b: build.where(*rng.sample([a, b, sized(1)], 3)),
@@ -88,13 +89,13 @@ def test_ranges_hold_the_true_values(arithmetic, bits, graphs, count):
         assert np.mean([check_containment(seed, arithmetic, bits, count) for seed in range(graphs)]) > 0.5
 
 
-@pytest.mark.parametrize("name", FIFTH_DERIVATIVES)
+@pytest.mark.parametrize("name", [n for n, f in PRIMITIVES.items() if f.fifth_derivative and not f.positive_only])
 def test_the_bounds_on_fifth_derivatives_are_sharp(name):
     derivative = build.apply(name, build.inputs(1))
     for _ in range(5):
         derivative = calculus.partial(derivative, 1, 0)
     largest = np.abs(sample(derivative, np.linspace(-8, 8, 16001)[:, None])).max()
-    assert 0.99 < largest / FIFTH_DERIVATIVES[name] <= 1 + 1e-12
+    assert 0.99 < largest / PRIMITIVES[name].fifth_derivative <= 1 + 1e-12
 
 
 def test_the_product_of_distances_to_the_nodes_is_small():

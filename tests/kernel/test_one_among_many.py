@@ -26,9 +26,10 @@ from analytic_check.kernel.regions import require_regions
 from analytic_check.kernel.regularity import require_regular
 from analytic_check.kernel.rules import basin, bound, interpolant, learnability
 from analytic_check.kernel.rules import volume as volume_rule
-from analytic_check.kernel.singularity import is_used, needs_no_zero
+from analytic_check.kernel.singularity import is_used
 from analytic_check.kernel.zero_count import require_zeros
 from analytic_check.network import build
+from analytic_check.network.calculus import needs_no_zero
 from analytic_check.network.problem import Constraint, Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Interval

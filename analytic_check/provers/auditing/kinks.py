@@ -5,7 +5,8 @@ from contextlib import suppress
 from analytic_check import budget
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.explain.causes import Cause
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.calculus import has_jump
+from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 from analytic_check.provers.answer import Answer
@@ -14,12 +15,8 @@ from analytic_check.provers.regularity import Singularity, find_singular
 _WORDS = "a derivative across a kink"
 
 
-def _is_step(node: Node) -> bool:
-    return node.op == "apply" and node.attr == "step"
-
-
 def differentiates_kinks(problem: Problem) -> bool:
-    return any(map(_is_step, walk(problem.h)))
+    return any(map(has_jump, walk(problem.h)))
 
 
 def crossed_kink(problem: Problem, box: Box) -> Singularity | None:
@@ -27,7 +24,7 @@ def crossed_kink(problem: Problem, box: Box) -> Singularity | None:
     if differentiates_kinks(problem) and problem.has_values:
         with suppress(OutOfTime, NotProved), budget.searching(0.2):
             found = find_singular(problem.h, box, kinks=False)
-            return found if found and _is_step(found.node) else None
+            return found if found and has_jump(found.node) else None
     return None
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from analytic_check import budget
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.explain.causes import Cause
+from analytic_check.network.calculus import has_corner
 from analytic_check.network.graph import substitute, walk
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
@@ -34,7 +35,7 @@ def near_misses(problem: Problem, box: Box, model: Model) -> Iterator[tuple[str,
 
 def _spoiling_clamp(problem: Problem, box: Box, model: Model) -> str | None:
     """The last kink, if the constraint holds for all weights without it, as with the eps of a normalisation."""
-    kinks = [node for node in walk(problem.network) if node.op == "apply" and node.attr == "relu"]
+    kinks = [node for node in walk(problem.network) if has_corner(node)]
     if not kinks:
         return None
     unclamped = Problem(

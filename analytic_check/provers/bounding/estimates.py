@@ -6,6 +6,7 @@ import numpy as np
 
 from analytic_check.arithmetic.arrays import Enclosures
 from analytic_check.arithmetic.float64 import Float64
+from analytic_check.network.calculus import is_wave
 from analytic_check.network.graph import Node, moving_nodes, walk
 from analytic_check.numbers import Interval
 from analytic_check.provers.plain import Plain
@@ -14,10 +15,7 @@ from analytic_check.provers.plain import Plain
 def can_estimate(root: Node) -> bool:
     """A wave's range and a product of two moving matrices are found on a ball, which one float cannot stand for."""
     moving = moving_nodes(walk(root))
-    return not any(
-        node.attr in ("sin", "cos") if node.op == "apply" else node.op == "matmul" and moving.issuperset(node.args)
-        for node in moving
-    )
+    return not any(is_wave(node) or (node.op == "matmul" and moving.issuperset(node.args)) for node in moving)
 
 
 class Estimates(Plain, Enclosures):

@@ -8,6 +8,7 @@ from analytic_check.errors import NotProved
 from analytic_check.kernel.cover import PRECISIONS
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.violation import at_points
+from analytic_check.network.calculus import has_corner, needs_no_negative
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point, has_text, round_down
@@ -22,8 +23,7 @@ class Floor:
         self._ladder = [bits for bits in PRECISIONS if _is_allowed(bits, problem.h)]
         self._is_cheap = products(order) < 5000
         self._is_rational = not any(
-            node.attr != "relu" if node.op == "apply" else node.op == "power" and node.attr.denominator > 1
-            for node in order
+            not has_corner(node) if node.op == "apply" else needs_no_negative(node) for node in order
         )
 
     def offer(self, points: Sequence[Point], promising: bool = False) -> None:

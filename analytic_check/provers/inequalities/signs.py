@@ -15,6 +15,7 @@ from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.inequality import Fact, algebra_suffices, ranges_on, ranges_suffice
 from analytic_check.network import build
+from analytic_check.network.calculus import is_wave
 from analytic_check.network.graph import Node, dependents, first_reached, moving_nodes, products, symbols_in, walk
 from analytic_check.numbers import Box
 from analytic_check.provers import suspects
@@ -102,7 +103,7 @@ def _cuts(g: Node, inputs: int) -> Iterator[frozenset[Node]]:
     """After whole layers, from the output down. Waves are always cut: the algebra would make them complex."""
     order = walk(g)
     moving = moving_nodes(order)
-    waves = {node for node in order if node.op == "apply" and node.attr in ("sin", "cos")}
+    waves = {node for node in order if is_wave(node)}
     if cuts := curvature_cuts(g, inputs):
         yield cuts
     ladder = list(cut_ladder(g, symbols_in(g)))
