@@ -33,6 +33,9 @@ class ArrayInterpreter(ABC):
         """numpy's a @ b, for two matrices or two stacks of them."""
         return a @ b
 
+    def total(self, a: Array, axis: int) -> Array:
+        return a.sum(axis)
+
     def concatenate(self, parts: Sequence[Array]) -> Array:
         """Along the last axis, repeating a part that is the same for the whole batch."""
         batch = np.broadcast_shapes(*(part.shape[:-1] for part in parts))

@@ -19,6 +19,7 @@ from analytic_check.arithmetic.interpreter import step
 from analytic_check.arithmetic.local_models import LocalModel, Modeller
 from analytic_check.arithmetic.spans import Span, Spans
 from analytic_check.network.graph import Node, walk
+from analytic_check.network.transposes import transpose
 
 Signs = Mapping[Node, tuple[np.ndarray, np.ndarray]]  # where a value is >= 0, and where <= 0
 
@@ -203,25 +204,9 @@ class Relaxation:
                     continue
                 for place, arg in enumerate(node.args):
                     if self.forms[arg].drift is not None:
-                        _accumulate(pending, arg, self._transposed(node, place, weight))
+                        factor = self.forms[node.args[1 - place]].centre if node.op in ("mul", "matmul") else None
+                        _accumulate(pending, arg, transpose(self.e, node, place, weight, factor))
         return weights
-
-    def _transposed(self, node: Node, place: int, weight: Array) -> Array:
-        e, arg, leading = self.e, node.args[place], weight.shape[:-1]
-        if node.op == "gather":
-            start = sum(earlier.size for earlier in node.args[:place])
-            copies = _copies(node.attr - start, arg.size)
-            gathered = e.gather([weight, e.floats(np.zeros(1))], copies)
-            return gathered[..., 0, :] if len(copies) == 1 else gathered.sum(-2)
-        if node.op in ("add", "weight"):
-            return _summed_to(weight, arg)
-        factor = self.forms[node.args[1 - place]].centre
-        if node.op == "mul":
-            return _summed_to(weight * factor, arg)
-        (p, q, r), flat = node.attr, weight.reshape(-1, node.size)
-        if place == 0:
-            return e.matmul(flat, factor.reshape(q, r).swapaxes(0, 1).reshape(1, -1), (p, r, q)).reshape(*leading, -1)
-        return e.matmul(factor.reshape(p, q).swapaxes(0, 1).reshape(1, -1), flat, (q, p, r)).reshape(*leading, -1)
 
 
 def _total(parts: Sequence[Array]) -> Array:
@@ -235,14 +220,3 @@ def _accumulate(totals: dict[Node, Array], node: Node, part: Array) -> None:
 def _summed_to(weight: Array, argument: Node) -> Array:
     """An argument of size 1 was repeated, so its weight is the sum of its copies' weights."""
     return weight if weight.shape[-1] == argument.size else weight.sum(-1)[..., None]
-
-
-def _copies(indices: np.ndarray, size: int) -> np.ndarray:
-    """Column i lists the places where i stands among the indices, padded with the place after the last."""
-    places = np.flatnonzero((indices >= 0) & (indices < size))
-    places = places[np.argsort(indices[places], kind="stable")]
-    sources = indices[places]
-    ranks = np.arange(len(places)) - np.searchsorted(sources, sources)
-    table = np.full((ranks.max(initial=0) + 1, size), len(indices))
-    table[ranks, sources] = places
-    return table

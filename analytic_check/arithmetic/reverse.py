@@ -1,7 +1,7 @@
 """Jacobians by reverse mode, over any kind of array.
 
 Each wanted row of the Jacobian is one entry of a batch, and only the wanted columns are ever formed. For a dense
-layer an entry is then one product: an input of the layer times the sensitivity of one of its outputs.
+layer an entry is then one product: an input of the layer times the adjoint of one of its outputs.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,8 +14,9 @@ from analytic_check.arithmetic.interpreter import run, trace
 from analytic_check.network.calculus import slope
 from analytic_check.network.graph import Node
 from analytic_check.network.tensor import Tensor
+from analytic_check.network.transposes import transpose
 
-_BLOCK = 1 << 22  # about how many sensitivities one pass holds
+_BLOCK = 1 << 22  # about how many adjoints one pass holds
 
 
 def jacobian(
@@ -52,8 +53,8 @@ class _Sweep:
         self.interpreter, self.sources, self.columns = interpreter, sources, columns
         self.values = trace([root], interpreter, given)
         self.slopes: dict[Node, Array] = {}
-        # The elements of each node that may move with a wanted column. Sensitivities are kept for these alone.
-        self.live = _shares(np.unique(columns), sources)
+        # The elements of each node that may move with a wanted column. Adjoints are kept for these alone.
+        self.live = _by_source(np.unique(columns), sources)
         for node in self.values:
             if node not in given and any(arg in self.live for arg in node.args):
                 moving = np.isin(node.attr, self._live_in(node.args)) if node.op == "gather" else np.ones(node.size)
@@ -72,10 +73,10 @@ class _Sweep:
         for node in reversed(self.values):
             if node in found and node not in self.sources:
                 budget.tick()
-                sensitivity = found.pop(node)
+                adjoint = found.pop(node)
                 for place, arg in enumerate(node.args):
-                    if arg in self.live and (share := self._pull(node, place, sensitivity, batch)) is not None:
-                        found[arg] = found[arg] + share if arg in found else share
+                    if arg in self.live and (part := self._pull(node, place, adjoint, batch)) is not None:
+                        found[arg] = found[arg] + part if arg in found else part
         parts = [
             found[source] if source in found else self._constant(np.zeros((len(rows), len(self.live[source]))))
             for source in self.sources
@@ -86,60 +87,32 @@ class _Sweep:
     def _constant(self, values: np.ndarray) -> Array:
         return self.interpreter.const(Tensor(values.astype(np.float64))).reshape(*values.shape)
 
-    def _pull(self, node: Node, place: int, sensitivity: Array, batch: np.ndarray) -> Array | None:
-        """What the node's sensitivity adds to that of one argument's live elements. None is zero."""
-        arg = node.args[place]
-        wanted = self.live[arg]
+    def _pull(self, node: Node, place: int, adjoint: Array, batch: np.ndarray) -> Array | None:
+        """What the node's adjoint adds to that of one argument's live elements. None is zero."""
+        arg, factor = node.args[place], None
         match node.op:
-            case "gather":
-                start = sum(part.size for part in node.args[:place])
-                return self._scatter(sensitivity, node.attr[self.live[node]] - start, wanted)
-            case "matmul":
-                return self._pull_product(node, place, sensitivity, _for(self.values[node.args[1 - place]], batch))
-            case "mul":
-                sensitivity = sensitivity * _for(self.values[node.args[1 - place]], batch)
+            case "mul" | "matmul":
+                factor = _for(self.values[node.args[1 - place]], batch)
             case "apply" | "power":
                 if node not in self.slopes:
                     known = {part: self.values[part] for part in (arg, node)}
                     self.slopes[node] = run(slope(node), self.interpreter, known)
-                sensitivity = sensitivity * _for(self.slopes[node], batch)
+                factor = _for(self.slopes[node], batch)
             case "where" if place == 0:
                 return None
             case "where":
                 zero = self.interpreter.number(0)
-                branches = (sensitivity, zero) if place == 1 else (zero, sensitivity)
-                sensitivity = self.interpreter.where(_for(self.values[node.args[0]], batch), *branches)
-        if arg.size < node.size:
-            return sensitivity.sum(1).reshape(-1, 1)
-        return sensitivity if len(wanted) == arg.size else sensitivity[:, wanted]
-
-    def _pull_product(self, node: Node, place: int, sensitivity: Array, other: Array) -> Array:
-        p, q, r = node.attr
-        wanted = self.live[node.args[place]]
-        if place == 0:
-            if r == 1:
-                return sensitivity[:, wanted // q] * other[:, wanted % q]
-            return self.interpreter.matmul(sensitivity, other[:, _transposed(q, r)], (p, r, q))[:, wanted]
-        if p == 1:
-            return other[:, wanted // r] * sensitivity[:, wanted % r]
-        return self.interpreter.matmul(other[:, _transposed(p, q)], sensitivity, (q, p, r))[:, wanted]
-
-    def _scatter(self, sensitivity: Array, origins: np.ndarray, wanted: np.ndarray) -> Array | None:
-        """For each wanted element, the sum of the sensitivities whose origin it is."""
-        order = np.argsort(origins, kind="stable")
-        first, last = (np.searchsorted(origins[order], wanted, side) for side in ("left", "right"))
-        copies = int((last - first).max())
-        if not copies:
-            return None
-        if copies == 1 and (last > first).all():
-            return sensitivity[:, order[first]]
-        places = first[:, None] + np.arange(copies)
-        table = np.where(places < last[:, None], order[np.minimum(places, len(order) - 1)], len(order))
-        padded = self.interpreter.gather([sensitivity, self.interpreter.number(0)], table.ravel())
-        return padded.reshape(-1, *table.shape).sum(2)
+                branches = (adjoint, zero) if place == 1 else (zero, adjoint)
+                adjoint = self.interpreter.where(_for(self.values[node.args[0]], batch), *branches)
+            case "gather":
+                # Even a zero would carry an undefined slope of an unused argument into the result.
+                start = sum(part.size for part in node.args[:place])
+                if not np.isin(node.attr - start, self.live[arg]).any():
+                    return None
+        return transpose(self.interpreter, node, place, adjoint, factor, self.live[arg], self.live[node])
 
 
-def _shares(columns: np.ndarray, sources: Sequence[Node]) -> dict[Node, np.ndarray]:
+def _by_source(columns: np.ndarray, sources: Sequence[Node]) -> dict[Node, np.ndarray]:
     ends = np.cumsum([source.size for source in sources])
     parts = np.split(columns, np.searchsorted(columns, ends[:-1]))
     return {s: part - (end - s.size) for s, part, end in zip(sources, parts, ends, strict=True) if len(part)}
@@ -147,7 +120,3 @@ def _shares(columns: np.ndarray, sources: Sequence[Node]) -> dict[Node, np.ndarr
 
 def _for(value: Array, batch: np.ndarray) -> Array:
     return value if value.shape[0] == 1 else value[batch]
-
-
-def _transposed(height: int, width: int) -> np.ndarray:
-    return np.arange(height * width).reshape(height, width).T.ravel()

@@ -17,7 +17,8 @@ from analytic_check.kernel.patterns import Vanishing
 from analytic_check.kernel.violation import forbidden_signs
 from analytic_check.network import build
 from analytic_check.network.calculus import needs_no_negative
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import Node
+from analytic_check.network.transposes import used_elements
 
 WHOLE = 1 << 30  # shares of a cell are counted in these parts, so that their sums are exact
 _MOST_SLOPES, _LEAST_SLOPE = 8, 1 / 64  # further slopes, and slighter ones, count as error
@@ -85,15 +86,7 @@ def fatal_operations(h: Node) -> list[Node]:
 
     A step or a division at 0 is left out: under a unit that is off, it stands in a derivative that does exist.
     """
-    used = {h}
-    for node in reversed(walk(h)):
-        if node in used and node.op == "gather":
-            starts = np.cumsum([0, *(arg.size for arg in node.args)])
-            parts = zip(node.args, starts, strict=False)
-            used |= {arg for arg, start in parts if np.isin(start + np.arange(arg.size), node.attr).all()}
-        elif node in used:
-            used |= set(node.args[:1] if node.op == "where" else node.args)
-    return [node for node in walk(h) if node in used and needs_no_negative(node)]
+    return [node for node, used in used_elements(h, {}).items() if needs_no_negative(node) and used.all()]
 
 
 def _is_undefined(relaxed: Relaxation, node: Node) -> np.ndarray:

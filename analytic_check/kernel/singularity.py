@@ -1,7 +1,5 @@
 """Showing that a function is not analytic, or not defined, somewhere in a box."""
 
-import numpy as np
-
 from analytic_check import limits
 from analytic_check.arithmetic.interpreter import run, trace
 from analytic_check.errors import require
@@ -13,6 +11,7 @@ from analytic_check.network import build
 from analytic_check.network.calculus import is_partial, is_piecewise, needs_no_negative, needs_no_zero
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.lines import along
+from analytic_check.network.transposes import used_elements
 from analytic_check.numbers import Box, Interval, Point
 
 
@@ -79,27 +78,8 @@ def _part(h: Node, evidence: Field) -> tuple[Node, int, Node]:
 
 def is_used(h: Node, target: Node, index: int, box: Box, bits: int, context: Context) -> bool:
     """Whether h is computed from that element on all of the box: not dropped, and in no branch that is not taken."""
-    order = walk(h)
     with context.arithmetic.at(bits) as balls:
-        conditions = [node.args[0] for node in order if node.op == "where"]
+        conditions = [node.args[0] for node in walk(h) if node.op == "where"]
         values = trace(conditions, balls, {build.inputs(len(box)): balls.boxes([box])})
         signs = {condition: balls.signs(values[condition])[0] for condition in conditions}
-    used = {node: np.full(node.size, node == h) for node in order}
-    for node in reversed(order):
-        for arg, mask in zip(node.args, _used_arguments(node, used[node], signs), strict=True):
-            used[arg] |= mask if mask.size == arg.size else mask.any()
-    return bool(used[target][index])
-
-
-def _used_arguments(node: Node, used: np.ndarray, signs: dict[Node, np.ndarray]) -> list[np.ndarray]:
-    if node.op == "gather":
-        sizes = [arg.size for arg in node.args]
-        flat = np.zeros(sum(sizes), dtype=bool)
-        flat[node.attr[used]] = True
-        return np.split(flat, np.cumsum(sizes)[:-1])
-    if node.op == "matmul":
-        p, q, r = node.attr
-        return [np.repeat(used.reshape(p, r).any(axis=1), q), np.tile(used.reshape(p, r).any(axis=0), q)]
-    if node.op == "where":
-        return [used, used & (signs[node.args[0]] > 0), used & (signs[node.args[0]] < 0)]
-    return [used] * len(node.args)
+    return bool(used_elements(h, signs)[target][index])

@@ -5,8 +5,7 @@ the factors W^T c are then the network's own forward derivatives, and cancel by 
 """
 
 from collections.abc import Collection, Iterator, Mapping
-
-import numpy as np
+from fractions import Fraction
 
 from analytic_check.arithmetic.algebra.exact import Exact, row
 from analytic_check.arithmetic.algebra.functions import Algebra
@@ -15,6 +14,7 @@ from analytic_check.arithmetic.arrays import Array
 from analytic_check.arithmetic.interpreter import trace
 from analytic_check.arithmetic.precise import each
 from analytic_check.network.graph import Node, products, walk
+from analytic_check.network.transposes import transpose
 
 _LINEAR = ("add", "gather", "mul", "matmul")
 
@@ -24,6 +24,13 @@ class _Naming(Exact):
 
     def dot(self, a: Array, b: Array) -> Array:
         return each(lambda p: self.algebra.named(p) if len(p) > 1 else p, super().dot(a, b))
+
+    def number(self, value: Fraction | int) -> Array:
+        return row([self.algebra.lift(value)])
+
+    def total(self, a: Array, axis: int) -> Array:
+        lines = a.swapaxes(axis, -1)
+        return row([self.algebra.total(line) for line in lines.reshape(-1, a.shape[axis])]).reshape(lines.shape[:-1])
 
     def apply(self, name: str, a: Array) -> Array:
         return each(getattr(self.algebra, name), a)
@@ -50,25 +57,10 @@ def elements(root: Node, top: Collection[Node], algebra: Algebra, given: Mapping
             if node not in regrouped:
                 terms += list((weight * values[node])[0])
                 continue
-            for arg, share in _shares(node, weight, places.get(node, 0), values, exact):
-                weights[arg] = weights[arg] + share if arg in weights else share
+            place = places.get(node)
+            algebra.spend(sum(arg.size for arg in node.args) if node.op == "gather" else 0)
+            for i, arg in enumerate(node.args):
+                if place in (None, i):
+                    part = transpose(exact, node, i, weight, None if place is None else values[node.args[1 - i]])
+                    weights[arg] = weights[arg] + part if arg in weights else part
         yield algebra.total(terms)
-
-
-def _shares(
-    node: Node, weight: Array, place: int, values: Mapping[Node, Array], exact: Exact
-) -> list[tuple[Node, Array]]:
-    """Arguments with weights, so that weight . node is the sum of their share . argument."""
-    if node.op == "gather":
-        sizes = [arg.size for arg in node.args]
-        exact.algebra.spend(sum(sizes))
-        scattered = row([exact.algebra.lift(0)] * sum(sizes))
-        np.add.at(scattered[0], node.attr, weight[0])
-        return list(zip(node.args, np.split(scattered, np.cumsum(sizes[:-1], dtype=int), axis=1), strict=True))
-    if node.op == "matmul":
-        (p, q, r), other = node.attr, values[node.args[1 - place]]
-        pair = (other.reshape(p, q).T, weight.reshape(p, r)) if place else (weight.reshape(p, r), other.reshape(q, r).T)
-        return [(node.args[place], exact.dot(*pair).reshape(1, -1))]
-    receivers = node.args if node.op == "add" else [node.args[place]]
-    share = weight if node.op == "add" else weight * values[node.args[1 - place]]
-    return [(arg, share if arg.size == node.size else row([exact.algebra.total(share[0])])) for arg in receivers]
