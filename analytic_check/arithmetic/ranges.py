@@ -46,10 +46,13 @@ class Range(NamedTuple):
 
 
 class Ranges:
-    """Use it inside `reals.precision`."""
+    """An interpreter. Elements lie along the last axis, after any axis of cells. Use it inside `reals.precision`."""
 
     def __init__(self, reals: Reals) -> None:
         self.reals = reals
+
+    def between(self, lo: np.ndarray, hi: np.ndarray) -> Range:
+        return Range.of(lo, hi)
 
     def const(self, tensor: Tensor) -> Range:
         if tensor.size > _EXACT_SIZE and tensor.is_float:
@@ -60,14 +63,14 @@ class Ranges:
         return Range.of(*_ends_of(self.reals.pi()))
 
     def gather(self, parts: Sequence[Range], indices: np.ndarray) -> Range:
-        return Range(*(np.concatenate(side)[indices] for side in zip(*parts, strict=True)))
+        return Range(*(np.hstack(side)[..., indices] for side in zip(*parts, strict=True)))
 
     def add(self, a: Range, b: Range) -> Range:
-        return Range.of(a.lo + b.lo, a.hi + b.hi)
+        return self.between(a.lo + b.lo, a.hi + b.hi)
 
     def mul(self, a: Range, b: Range) -> Range:
         corners = np.array([each(_times, x, y) for x in a for y in b])
-        return Range.of(corners.min(axis=0), corners.max(axis=0))
+        return self.between(corners.min(axis=0), corners.max(axis=0))
 
     def matmul(self, a: Range, b: Range, shape: Shape) -> Range:
         p, q, r = shape
@@ -75,10 +78,15 @@ class Ranges:
             a_down, a_up = (mask.reshape(p, q) for mask in (a.lo < 0, a.hi > 0))
             b_down, b_up = (mask.reshape(q, r) for mask in (b.lo < 0, b.hi > 0))
             return _by_signs((a_down @ b_up | a_up @ b_down).ravel(), (a_up @ b_up | a_down @ b_down).ravel())
-        terms = self.mul(Range(*(end.reshape(p, q, 1) for end in a)), Range(*(end.reshape(1, q, r) for end in b)))
-        return Range.of(terms.lo.sum(axis=1).ravel(), terms.hi.sum(axis=1).ravel())
+        cells = a.lo.shape[:-1]
+        rows, columns = (end.reshape(*cells, p, q, 1) for end in a), (end.reshape(*cells, 1, q, r) for end in b)
+        return self.between(*(end.sum(axis=-2).reshape(*cells, -1) for end in self.mul(Range(*rows), Range(*columns))))
 
     def power(self, a: Range, exponent: Fraction) -> Range:
+        if is_small_power(exponent):
+            nearest_zero = np.minimum(np.maximum(a.lo, 0), a.hi)
+            extremes = np.array([a.lo, nearest_zero, a.hi]) ** int(exponent)
+            return self.between(extremes.min(axis=0), extremes.max(axis=0))
         return Range.of(*np.frompyfunc(lambda lo, hi: self._power(lo, hi, exponent), 2, 2)(*a))
 
     def apply(self, name: str, a: Range) -> Range:
@@ -135,6 +143,10 @@ class Ranges:
             most = 0 if -f.keeps_sign_within <= lo <= hi <= 0 else most
         below, above = around(lo, hi)
         return max(least, below), min(most, above)
+
+
+def is_small_power(exponent: Fraction) -> bool:
+    return exponent.denominator == 1 and 0 < exponent <= 8
 
 
 def _times(x: End, y: End) -> End:

@@ -2,23 +2,37 @@
 
 import math
 from collections.abc import Sequence
-from functools import reduce
 
 import numpy as np
 
+from analytic_check.arithmetic.interpreter import step
+from analytic_check.arithmetic.ranges import Range, Ranges, is_small_power
 from analytic_check.network import calculus
 from analytic_check.network.graph import Node, walk
+from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, size_in_bits
 
-Ends = tuple[np.ndarray, np.ndarray]  # Fractions, of the shape (cells, size)
+_MOST_TERMS, _MOST_BITS = 16, 4000
 
-_MOST_TERMS, _MOST_BITS, _MOST_POWER = 16, 4000, 8
+
+class _Unrounded(Ranges):
+    """For polynomials on bounded cells, which need no balls and have no infinite ends."""
+
+    def __init__(self, cells: int) -> None:
+        self._cells = cells
+
+    def between(self, lo: np.ndarray, hi: np.ndarray) -> Range:
+        return Range(lo, hi)
+
+    def const(self, tensor: Tensor) -> Range:
+        values = np.array([tensor.fractions] * self._cells, dtype=object)
+        return Range(values, values)
 
 
 def rational_signs(order: Sequence[Node], boxes: Sequence[Box]) -> dict[Node, tuple[np.ndarray, np.ndarray]]:
     """For some of the nodes, which come arguments first: where they are >= 0 on each box, and where <= 0."""
     sides = np.array(boxes, dtype=object)
-    cells = sides[..., 0], sides[..., 1]
+    cells = Range(sides[..., 0], sides[..., 1])
     known = _ranges(order, cells)
     signs = {node: (lo >= 0, hi <= 0) for node, (lo, hi) in known.items()}
     for node in order:
@@ -29,59 +43,36 @@ def rational_signs(order: Sequence[Node], boxes: Sequence[Box]) -> dict[Node, tu
     return signs
 
 
-def _rises_from_a_corner(node: Node, cells: Ends) -> np.ndarray:
+def _rises_from_a_corner(node: Node, cells: Range) -> np.ndarray:
     """Where the mean value theorem, from the lowest corner or the highest, shows that the node is >= 0."""
     inputs = cells[0].shape[1]
     partials = [calculus.partial(node, inputs, axis) for axis in range(inputs)]
     slopes, shown = _ranges(walk(*partials), cells), np.zeros((len(cells[0]), node.size), bool)
     for corner, opposite in (cells, cells[::-1]):
-        there = _ranges(walk(node), (corner, corner))
+        there = _ranges(walk(node), Range(corner, corner))
         if node in there and all(partial in slopes for partial in partials):
-            steps = (opposite - corner).T[..., None]
+            moves = (opposite - corner).T[..., None]
             drops = (
-                np.minimum(0, np.minimum(*(end * step for end in slopes[p])))
-                for p, step in zip(partials, steps, strict=True)
+                np.minimum(0, np.minimum(*(end * move for end in slopes[p])))
+                for p, move in zip(partials, moves, strict=True)
             )
             shown |= there[node][0] + sum(drops) >= 0
     return shown
 
 
-def _ranges(order: Sequence[Node], cells: Ends) -> dict[Node, Ends]:
-    known: dict[Node, Ends] = {}
+def _ranges(order: Sequence[Node], cells: Range) -> dict[Node, Range]:
+    known: dict[Node, Range] = {}
     for node in order:
-        is_small = (math.prod(node.attr) if node.op == "matmul" else node.size) <= _MOST_TERMS
-        if is_small and all(arg in known for arg in node.args):
-            ends = _ends(node, [known[arg] for arg in node.args], cells)
-            if ends and max(size_in_bits(number) for end in ends for number in end.flat) <= _MOST_BITS:
+        if _is_small_polynomial(node) and all(arg in known for arg in node.args):
+            ends = cells if node.op == "input" else step(_Unrounded(len(cells.lo)), node, [known[a] for a in node.args])
+            if max(size_in_bits(number) for end in ends for number in end.flat) <= _MOST_BITS:
                 known[node] = ends
     return known
 
 
-def _ends(node: Node, args: list[Ends], cells: Ends) -> Ends | None:
-    match node.op, args:
-        case "input", []:
-            return cells
-        case "const", []:
-            values = np.array([node.attr.fractions] * len(cells[0]), dtype=object)
-            return values, values
-        case "weight", [value]:
-            return value
-        case "gather", _:
-            lo, hi = (np.hstack(parts)[:, node.attr] for parts in zip(*args, strict=True))
-            return lo, hi
-        case "add", [a, b]:
-            return a[0] + b[0], a[1] + b[1]
-        case "mul", [a, b]:
-            return _around([x * y for x in a for y in b])
-        case "matmul", [a, b]:
-            p, q, r = node.attr
-            lo, hi = _around([x.reshape(-1, p, q, 1) * y.reshape(-1, 1, q, r) for x in a for y in b])
-            return lo.sum(axis=2).reshape(-1, p * r), hi.sum(axis=2).reshape(-1, p * r)
-        case "power", [(lo, hi)] if node.attr.denominator == 1 and 0 < node.attr <= _MOST_POWER:
-            nearest_zero = np.minimum(np.maximum(lo, 0), hi)
-            return _around([end ** int(node.attr) for end in (lo, nearest_zero, hi)])
-    return None
-
-
-def _around(candidates: list[np.ndarray]) -> Ends:
-    return reduce(np.minimum, candidates), reduce(np.maximum, candidates)
+def _is_small_polynomial(node: Node) -> bool:
+    if (math.prod(node.attr) if node.op == "matmul" else node.size) > _MOST_TERMS:
+        return False
+    if node.op in ("power", "weight"):
+        return is_small_power(node.attr) if node.op == "power" else bool(node.args)
+    return node.op in ("input", "const", "gather", "add", "mul", "matmul")
