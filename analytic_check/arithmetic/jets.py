@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cache, reduce
+from functools import reduce
 from itertools import zip_longest
 
 import numpy as np
@@ -27,7 +27,7 @@ class Jets:
     def __init__(self, base: ArrayInterpreter, order: int) -> None:
         self.base, self.length = base, order + 1
         self._numbers: dict[Fraction | int, Array] = {}
-        self._line: Jet | None = None
+        self._powers: dict[tuple[int, int], tuple[Array, Array]] = {}
 
     def number(self, value: Fraction | int) -> Array:
         if value not in self._numbers:
@@ -72,11 +72,9 @@ class Jets:
             return y
         if exponent.denominator == 1 and exponent > 0 and len(a) == 2:
             # The binomial theorem, since the terms of a polynomial are mostly powers of a line.
-            if a is not self._line:
-                self._line, self._line_power = a, cache(lambda order, n: self.base.power(a[order], Fraction(n)))
-            n, power = int(exponent), self._line_power
+            n, power = int(exponent), self._whole_power
             orders = range(1, min(n + 1, self.length))
-            return y + [self.number(math.comb(n, k)) * power(0, n - k) * power(1, k) for k in orders]
+            return y + [self.number(math.comb(n, k)) * power(a[0], n - k) * power(a[1], k) for k in orders]
         if exponent.denominator == 1 and exponent > 0:
             half = self.power(a, exponent // 2 + Fraction(0)) if exponent > 1 else None
             whole = a if half is None else self.mul(self.mul(half, half), a) if exponent % 2 else self.mul(half, half)
@@ -86,6 +84,12 @@ class Jets:
             terms = (self.number((exponent + 1) * j / k - 1) * a[j] * y[k - j] for j in range(1, min(k + 1, len(a))))
             y.append(inverse * _sum(terms))
         return y
+
+    def _whole_power(self, a: Array, n: int) -> Array:
+        # Arrays never change, and the entry holds on to `a`, so that no other array gets its id.
+        if (id(a), n) not in self._powers:
+            self._powers[id(a), n] = a, self.base.power(a, Fraction(n))
+        return self._powers[id(a), n][1]
 
     def apply(self, name: str, a: Jet) -> Jet:
         y = [self.base.apply(name, a[0])]

@@ -32,18 +32,19 @@ class Term:
 
 @dataclass(frozen=True)
 class LocalModel:
-    """The value is `level`, plus the terms, plus a rest that is at most `noise` in size.
+    """The value is `level`, plus the terms, plus a rest that is at most `error` in size.
 
-    With a `bend`, the rest is within `error` of bend * (a - pivot) * (b - pivot) - sag, where a and b are the
-    arguments of the first term and of the last. Slopes are exact. Elsewhere a ball stands for some number in it.
+    With a `quadratic` coefficient k, the rest is within `quadratic_error` of k (a - pivot) (b - pivot) - `offset`,
+    where a and b are the arguments of the first term and of the last.
+    Slopes are exact. Elsewhere a ball stands for some number in it.
     """
 
     terms: Sequence[Term]
     level: Array
-    noise: Array
-    bend: Array | None = None
-    sag: Array | None = None
-    error: Array | None = None
+    error: Array
+    quadratic: Array | None = None
+    offset: Array | None = None
+    quadratic_error: Array | None = None
 
 
 class Modeller:
@@ -62,7 +63,7 @@ class Modeller:
             return self._choice(node, *args)
         if node.op == "matmul" or node.attr == 0 or has_jump(node):
             return LocalModel((), *self._centred(value))
-        return self._ramp(node, *args) if has_corner(node) else self._curve(node, args[0], value)
+        return self._corner(node, *args) if has_corner(node) else self._curve(node, args[0], value)
 
     def _centred(self, span: Span) -> tuple[Array, Array]:
         """An exact midpoint and radius. They are 0 for an undefined element, so that a slope of 0 can drop it."""
@@ -82,12 +83,12 @@ class Modeller:
     def _choice(self, node: Node, condition: Span, a: Span, b: Span) -> LocalModel:
         # Either branch is within |a - b| / 2 of their mean.
         first, second = self.spans.branches(condition)
-        share = np.broadcast_to(np.where(first, 1, np.where(second, 0, 0.5)), (len(first), node.size))
-        terms = [Term(node.args[i], self.zero, self.e.floats(slope)) for i, slope in ((1, share), (2, 1 - share))]
+        weight = np.broadcast_to(np.where(first, 1, np.where(second, 0, 0.5)), (len(first), node.size))
+        terms = [Term(node.args[i], self.zero, self.e.floats(slope)) for i, slope in ((1, weight), (2, 1 - weight))]
         apart = self.e.larger(a.hi - b.lo, b.hi - a.lo) * self.half
-        return LocalModel(terms, self.zero, self.e.select(share == 0.5, apart, self.zero))
+        return LocalModel(terms, self.zero, self.e.select(weight == 0.5, apart, self.zero))
 
-    def _ramp(self, node: Node, z: Span) -> LocalModel:
+    def _corner(self, node: Node, z: Span) -> LocalModel:
         # For a slope from 0 to 1, relu(z) - slope * z is convex and not negative.
         e, up = self.e, z.at_least(0)
         chord = e.middle(z.hi * e.power(z.hi - z.lo, Fraction(-1)))
@@ -104,24 +105,26 @@ class Modeller:
         points = mid + e.floats(np.array(NODES, dtype=np.float64)[:, None, None]) * radius
         values = step(e, node, [points])
         series = e.dot(e.const(_to_chebyshev()).reshape(5, 5), values.reshape(5, -1)).reshape(*values.shape)
-        level, linear, quadratic = series[0], series[1], series[2]
+        level, c1, c2 = series[0], series[1], series[2]
 
         # A coefficient that is only rounding error would give a wild slope.
         square, inverse = radius * radius, e.middle(e.power(radius, Fraction(-1)))
-        slope = self._or_zero(e.signs(linear) != 0, e.middle(linear * inverse))
-        bend = self._or_zero(e.signs(quadratic) != 0, e.middle(e.middle(quadratic + quadratic) * inverse * inverse))
-        sag = bend * square * self.half
-        misfit = e.magnitude(linear - slope * radius) + e.magnitude(quadratic - sag) + e.norm(series[3:], 0)
+        slope = self._or_zero(e.signs(c1) != 0, e.middle(c1 * inverse))
+        quadratic = self._or_zero(e.signs(c2) != 0, e.middle(e.middle(c2 + c2) * inverse * inverse))
+        offset = quadratic * square * self.half
+        misfit = e.magnitude(c1 - slope * radius) + e.magnitude(c2 - offset) + e.norm(series[3:], 0)
         remainder = self._fifth_derivative(node, points, values) * e.number(Fraction(1, 1440))
         error = e.upper(misfit + remainder * square * square * radius)
 
         # On a wide span, or next to a singularity, the span of the values says more.
         flat_level, flat_error = self._centred(value)
-        useful = e.nonnegative(flat_error - error - e.magnitude(sag) * self.half) & e.finite(level)
+        useful = e.nonnegative(flat_error - error - e.magnitude(offset) * self.half) & e.finite(level)
         if not useful.all():
-            slope, bend, sag = (self._or_zero(useful, part) for part in (slope, bend, sag))
+            slope, quadratic, offset = (self._or_zero(useful, part) for part in (slope, quadratic, offset))
             level, error = e.select(useful, level, flat_level), e.select(useful, error, flat_error)
-        return LocalModel([Term(node.args[0], mid, slope)], level, error + e.magnitude(sag), bend, sag, error)
+        return LocalModel(
+            [Term(node.args[0], mid, slope)], level, error + e.magnitude(offset), quadratic, offset, error
+        )
 
     def _fifth_derivative(self, node: Node, points: Array, values: Array) -> Array:
         """A bound on its size from the first point to the last."""

@@ -21,7 +21,7 @@ from analytic_check.arithmetic.spans import Span, Spans
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.transposes import transpose
 
-Signs = Mapping[Node, tuple[np.ndarray, np.ndarray]]  # where a value is >= 0, and where <= 0
+KnownSigns = Mapping[Node, tuple[np.ndarray, np.ndarray]]  # where a value is >= 0, and where <= 0
 
 _REFINED_ELEMENTS = 24  # a pass back for each element of a larger node costs more than the cells that it saves
 _QUADRATIC_INPUTS = 40
@@ -29,20 +29,20 @@ _QUADRATIC_INPUTS = 40
 
 @dataclass(frozen=True)
 class Form:
-    """The value lies in `span`, and is `centre` + `slopes` . u + the rests' share, which is at most `drift` in size.
+    """The value lies in `span`, and is `centre` + `slopes` . u + a sum of rests, at most `remainder` in size.
 
-    `slopes` has the shape (inputs, cells, size), and is None for a constant. `drift` is None if there are no rests.
+    `slopes` has the shape (inputs, cells, size), and is None for a constant. `remainder` is None without rests.
     """
 
     span: Span
     centre: Array
     slopes: Array | None = None
-    drift: Array | None = None
-    spread: Array | None = None  # the sum of the slopes' sizes, once the span has been narrowed by it
+    remainder: Array | None = None
+    slope_norm: Array | None = None  # the sum of the slopes' sizes, once the span has been narrowed by it
 
 
 class Relaxation:
-    def __init__(self, roots: Sequence[Node], enclosures: Enclosures, lo: Array, hi: Array, signs: Signs) -> None:
+    def __init__(self, roots: Sequence[Node], enclosures: Enclosures, lo: Array, hi: Array, signs: KnownSigns) -> None:
         """For the cells whose ends are the rows of the exact arrays lo and hi, with signs that are already known."""
         self.e, self.spans = enclosures, Spans(enclosures)
         self.modeller = Modeller(self.spans)
@@ -50,8 +50,7 @@ class Relaxation:
         self.ends, (self.cells, self.inputs) = (lo, hi), lo.shape
         self.forms: dict[Node, Form] = {}
         self.models: dict[Node, LocalModel] = {}
-        # For the search: each pass back leaves here the weights that it found.
-        self.weights: dict[tuple[Node, int], dict[Node, Array]] = {}
+        self._adjoints: dict[Node, list[dict[Node, Array]]] = {}
         for node in walk(*roots):
             budget.tick()
             self.forms[node] = self._input(lo, hi) if node.op == "input" else self._forward(node)
@@ -63,12 +62,21 @@ class Relaxation:
         """The range of each element on each cell, with exact ends of the shape (cells, size)."""
         form = self._narrowed(root)
         span, e = form.span, self.e
-        if form.drift is not None and root.size <= _REFINED_ELEMENTS:
-            for estimates in zip(*(self._backward(root, i) for i in range(root.size)), strict=True):
-                span = span.meet(*(e.concatenate(ends) for ends in zip(*estimates, strict=True)))
+        passes = [self._backward(form, index, adjoints) for index, adjoints in enumerate(self.adjoints(root))]
+        for estimates in zip(*passes, strict=True):
+            span = span.meet(*(e.concatenate(ends) for ends in zip(*estimates, strict=True)))
         known = np.broadcast_to(span.finite(), (self.cells, root.size))
         nothing = e.floats(np.full(1, np.nan))
         return self.spans.of(e.select(known, span.lo, nothing), e.select(known, span.hi, nothing))
+
+    def adjoints(self, root: Node) -> list[dict[Node, Array]]:
+        """For each element of the root, the weight in it of each local model's rest. Empty if no pass back is made."""
+        if self.forms[root].remainder is None or root.size > _REFINED_ELEMENTS:
+            return []
+        if root not in self._adjoints:
+            seeds = (self.e.floats(np.repeat(row[None], self.cells, axis=0)) for row in np.eye(root.size))
+            self._adjoints[root] = [self._pulled_back({root: seed}) for seed in seeds]
+        return self._adjoints[root]
 
     def _input(self, lo: Array, hi: Array) -> Form:
         centre = self.e.middle((lo + hi) * self.half)
@@ -80,11 +88,11 @@ class Relaxation:
         form = self.forms[node]
         if form.slopes is None:
             return replace(form, span=form.span.exact())
-        if form.spread is None:
-            spread = self.e.norm(form.slopes, 0)
-            reach = spread if form.drift is None else spread + form.drift
+        if form.slope_norm is None:
+            slope_norm = self.e.norm(form.slopes, 0)
+            reach = slope_norm if form.remainder is None else slope_norm + form.remainder
             span = form.span.meet(form.centre - reach, form.centre + reach)
-            form = self.forms[node] = replace(form, span=span, spread=spread)
+            form = self.forms[node] = replace(form, span=span, slope_norm=slope_norm)
         return form
 
     def _moves(self, node: Node) -> bool:
@@ -101,19 +109,19 @@ class Relaxation:
                 step(self.spans, node, [form.span for form in forms]),
                 step(e, node, [form.centre for form in forms]),
                 self._linear(node, [form.slopes for form in forms], lambda factor: factor),
-                self._linear(node, [form.drift for form in forms], e.magnitude),
+                self._linear(node, [form.remainder for form in forms], e.magnitude),
             )
         args = [self._narrowed(arg).span for arg in node.args]
         span = step(self.spans, node, args).exact()
         model = self.models[node] = self.modeller.model(node, args, span)
-        centre, slopes, drift = model.level, [], model.noise
+        centre, slopes, remainder = model.level, [], model.error
         for term in model.terms:
             form = self.forms[term.argument]
             centre = centre + term.slope * (form.centre - term.pivot)
             slopes += [] if form.slopes is None else [term.slope * form.slopes]
-            drift = drift if form.drift is None else drift + e.magnitude(term.slope) * form.drift
+            remainder = remainder if form.remainder is None else remainder + e.magnitude(term.slope) * form.remainder
         total = reduce(add, slopes) if slopes else e.floats(np.zeros((self.inputs, self.cells, node.size)))
-        return Form(span, centre, total, drift)
+        return Form(span, centre, total, remainder)
 
     def _linear(self, node: Node, parts: list[Array | None], treated: Callable[[Array], Array]) -> Array | None:
         """A linear operation without its constant term, on parts with any leading axes. None stands for zero."""
@@ -131,16 +139,14 @@ class Relaxation:
         args = [flat if self._moves(arg) else treated(self.forms[arg].centre) for arg in node.args]
         return step(e, node, args).reshape(*part.shape[:-1], node.size)
 
-    def _backward(self, root: Node, index: int) -> list[tuple[Array, Array]]:
+    def _backward(self, form: Form, index: int, weights: dict[Node, Array]) -> list[tuple[Array, Array]]:
         """Pairs of bounds on one element, of the shape (cells, 1): to first order, and to second."""
-        e, form = self.e, self.forms[root]
-        seed = e.floats(np.repeat(np.eye(1, root.size, index), self.cells, axis=0))
-        weights = self.weights[root, index] = self._pulled_back({root: seed})
+        e = self.e
         centre, slopes = form.centre[:, index], form.slopes[..., index]  # type: ignore[index]
-        noise = _total([(e.magnitude(weight) * self.models[node].noise).sum(-1) for node, weight in weights.items()])
-        reach = e.norm(slopes, 0) + noise
+        error = _total([(e.magnitude(weight) * self.models[node].error).sum(-1) for node, weight in weights.items()])
+        reach = e.norm(slopes, 0) + error
         estimates = [(centre - reach, centre + reach)]
-        if self.inputs <= _QUADRATIC_INPUTS and any(self.models[node].bend is not None for node in weights):
+        if self.inputs <= _QUADRATIC_INPUTS and any(self.models[node].quadratic is not None for node in weights):
             estimates.append(self._second_order(centre, slopes.swapaxes(0, 1), weights))
         return [(lo[:, None], hi[:, None]) for lo, hi in estimates]
 
@@ -149,38 +155,38 @@ class Relaxation:
 
         An `off` is a known shift plus rests. Those meet a factor that is linear in u, which is pulled back in turn.
         """
-        e, errors, quadratics = self.e, [], []
+        e, errors, matrices = self.e, [], []
         crossing: dict[Node, Array] = {}
         for node, weight in weights.items():
             model = self.models[node]
-            if model.bend is None:
-                errors.append((e.magnitude(weight) * model.noise).sum(-1))
+            if model.quadratic is None:
+                errors.append((e.magnitude(weight) * model.error).sum(-1))
                 continue
-            bend, squared, offs = weight * model.bend, len(model.terms) == 1, []
+            quadratic, squared, offs = weight * model.quadratic, len(model.terms) == 1, []
             for term, other in zip(model.terms, reversed(model.terms), strict=True):
                 form = self.forms[term.argument]
                 factor = _summed_to(
-                    (bend + bend if squared else bend) * self.forms[other.argument].slopes, term.argument
+                    (quadratic + quadratic if squared else quadratic) * self.forms[other.argument].slopes, term.argument
                 )
                 shift, by_cell = form.centre - term.pivot, factor.swapaxes(0, 1)
-                quadratics.append(e.dot(by_cell, form.slopes.swapaxes(0, 1).swapaxes(1, 2)))  # type: ignore[union-attr]
+                matrices.append(e.dot(by_cell, form.slopes.swapaxes(0, 1).swapaxes(1, 2)))  # type: ignore[union-attr]
                 linear = linear + e.dot(by_cell, shift[..., None])[..., 0]
-                offs.append(e.magnitude(shift) if form.drift is None else e.magnitude(shift) + form.drift)
-                if form.drift is not None:
+                offs.append(e.magnitude(shift) if form.remainder is None else e.magnitude(shift) + form.remainder)
+                if form.remainder is not None:
                     _accumulate(crossing, term.argument, factor)
             # The square of a number at most `off` in size is within off^2 / 2 of off^2 / 2.
-            corner = bend * (offs[0] * offs[-1] * self.half if squared else offs[0] * offs[-1])
-            centre = centre + (corner - weight * model.sag).sum(-1) if squared else centre
-            errors.append((e.magnitude(weight) * model.error + e.magnitude(corner)).sum(-1))
+            corner = quadratic * (offs[0] * offs[-1] * self.half if squared else offs[0] * offs[-1])
+            centre = centre + (corner - weight * model.offset).sum(-1) if squared else centre
+            errors.append((e.magnitude(weight) * model.quadratic_error + e.magnitude(corner)).sum(-1))
         for node, factor in self._pulled_back(crossing).items():
-            errors.append((e.norm(factor, 0) * self.models[node].noise).sum(-1))
+            errors.append((e.norm(factor, 0) * self.models[node].error).sum(-1))
         # Each product was counted twice, and symmetrising doubles it again.
-        twice = _total(quadratics)
-        quadratic = (twice + twice.swapaxes(1, 2)) * self.quarter
-        mixed = e.select(np.eye(self.inputs, dtype=bool), self.zero, quadratic).reshape(self.cells, -1)
+        twice = _total(matrices)
+        matrix = (twice + twice.swapaxes(1, 2)) * self.quarter
+        mixed = e.select(np.eye(self.inputs, dtype=bool), self.zero, matrix).reshape(self.cells, -1)
         error = _total(errors) + e.norm(mixed, 1)
         axes = np.arange(self.inputs)
-        diagonal, linear = quadratic[:, axes, axes], e.magnitude(linear)
+        diagonal, linear = matrix[:, axes, axes], e.magnitude(linear)
         return centre - error - self._peak(linear, -diagonal), centre + error + self._peak(linear, diagonal)
 
     def _peak(self, linear: Array, diagonal: Array) -> Array:
@@ -199,11 +205,11 @@ class Relaxation:
                 if node in self.models:
                     weights[node] = weight
                     for term in self.models[node].terms:
-                        if self.forms[term.argument].drift is not None:
+                        if self.forms[term.argument].remainder is not None:
                             _accumulate(pending, term.argument, _summed_to(weight * term.slope, term.argument))
                     continue
                 for place, arg in enumerate(node.args):
-                    if self.forms[arg].drift is not None:
+                    if self.forms[arg].remainder is not None:
                         factor = self.forms[node.args[1 - place]].centre if node.op in ("mul", "matmul") else None
                         _accumulate(pending, arg, transpose(self.e, node, place, weight, factor))
         return weights

@@ -92,7 +92,8 @@ class Judge:
 
         def ceiling(node: Node, row: Row) -> Fraction:
             return (
-                region.polytope.ceiling(row, multipliers_for(row) if any(row[1:]) else {}) / region.values[node].bottom
+                region.polytope.ceiling(row, multipliers_for(row) if any(row[1:]) else {})
+                / region.values[node].denominator
             )
 
         affine = {node for node, forms in region.values.items() if forms.known.all()}

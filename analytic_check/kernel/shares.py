@@ -64,9 +64,9 @@ class Sublevel:
         e, form, size = relaxed.e, relaxed.forms[self.function], self.function.size
         blank = e.floats(np.zeros((len(cells), size)))
         slopes = (form.slopes + blank)[:, rows, columns]
-        error = (blank if form.drift is None else form.drift + blank)[rows, columns]
-        if (self.function, 0) in relaxed.weights:
-            traced = e.concatenate([_traced_error(relaxed, self.function, i) + blank[:, :1] for i in range(size)])
+        error = (blank if form.remainder is None else form.remainder + blank)[rows, columns]
+        if adjoints := relaxed.adjoints(self.function):
+            traced = e.concatenate([_traced_error(relaxed, weights) + blank[:, :1] for weights in adjoints])
             error = e.select(e.nonnegative(error - traced[rows, columns]), traced[rows, columns], error)
         near = np.nan_to_num(np.abs(e.approximate(slopes)), nan=0, posinf=0)
         ranked = np.argsort(np.argsort(-near, axis=0), axis=0)
@@ -95,16 +95,16 @@ def _is_undefined(relaxed: Relaxation, node: Node) -> np.ndarray:
     return np.asarray((span.signs() < 0 if node.op == "power" else span.at_most(0)).any(axis=1))
 
 
-def _traced_error(relaxed: Relaxation, root: Node, element: int) -> Array:
-    """Each local model's rest, with its weight in this element."""
-    e, weights = relaxed.e, relaxed.weights[root, element]
-    rests = ((e.magnitude(weight) * relaxed.models[node].noise).sum(-1)[:, None] for node, weight in weights.items())
+def _traced_error(relaxed: Relaxation, weights: dict[Node, Array]) -> Array:
+    """Each local model's rest, with its weight in one element."""
+    e = relaxed.e
+    rests = ((e.magnitude(weight) * relaxed.models[node].error).sum(-1)[:, None] for node, weight in weights.items())
     return sum(rests, start=relaxed.zero)
 
 
 def _overhang(relaxed: Relaxation, cells: Cells) -> Array:
     """How far the u of the relaxation, whose cell is rounded outwards, can be from the u of the true cell."""
-    e, radii = relaxed.e, relaxed.forms[build.inputs(relaxed.inputs)].spread
+    e, radii = relaxed.e, relaxed.forms[build.inputs(relaxed.inputs)].slope_norm
     widths = e.points([[side.width for side in cells.box]]) * e.floats(np.ldexp(1.0, -cells.depth))
     overhang = e.number(2) - widths * e.power(radii, Fraction(-1))
     return e.select(e.finite(overhang), e.magnitude(overhang), e.number(2))

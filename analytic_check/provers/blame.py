@@ -17,8 +17,8 @@ def best_axes(relaxed: Relaxation, root: Node, cells: Cells, elements: np.ndarra
     blame, upstream = np.zeros((2, relaxed.inputs, len(cells)))
     unexplained = np.zeros(len(cells), bool) | ~relaxed.forms[root].span.finite().all(axis=1)
     for node, model in relaxed.models.items():
-        noise = near(model.noise) + np.zeros((len(cells), node.size))
-        looseness = noise * _weight(relaxed, root, node, elements)
+        error = near(model.error) + np.zeros((len(cells), node.size))
+        looseness = error * _weight(relaxed, root, node, elements)
         if unexplained.any():
             # Where the root has no range, the first operation without one takes all the blame.
             undefined = ~relaxed.forms[node].span.finite() & unexplained[:, None]
@@ -31,13 +31,13 @@ def best_axes(relaxed: Relaxation, root: Node, cells: Cells, elements: np.ndarra
             form = relaxed.forms[arg]
             if form.slopes is None:
                 continue
-            drift = 0 if form.drift is None else near(form.drift)
-            reach = near(form.spread) + drift + 1e-300
+            remainder = 0 if form.remainder is None else near(form.remainder)
+            reach = near(form.slope_norm) + remainder + 1e-300
             sizes = np.abs(near(form.slopes)).swapaxes(0, 1)
-            amounts = np.stack([looseness, noise], axis=-1) / reach[..., None]
+            amounts = np.stack([looseness, error], axis=-1) / reach[..., None]
             amounts[~np.isfinite(amounts)] = 0
             shares = sizes @ (amounts if arg.size == node.size else amounts.sum(axis=1, keepdims=True))
-            blame += shares[..., 0].T + inherited * (amounts[..., 0] * drift).sum(axis=1)
+            blame += shares[..., 0].T + inherited * (amounts[..., 0] * remainder).sum(axis=1)
             added.append(shares[..., 1].T)
         upstream += sum(added)
     usable = np.array([[side.lo < side.hi] for side in cells.box]) & (blame > 0)
@@ -47,11 +47,11 @@ def best_axes(relaxed: Relaxation, root: Node, cells: Cells, elements: np.ndarra
 
 
 def _weight(relaxed: Relaxation, root: Node, node: Node, elements: np.ndarray | None) -> np.ndarray | float:
-    if (root, 0) not in relaxed.weights:
+    if not (adjoints := relaxed.adjoints(root)):
         return 1.0
     total: np.ndarray | float = 0.0
-    for index in range(root.size):
-        if (weight := relaxed.weights[root, index].get(node)) is not None:
+    for index, weights in enumerate(adjoints):
+        if (weight := weights.get(node)) is not None:
             size = np.abs(relaxed.e.approximate(weight))
             total = total + (size if elements is None else size * (elements == index)[:, None])
     return total

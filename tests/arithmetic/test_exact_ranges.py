@@ -177,7 +177,7 @@ def test_rationals_are_exact():
 
 def affine(f):
     forms = run(f, Affine(), {X: Forms.of([[Fraction(0)], [Fraction(1)]])})
-    return [Fraction(top, forms.bottom) for top in forms.written(2)[:, 0]] if forms.known[0] else None
+    return [Fraction(n, forms.denominator) for n in forms.written(2)[:, 0]] if forms.known[0] else None
 
 
 @pytest.mark.parametrize(

@@ -69,10 +69,10 @@ def test_the_rest_of_a_local_model_is_within_its_noise_and_its_error(e, node):
     offs = [values_at(term.argument, points) - term.pivot.mid for term in model.terms]
     rest = truth - model.level.mid - sum(term.slope.mid * off for term, off in zip(model.terms, offs, strict=True))
     slack = 1e-11 * (1 + np.abs(truth).max(axis=0))
-    assert known.any() and (np.abs(rest) <= model.noise.mid + slack)[:, known].all()
-    if model.bend is not None:
-        quadratic = model.bend.mid * offs[0] * offs[-1] - model.sag.mid
-        assert (np.abs(rest - quadratic) <= model.error.mid + slack)[:, known].all()
+    assert known.any() and (np.abs(rest) <= model.error.mid + slack)[:, known].all()
+    if model.quadratic is not None:
+        quadratic = model.quadratic.mid * offs[0] * offs[-1] - model.offset.mid
+        assert (np.abs(rest - quadratic) <= model.quadratic_error.mid + slack)[:, known].all()
 
 
 @pytest.mark.parametrize(

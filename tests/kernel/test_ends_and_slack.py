@@ -309,7 +309,7 @@ def test_a_slight_slope_and_the_rounding_of_a_cell_count_as_error():
         sliver = (Interval(third, third + tiny),)
         with AUTO.at(53) as e:
             relaxed = next(relaxations([X], e, Cells.whole(sliver)))
-            relaxed.forms[X].spread.mid[...] *= 2
+            relaxed.forms[X].slope_norm.mid[...] *= 2
             relaxed.forms[X].slopes.mid[...] *= 2
             sublevel = shares.Sublevel(X, ["<="], third + share * tiny, Vanishing.none(X))
             least, most = sublevel.of_run(relaxed, Cells.whole(sliver))[:, 0] / shares.WHOLE

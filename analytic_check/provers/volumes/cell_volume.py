@@ -125,7 +125,7 @@ class CellSurvey:
     def _flat_patterns(self, relaxed: Relaxation, parts: np.ndarray) -> np.ndarray:
         """Of the cells in doubt at whose centres some element may be zero."""
         form, e = relaxed.forms[self.function], relaxed.e
-        reach = 0 if form.drift is None else e.approximate(form.drift)
+        reach = 0 if form.remainder is None else e.approximate(form.remainder)
         flat = (np.abs(e.approximate(form.centre)) <= reach + 1e-9).any(axis=1) & (parts[0] < parts[1])
         signs = signs_on_cells(relaxed, self.catalogue.vanishing.switches)[flat]
         return signs[signs.all(axis=1)] if signs.all(axis=1).any() else signs[:4]
