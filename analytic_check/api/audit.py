@@ -81,7 +81,7 @@ def _subject(net: Any, constraint: Any, fixed: Iterable[str]) -> tuple[Problem, 
     network = network_of(net)
     problem, model = network.problem(constraint), network.model
     names = {fixed} if isinstance(fixed, str) else set(fixed)
-    if unknown := sorted(names - set(problem.weights)):
+    if unknown := sorted(names - {*problem.weights, *model.hidden.values, *model.hidden.removed}):
         raise InputError(f"there is no tensor named {unknown[0]!r}; the tensors are {', '.join(problem.weights)}")
     model = replace(model, fixed=model.fixed | names)
     if any(not problem.weights[name].args for name in model.fixed & set(problem.weights)):

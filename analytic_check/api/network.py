@@ -2,7 +2,7 @@
 
 import html
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any
 
@@ -154,9 +154,9 @@ class Network:
             raise InputError(f'a constraint is text such as "sum(y) = 1" or sympy, not {described(constraint)}')
         from analytic_check.readers.sympy_constraints import read_sympy_constraints
 
-        # Only a user who has asked for the outputs can have built a constraint from them.
-        outputs = vars(self).get("outputs")
-        return read_sympy_constraints(constraint, self.model, self.inputs, self.y, outputs, for_all_weights)
+        return read_sympy_constraints(
+            constraint, self.model, self.inputs, self.y, lambda: self.outputs, for_all_weights
+        )
 
     def _summary(self) -> str:
         stored = sum(tensor.size for tensor in self._tensors.values() if tensor.args)
@@ -270,13 +270,27 @@ def mlp(
     return network.with_weights(weights) if by_name else network
 
 
-def load(path: str | os.PathLike[str], output: str | None = None, fixed: Iterable[str] = ()) -> Network:
-    """An ONNX model, exactly. `output` chooses among several, and `fixed` names tensors that are not learned."""
+def load(path: str | os.PathLike[str], output: str | Iterable[str] | None = None, fixed: Iterable[str] = ()) -> Network:
+    """An ONNX model, exactly.
+
+    `output` names one of several outputs, or lists some to lay end to end. `fixed` names tensors that are not learned.
+    """
     from analytic_check.readers.onnx_model import read_model
 
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load takes the path of an ONNX file, not {described(path)}")
-    return Network(read_model(path, output, (fixed,) if isinstance(fixed, str) else tuple(fixed or ())))
+    if isinstance(output, Set):
+        raise InputError("give the outputs as a list, since their order matters")
+    return Network(read_model(path, _names(output, "output"), _names(fixed, "fixed")))
+
+
+def _names(given: Any, argument: str) -> list[str]:
+    names = (
+        [] if given is None else list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    )
+    if wrong := [name for name in names if not isinstance(name, str)]:
+        raise InputError(f"{argument} takes a name or a list of names, not {described(wrong[0])}")
+    return names
 
 
 def problem_of(h: Any, inputs: int | None = None) -> Problem:

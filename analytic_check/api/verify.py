@@ -23,7 +23,7 @@ def verify(
     arithmetic: str = "auto",
     *,
     model: Any = None,
-    output: str | None = None,
+    output: str | Sequence[str] | None = None,
     timeout: float | None = None,
 ) -> "Verification":
     """Replay a certificate: a path, a parsed dict, a result, or a list of these.

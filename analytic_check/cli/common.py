@@ -27,7 +27,7 @@ Found = TypeVar("Found", bound=Result)
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--constraint", action="append", metavar="C", help="such as 'sum(y) = 1'; several mean all of them")
-    add("--output", metavar="NAME", help="the model's output, if it has several")
+    add("--output", action="append", metavar="NAME", help="one of the model's outputs; several are laid end to end")
     add("--fixed", action="append", default=[], metavar="NAME", help="a stored tensor that is not learned")
 
 

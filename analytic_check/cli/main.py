@@ -3,12 +3,11 @@
 import argparse
 import importlib
 import os
-import re
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
 
 from analytic_check.cli import streams
+from analytic_check.cli.arguments import CommandParser, Parser
 from analytic_check.errors import InputError, OutOfTime, as_block
 
 COMMANDS = {
@@ -44,20 +43,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"error: {error}", 2)
 
 
-class _Parser(argparse.ArgumentParser):
-    def print_help(self, file: object = None) -> None:
-        streams.say(self.format_help(), end="")
-
-    def error(self, message: str) -> NoReturn:
-        streams.note(f"{self.format_usage()}{self.prog}: error: {message}")
-        self.exit(2)
-
-    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
-        if status == 0:
-            streams.say("", end="")  # --version has printed without flushing
-        super().exit(status, message)
-
-
 def _fail(message: str, status: int) -> int:
     streams.note(f"analytic-check: {as_block(message)}")
     return status
@@ -67,23 +52,17 @@ def _dispatch(words: list[str]) -> int:
     if not words or words[0] not in COMMANDS:
         _overview().parse_args(words or ["--help"])
     command = importlib.import_module(f"analytic_check.cli.{words[0]}")
-    parser = _Parser(f"analytic-check {words[0]}", description=COMMANDS[words[0]], allow_abbrev=False)
+    parser = CommandParser(words[0], COMMANDS[words[0]])
     command.configure(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
-    options = parser.parse_args([_shielded(word) for word in words[1:]])
+    options = parser.parse(words[1:])
     return command.run(options)
-
-
-def _shielded(word: str) -> str:
-    """argparse takes -1:1 and -x^2 for options, unless they start with a space."""
-    is_option = word in ("-h", "-o", "--") or re.match(r"--[a-z]{2}[a-z-]*(=|$)", word)
-    return f" {word}" if word.startswith("-") and not is_option else word
 
 
 def _overview() -> argparse.ArgumentParser:
     from importlib.metadata import version
 
-    parser = _Parser(
+    parser = Parser(
         "analytic-check",
         description="Certified answers on whether a neural network satisfies a constraint exactly.",
         epilog="Exit status: 0 answered, 1 a check failed, 2 bad input, 3 undecided.",

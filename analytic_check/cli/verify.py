@@ -9,7 +9,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE")
     parser.add_argument("--arithmetic", choices=NAMES, default="auto", help="mpmath is a slow second opinion")
     parser.add_argument("--model", metavar="FILE", help="an ONNX file that the certificates must be about")
-    parser.add_argument("--output", metavar="NAME", help="that model's output, if it has several")
+    parser.add_argument("--output", action="append", metavar="NAME", help="that model's outputs, as they were chosen")
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="default: none")
 
 

@@ -14,6 +14,15 @@ RELATIONS = ("=", ">=", "<=")
 
 
 @dataclass(frozen=True)
+class HiddenParameters:
+    """What may be trained although the graph has it as a constant, or lacks it. No certificate holds this."""
+
+    values: Mapping[str, Node] = field(default_factory=dict)  # the constants
+    output: Node | None = None  # the network with a symbolic weight for each of them, if it has such a form
+    removed: frozenset[str] = frozenset()  # parameters that the file names, and does not store
+
+
+@dataclass(frozen=True)
 class Model:
     """A network as a reader found it."""
 
@@ -22,6 +31,7 @@ class Model:
     fixed: frozenset[str] = frozenset()  # weight tensors that the user declares part of the architecture
     labels: Mapping[Node, str] = field(default_factory=dict, compare=False)  # for messages, never for certificates
     folded: frozenset[str] = field(default=frozenset(), compare=False)  # tensors that an exporter computed, likewise
+    hidden: HiddenParameters = field(default_factory=HiddenParameters, compare=False)
 
     @property
     def learned(self) -> list[str]:

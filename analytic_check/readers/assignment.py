@@ -42,7 +42,7 @@ def assigned(model: Model, values: Mapping[str, Any]) -> Model:
             labels[new] = model.labels[node]
         return new
 
-    return Model(rewrite(model.output, replace, stop=changed), model.inputs, model.fixed, labels)
+    return Model(rewrite(model.output, replace, stop=changed), model.inputs, model.fixed, labels, hidden=model.hidden)
 
 
 def _with_elements(tensor: Node, given: Mapping[int, Node]) -> Node:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from analytic_check import files, limits, numbers
+from analytic_check import budget, files, limits
 from analytic_check.errors import InputError
 from analytic_check.numbers import Point
 from analytic_check.readers import delimited, tables
@@ -44,16 +45,20 @@ def read_data(source: Any, inputs: int, outputs: int) -> Data:
 
 
 def _distinct(rows: _NumberedRows, inputs: int) -> Data:
-    first_seen: dict[Point, int] = {}
-    repeats = 0
+    # Pairs of integers hash several times as fast as Fractions.
+    first_seen: dict[tuple[tuple[int, int], ...], tuple[Point, Point, int]] = {}
+    count = 0
     for number, values in rows:
-        bits = max(map(numbers.size_in_bits, values))
-        limits.at_most(bits, 3 * limits.NUMBER_LENGTH, f"row {number}: the number of bits in a value")
-        repeats += first_seen.setdefault(tuple(values), number) != number
+        budget.tick()
+        key = tuple(map(Fraction.as_integer_ratio, values))
+        if (bits := max(map(int.bit_length, chain(*key)))) > 3 * limits.NUMBER_LENGTH:
+            limits.at_most(bits, 3 * limits.NUMBER_LENGTH, f"row {number}: the number of bits in a value")
+        first_seen.setdefault(key, (tuple(values[:inputs]), tuple(values[inputs:]), number))
+        count += 1
     if not first_seen:
         raise InputError("there are no rows of numbers")
-    x, y = tuple(row[:inputs] for row in first_seen), tuple(row[inputs:] for row in first_seen)
-    return Data(x, y, tuple(first_seen.values()), repeats)
+    x, y, places = zip(*first_seen.values(), strict=True)
+    return Data(x, y, places, count - len(places))
 
 
 def _from_file(content: bytes, inputs: int, outputs: int) -> _NumberedRows:
@@ -123,6 +128,7 @@ def _rows(table: Any, name: str, width: int, need: str) -> Iterator[list[Fractio
         raise InputError(f"give a file's path, rows of numbers, a pair (X, Y) or a data frame, not {described(table)}")
     _check_size(len(rows), width)
     for number, row in enumerate(rows, start=1):
+        budget.tick()
         entries = items_of(row)
         entries = [row] if entries is None else entries
         if len(entries) != width:

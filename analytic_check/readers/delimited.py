@@ -5,6 +5,7 @@ import csv
 import re
 from typing import NamedTuple
 
+from analytic_check import budget
 from analytic_check.errors import InputError
 from analytic_check.readers import cells
 
@@ -56,7 +57,7 @@ def decoded(content: bytes) -> str:
 def rows_of(text: str, columns: int) -> tuple[list[Row], str]:
     """The rows that are neither empty nor comments, and their delimiter. `columns` helps to find it."""
     lines = [
-        (number, re.split(r"\s# ", line, maxsplit=1)[0])
+        (number, re.split(r"\s# ", line, maxsplit=1)[0] if "#" in line else line)
         for number, line in enumerate(re.split(r"\r*\n|\r", text.replace("\ufeff", "")), start=1)
         if line.strip() and not _is_comment(line)
     ]
@@ -79,6 +80,7 @@ def _is_comment(line: str) -> bool:
 
 
 def _split(number: int, line: str, delimiter: str) -> list[str]:
+    budget.tick()
     if delimiter == " ":
         line = line.replace("\t", " ").strip()
     # One line at a time, so that a stray quote in a title cannot swallow rows.

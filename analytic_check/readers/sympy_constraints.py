@@ -1,7 +1,7 @@
 """Constraints written in sympy: over x, y and f, or directly in terms of a network's own output expressions."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import sympy as sp
@@ -65,10 +65,10 @@ def read_sympy_constraints(
     model: Model,
     inputs: Sequence[Any],
     y: Sequence[Any],
-    outputs: Sequence[Any] | None,
+    outputs: Callable[[], Sequence[Any]],
     for_all_weights: bool,
 ) -> list[Constraint]:
-    """The constraints in terms of y. `outputs` are the formulas that the user may have built them from.
+    """The constraints in terms of y. `outputs` gives the formulas that the user may have built them from.
 
     Outputs that are not recognised stay in the constraint as formulas. That is the same function at the stored
     weights, but it would not follow them as they change, so it is refused if the question is `for_all_weights`.
@@ -80,14 +80,13 @@ def read_sympy_constraints(
         # Reading first refuses whatever is not a formula at all.
         residual = vocabulary.elementwise(build.sub, reader.read(left), reader.read(right))
         _refuse_namesakes(parts_of(left, right), inputs, _has(residual, "call"))
-        if outputs is not None and not _has(residual, "call") and is_small(model.output) and is_small(residual):
-            known = Outputs(outputs, y, inputs, stored)
+        if not _has(residual, "call") and is_small(model.output) and is_small(residual):
+            known = Outputs(outputs(), y, inputs, stored)
             sides = [in_terms_of_y(side, known, derivatives=2 * for_all_weights) for side in (left, right)]
             if all(side is not None for side in sides):
                 residual = build.sub(*map(reader.read, sides))
         # sympy may have cancelled every weight, and then the constraint is the same for all of them.
-        has_cancelled = outputs is not None and not stored
-        if for_all_weights and (_has(residual, "weight") or not (_has(residual, "call") or has_cancelled)):
+        if for_all_weights and (_has(residual, "weight") or (stored and not _has(residual, "call"))):
             raise InputError(f"the network's outputs cannot be found in this sympy constraint; {_USE_Y}")
         constraints.append(Constraint(residual, relation))
     return constraints

@@ -4,9 +4,10 @@ A line is skipped only if it cannot be a damaged row of data, since a dropped ro
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
+from analytic_check import budget
 from analytic_check.errors import InputError
 from analytic_check.readers import cells
 from analytic_check.readers.delimited import Row
@@ -50,13 +51,13 @@ def numbers_in(rows: Sequence[Row], delimiter: str, inputs: int, outputs: int) -
     check_header([name for name in header if name][-width:], inputs, outputs)
 
     body = _truths_as_numbers(body, used)
-    table = [(row.line, i + 1, row.cells[i] if i < len(row.cells) else "") for row in body for i in used]
+    table = ((row.line, i + 1, row.cells[i] if i < len(row.cells) else "") for row in body for i in used)
     mark = _decimal_mark(table, delimiter)
     for row in body:
         yield row.line, [_value(row, i, mark) for i in used]
 
 
-def _header_and_body(rows: Sequence[Row], inputs: int, outputs: int) -> tuple[list[str], list[Row]]:
+def _header_and_body(rows: Sequence[Row], inputs: int, outputs: int) -> tuple[list[str], Sequence[Row]]:
     width = inputs + outputs
     first = next((i for i, row in enumerate(rows) if sum(map(cells.is_number, row.cells)) >= width), len(rows))
     headers = [i for i, row in enumerate(rows[:first]) if _is_header(row.cells, width)]
@@ -84,6 +85,7 @@ def _looks_numeric(cell: str) -> bool:
 
 
 def _is_header(row: Sequence[str], width: int) -> bool:
+    budget.tick()
     names = [cell for cell in row if cell]
     is_wide = len(names) >= width or (not row[0] and len(row) >= width and len(names) == width - 1)
     return is_wide and not any(map(cells.is_number, names)) and not all(map(_looks_numeric, names))
@@ -138,9 +140,11 @@ def _is_unlike_data(width: int, is_counting: bool, rest: Sequence[Row]) -> bool:
     return is_counting and (is_unabridged or len(floats) == len(columns))
 
 
-def _truths_as_numbers(body: Sequence[Row], used: Sequence[int]) -> list[Row]:
+def _truths_as_numbers(body: Sequence[Row], used: Sequence[int]) -> Sequence[Row]:
     """pandas writes one-hot labels as columns of True and False."""
     truths = {i for i in used if all(i < len(row.cells) and cells.truth_as_number(row.cells[i]) for row in body)}
+    if not truths:
+        return body
     return [
         Row(row.line, [(i in truths and cells.truth_as_number(cell)) or cell for i, cell in enumerate(row.cells)])
         for row in body
@@ -176,6 +180,7 @@ def _check_columns(body: Sequence[Row], used: Sequence[int], note: str, inputs: 
     if not used:
         raise InputError(f"there is only an index column, and {needed(inputs, outputs)}")
     for row in body:
+        budget.tick()
         count = sum(i < len(row.cells) for i in used)
         while count > width and not row.cells[used[count - 1]]:
             count -= 1
@@ -193,12 +198,16 @@ def _check_columns(body: Sequence[Row], used: Sequence[int], note: str, inputs: 
             )
 
 
-def _decimal_mark(table: Sequence[tuple[int, int, str]], delimiter: str) -> str:
+def _decimal_mark(table: Iterable[tuple[int, int, str]], delimiter: str) -> str:
     """The file's one decimal mark. A cell such as 1,234 is read only if the other cells settle what it means."""
     shows: dict[str, list[tuple[int, int, str]]] = {".": [], ",": []}
     doubtful = []
     for place in table:
         line, column, cell = place
+        if cells.PLAIN.fullmatch(cell):
+            shows["."].append(place)
+            continue
+        budget.tick()
         marks = [mark for mark in shows if cells.fits(cell, mark)]
         if not marks:
             found = "is empty" if not cell else f"has {quoted(cell)}, which is not a number"

@@ -1,6 +1,7 @@
 """Numbers, points, ranges and boxes, as users type them or pass them from Python. Nothing is rounded."""
 
 import re
+import warnings
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
@@ -14,6 +15,8 @@ from analytic_check import limits, numbers
 from analytic_check.errors import InputError
 from analytic_check.numbers import Box, Interval, Point
 from analytic_check.readers.typography import plain, quoted
+
+_NAME_CORNERS = 'For two corners, pass box={"lower": lower, "upper": upper}'
 
 
 def comes_from(value: object, package: str) -> bool:
@@ -185,14 +188,46 @@ def read_range(value: Any) -> Interval:
 
 
 def read_ranges(value: Any) -> Box:
-    """Ranges joined by commas, a list of ranges, or one range."""
-    ranges: list[Any]
+    """Ranges joined by commas, a list of ranges, one range, or the corners as {"lower": ..., "upper": ...}."""
+    if isinstance(value, Mapping):
+        return _between_corners(value)
     if isinstance(value, str):
-        ranges = _pieces(value) if ":" in plain(value) else [value]
-    else:
-        items = None if isinstance(value, range) else items_of(value)
-        ranges = items if items is not None and any(map(_is_range, items)) else [value if items is None else items]
-    return tuple(map(read_range, ranges))
+        return tuple(map(read_range, _pieces(value) if ":" in plain(value) else [value]))
+    items = None if isinstance(value, range) else items_of(value)
+    if items is None or not any(map(_is_range, items)):
+        return (read_range(value if items is None else items),)
+    is_two_vectors = len(items) == 2 and not any(isinstance(item, str) or not items_of(item) for item in items)
+    try:
+        box = tuple(map(read_range, items))
+    except InputError as error:
+        raise InputError(f"{error}{f'. {_NAME_CORNERS}' * is_two_vectors}") from None
+    if is_two_vectors and _may_be_corners(value, items, box):
+        ranges = " and ".join(f"{numbers.brief(side.lo)}:{numbers.brief(side.hi)}" for side in box)
+        warnings.warn(
+            f"the box is read as one range for each input, {ranges}. {_NAME_CORNERS}; for ranges, a list of tuples",
+            stacklevel=2,
+        )
+    return box
+
+
+def _may_be_corners(value: Any, items: list[Any], box: Box) -> bool:
+    """Whether two ranges make another box as (lower, upper), and come in the containers that corners come in."""
+    first, second = box
+    if first.lo > second.lo or first.hi > second.hi or first.hi == second.lo:
+        return False
+    if isinstance(value, tuple):
+        return not all(isinstance(item, tuple) for item in items) or not (first.width or second.width)
+    return isinstance(value, list) and all(hasattr(item, "shape") for item in items)
+
+
+def _between_corners(corners: Mapping[Any, Any]) -> Box:
+    if set(corners) != {"lower", "upper"}:
+        raise InputError('a box that is a mapping has the keys "lower" and "upper", and no others')
+    lower, upper = read_point(corners["lower"]), read_point(corners["upper"])
+    size = max(len(lower), len(upper))
+    if {len(lower), len(upper)} - {1, size}:
+        raise InputError(f"the box has {len(lower)} lower bounds and {len(upper)} upper bounds")
+    return tuple(map(read_range, zip(lower * (size // len(lower)), upper * (size // len(upper)), strict=True)))
 
 
 def read_box(value: Any, inputs: int) -> Box:

@@ -15,7 +15,7 @@ CASES = json.loads((MODELS / "manifest.json").read_text())
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["model"])
 def test_the_probe_matches_to_28_digits(case):
-    model = read_model(MODELS / case["model"], case["output"], case["fixed"])
+    model = read_model(MODELS / case["model"], [case["output"]] if case["output"] else [], case["fixed"])
     assert model.inputs == len(case["box"])
     with mp.workdps(40):
         for found, truth in zip(evaluate(model.output, case["probe"]["x"], 40), case["probe"]["y"], strict=True):

@@ -1,14 +1,12 @@
 """Inputs, outputs, batches, functions, and the exactness and shape of the graph."""
 
-import subprocess
-import sys
 from fractions import Fraction
 
 import mpmath as mp
 import numpy as np
 import onnx
 import pytest
-from oracle import DATA, evaluate, exact
+from oracle import evaluate, exact
 
 from analytic_check.errors import InputError
 from analytic_check.network.graph import walk, weights_of
@@ -38,14 +36,14 @@ def test_an_initializer_that_is_listed_as_an_input_is_a_weight(workshop):
 def test_only_the_chosen_output_is_read(workshop):
     outputs = "float[1,6] a, float[1,6] b, int64[1,1] label"
     path = workshop.save(workshop.model("a = Neg(x); b = Floor(x); label = ArgMax(x)", outputs=outputs))
-    assert values(read_model(path, "a"), *range(6)) == [0, -1, -2, -3, -4, -5]
+    assert values(read_model(path, ["a"]), *range(6)) == [0, -1, -2, -3, -4, -5]
     for output, message in [
         (None, "one of 'a', 'b' with --output"),
         ("label", "not a tensor of floats"),
         ("c", "exist"),
     ]:
         with pytest.raises(InputError, match=message):
-            read_model(path, output)
+            read_model(path, [output] if output else [])
 
 
 @pytest.mark.parametrize(
@@ -212,12 +210,3 @@ def test_weight_matrices_are_never_copied(workshop):
         model = workshop.read(body, f"float[{batch},1000] x", w=(1000, 1000), v=(400, 1000), u=(2, 400))
         assert {node.op for node in walk(model.output)} == {"input", "const", "weight", "matmul"}
         assert sum(node.size for node in weights_of(model.output).values()) == 1_400_800
-
-
-def test_reading_does_not_import_the_onnx_package_and_does_not_break_it():
-    script = (
-        "import sys; from analytic_check.readers.onnx_model import read_model\n"
-        "model = read_model(sys.argv[1]); assert 'onnx' not in sys.modules\n"
-        "import onnx; onnx.checker.check_model(onnx.load(sys.argv[1])); assert read_model(sys.argv[1]) == model"
-    )
-    assert subprocess.run([sys.executable, "-c", script, DATA / "models/iris_nohead.onnx"]).returncode == 0

@@ -15,6 +15,7 @@ from analytic_check.provers.answer import Answer
 from analytic_check.provers.attempts import attempt, retried
 from analytic_check.provers.auditing import explain
 from analytic_check.provers.auditing.analytic import decide_analytic
+from analytic_check.provers.auditing.folded_parameters import despite_folding
 from analytic_check.provers.auditing.inductive_bias import decide_inductive_bias
 from analytic_check.provers.auditing.kinks import with_kinks_named
 from analytic_check.provers.auditing.near_misses import near_misses
@@ -81,7 +82,8 @@ class Audit:
         return analytic
 
     def _decide_bias(self) -> Answer:
-        return decide_inductive_bias(self.problem, self.box, self.model.learned, self._witness)
+        bias = decide_inductive_bias(self.problem, self.box, self.model.learned, self._witness)
+        return despite_folding(bias, self.problem, self.box, self.model)
 
     def _decide_satisfied(self, hunt: bool = False) -> Answer:
         if self._witness:

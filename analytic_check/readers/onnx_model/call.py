@@ -21,14 +21,14 @@ class Call:
 
     def __init__(self, step: Step, inputs: Sequence[Value | None]) -> None:
         self.step, self.opset, self.count = step, step.opset, len(inputs)
-        self._inputs = inputs
+        self.operands = inputs
         self._read: set[int | str] = set()
 
     def has(self, position: int) -> bool:
-        return position < self.count and self._inputs[position] is not None
+        return position < self.count and self.operands[position] is not None
 
     def value(self, position: int) -> Value:
-        value = self._inputs[position] if position < self.count else None
+        value = self.operands[position] if position < self.count else None
         if value is None:
             raise InputError(f"its input {position} is missing")
         self._read.add(position)

@@ -9,9 +9,11 @@ from enum import IntEnum
 
 import numpy as np
 
+from analytic_check import budget
 from analytic_check.readers.onnx_model.call import OPS
 from analytic_check.readers.onnx_model.element_types import FLOATS
 from analytic_check.readers.onnx_model.program import Block, Program, Step
+from analytic_check.readers.onnx_model.rounding import COMPARISONS
 
 _PRODUCTS = ("MatMul", "Gemm", "Einsum")
 _ARITHMETIC = ("Add", "Sub", "Mul", "Div", "Sum")
@@ -20,9 +22,8 @@ _LAYER_SLOTS = dict.fromkeys(_PRODUCTS, range(64)) | {
     "RMSNormalization": range(1, 2),
     **{f"{kind}Normalization": range(1, 3) for kind in ("Batch", "Layer", "Instance", "Group")},
 }
-_COMPARISONS = ("Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Equal")
 # Exponents, bounds, thresholds, running statistics, and tensors that lend only their shape or type.
-_ARCHITECTURE_SLOTS = dict.fromkeys((*_COMPARISONS, "Shape", "Size", "EyeLike", "Range"), range(3)) | {
+_ARCHITECTURE_SLOTS = dict.fromkeys((*COMPARISONS, "Shape", "Size", "EyeLike", "Range"), range(3)) | {
     "BatchNormalization": range(3, 5),
     **dict.fromkeys(("Pow", "Clip", "CastLike", "Dropout", "Pad"), range(1, 3)),
 }
@@ -37,6 +38,8 @@ _STATISTIC = re.compile(r"(running|moving)_(mean|var)")
 _FILLED = re.compile(r"^(val|ones|zeros|full|expand|const)(_|$)")
 _SKLEARN_WEIGHT = re.compile(r"coef|intercept")
 _TRACED_LITERAL = re.compile(r"Constant(_\d+)?_output_0$|^onnx::")
+_DYNAMO_LITERAL = re.compile(r"^(val_|scalar_tensor|const_|ones|zeros|full|eye|arange)|_cast(_\d+)?$")
+_KERAS_FOLDED = re.compile(r"(?i)/(add|sub|mul|truediv|neg|abs|exp|square|sqrt|softplus|sigmoid|tanh)(_\d+)?:0$")
 
 
 class _Stage(IntEnum):
@@ -63,6 +66,20 @@ def learned_tensors(program: Program, block: Block, width: int) -> set[str]:
     return learned - literals if flow.in_layers - program.literals else learned
 
 
+def may_be_trained(program: Program, name: str) -> bool:
+    """Whether a stored tensor that does not count as learned may yet be a parameter, or be folded from one."""
+    origins = program.origins
+    if all(map(_INPUT_STATISTIC.search, origins.folded.get(name, [name]))) or _STATISTIC.search(name):
+        return False
+    if origins.parameters:
+        return name in origins.parameters
+    if program.producer == "tf2onnx":
+        return bool(_KERAS_FOLDED.search(name) or _PARAMETER.search(name))
+    if name in program.literals or _DYNAMO_LITERAL.search(name) or re.search(r"(^|\.)eps(ilon)?$", name):
+        return False
+    return program.producer == "pytorch" or name.startswith("onnx::")
+
+
 class _Flow:
     def __init__(self, program: Program, width: int) -> None:
         self._stored, self._marked, self._width = program.stored, program.origins.parameters, width
@@ -75,6 +92,7 @@ class _Flow:
         self.learned: set[str] = set()
 
     def follow(self, step: Step) -> None:
+        budget.tick()
         inputs = self._data_inputs(step)
         stage = max((self._stages.get(name, _Stage.RAW) for _, name in inputs), default=_Stage.CONSTANT)
         moves = step.op == "If" or (step.op in OPS and OPS[step.op].moves)
@@ -103,7 +121,7 @@ class _Flow:
         return [
             (position, name)
             for position, name in enumerate(names)
-            if name and (position not in skipped or (step.op in _COMPARISONS and not self.sources.get(name)))
+            if name and (position not in skipped or (step.op in COMPARISONS and not self.sources.get(name)))
         ]
 
     def _uses(self, inputs: list[tuple[int, str]]) -> Iterator[tuple[int, str, bool]]:

@@ -11,7 +11,6 @@ from analytic_check.errors import InputError
 from analytic_check.network import activations, build
 from analytic_check.readers.onnx_model.call import Call, op
 from analytic_check.readers.onnx_model.continuity import maximum, minimum, unmasked
-from analytic_check.readers.onnx_model.element_types import BFLOAT16, DOUBLE, FLOAT, FLOAT16
 from analytic_check.readers.onnx_model.values import (
     NonFinite,
     Real,
@@ -23,7 +22,6 @@ from analytic_check.readers.onnx_model.values import (
 )
 
 _FLOAT32_MAX = Fraction(float(np.finfo(np.float32).max))
-_PRECISIONS = {kind: Fraction(1, 2**bits) for kind, bits in {BFLOAT16: 8, FLOAT16: 11, FLOAT: 24, DOUBLE: 53}.items()}
 
 
 def _truncated_quotient(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -111,7 +109,7 @@ def _pow(call: Call) -> Tensor:
     base, exponent = call.tensor(0), call.tensor(1)
     shape = common_shape(base.shape, exponent.shape)
     if isinstance(base, np.ndarray):
-        return np.power(base, call.discrete(1))
+        return _integer_power(base, exponent)
     powers = exponent if isinstance(exponent, np.ndarray) else as_real(exponent).as_constant().known()
     if powers is None:
         return elementwise(build.power, as_real(base), as_real(exponent))
@@ -124,27 +122,37 @@ def _pow(call: Call) -> Tensor:
     return merged(parts, lambda *indices: np.concatenate(indices)[places].reshape(shape))
 
 
+def _integer_power(base: np.ndarray, exponent: Tensor) -> np.ndarray:
+    """The result has the type of the base. Runtimes compute it in float64, and drop the fraction."""
+    powers = exponent.as_constant().known() if isinstance(exponent, Real) else exponent
+    if not isinstance(powers, np.ndarray):
+        raise InputError("an integer to a computed power is not supported, since it has infinitely many jumps")
+    powers = powers.astype(float)
+    with np.errstate(under="ignore"):
+        result = np.power(base.astype(float), powers)
+    is_exact = (powers % 1 == 0) | (powers == 0.5) | (abs(base) <= 1)
+    if (abs(result) > 2**53).any() or (~is_exact & np.isclose(result, np.round(result), 1e-6, 0)).any():
+        raise InputError("its result depends on the rounding of floats")
+    return np.asarray(result).astype(base.dtype)
+
+
 @op("Mod")
-def _mod(call: Call) -> np.ndarray:
-    a, b = call.discrete(0), call.discrete(1)
+def _mod(call: Call) -> Tensor:
+    a, b, is_truncated = call.tensor(0), call.tensor(1), call.integer("fmod", 0)
     common_shape(a.shape, b.shape)
-    return np.fmod(a, b) if call.integer("fmod", 0) else np.mod(a, b)
+    if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
+        return np.fmod(a, b) if is_truncated else np.mod(a, b)
+    a, b = as_real(a).as_constant(), as_real(b).as_constant()
+    return a - b * _whole(a / b, math.trunc if is_truncated else math.floor)
 
 
 @op("Floor", "Ceil", "Round")
 def _to_whole_number(call: Call) -> Real:
-    values = call.real(0).as_constant().known()
-    if values is None:
-        raise InputError("rounding a computed value is not supported, since it has infinitely many jumps")
     rounding: dict[str, Callable[[Fraction], int]] = {"Floor": math.floor, "Ceil": math.ceil, "Round": round}
-    return Real.of(build.const(whole_numbers(call.real(0), values, rounding[call.step.op])), values.shape)
+    return _whole(call.real(0).as_constant(), rounding[call.step.op])
 
 
-def whole_numbers(constant: Real, values: np.ndarray, rounding: Callable[[Fraction], int]) -> list[int]:
-    """They become sizes and indices, so exact and float arithmetic must agree: float32(0.7) * 10 is below 7 or is 7."""
-    for value in () if constant.stored else values.flat:
-        is_exact = value.denominator <= 2
-        slack = 0 if is_exact else abs(value) * 4 * _PRECISIONS.get(constant.element_type, _PRECISIONS[FLOAT])
-        if rounding(value - slack) != rounding(value + slack):
-            raise InputError("the whole number that it gives depends on the rounding of floats")
-    return list(map(rounding, values.flat))
+def _whole(value: Real, rounding: Callable[[Fraction], int]) -> Real:
+    if (known := value.known()) is None:
+        raise InputError("rounding a computed value is not supported, since it has infinitely many jumps")
+    return Real.of(build.const(list(map(rounding, known.flat))), known.shape)

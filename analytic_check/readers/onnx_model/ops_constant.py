@@ -9,20 +9,22 @@ import numpy as np
 
 from analytic_check.errors import InputError
 from analytic_check.network import activations, build
+from analytic_check.network.graph import Node, rational, rewrite
 from analytic_check.readers.onnx_model.call import Call, op
-from analytic_check.readers.onnx_model.element_types import BOOL, DISCRETE, FLOAT, FLOATS, rounded
-from analytic_check.readers.onnx_model.ops_arithmetic import whole_numbers
+from analytic_check.readers.onnx_model.element_types import BOOL, DISCRETE, FLOAT, FLOATS, WIDE_INTEGERS, rounded
 from analytic_check.readers.onnx_model.stored import Stored
 from analytic_check.readers.onnx_model.values import (
     Condition,
     NonFinite,
     Real,
     Tensor,
+    as_real,
     checked,
     compared,
     from_floats,
     indicator,
     moved,
+    type_of,
 )
 
 
@@ -56,7 +58,7 @@ def _constant_of_shape(call: Call) -> Tensor:
 def _eye_like(call: Call) -> Tensor:
     like = call.tensor(0)
     rows, columns = like.shape
-    return _cast(call, np.eye(rows, columns, call.integer("k", 0), bool), call.integer("dtype", _type_of(like)))
+    return _cast(call, np.eye(rows, columns, call.integer("k", 0), bool), call.integer("dtype", type_of(like)))
 
 
 def _constants(call: Call, position: int) -> np.ndarray:
@@ -80,18 +82,10 @@ def _range(call: Call) -> Tensor:
     return Real.of(build.const(steps.astype(float)), steps.shape) * delta + start
 
 
-def _type_of(value: Tensor) -> int:
-    if isinstance(value, np.ndarray):
-        return next(number for number, layout in DISCRETE.items() if value.dtype == layout)
-    if isinstance(value, NonFinite):
-        raise value.error()
-    return value.element_type if isinstance(value, Real) else BOOL
-
-
 @op("Cast", "CastLike", moves=True)
 def _cast_op(call: Call) -> Tensor:
     call.ignore("saturate", "round_mode")  # they concern 8-bit floats only
-    return _cast(call, call.tensor(0), call.integer("to") if call.step.op == "Cast" else _type_of(call.tensor(1)))
+    return _cast(call, call.tensor(0), call.integer("to") if call.step.op == "Cast" else type_of(call.tensor(1)))
 
 
 def _cast(call: Call, value: Tensor, target: int) -> Tensor:
@@ -105,9 +99,17 @@ def _cast(call: Call, value: Tensor, target: int) -> Tensor:
         raise value.error()
     if target == BOOL:
         return value if isinstance(value, Condition) else compared(value.map(activations.absolute), 0)
-    if isinstance(value, Condition) or (known := value.as_constant().known()) is None:
+    if isinstance(value, Condition):
+        return replace(indicator(value, 1, 0), element_type=target)
+    if (known := value.as_constant().known()) is not None:
+        return np.array(list(map(math.trunc, known.flat)), DISCRETE[target]).reshape(known.shape)
+    if not (_is_mask(value.node) or (value.element_type in DISCRETE and target in WIDE_INTEGERS)):
         raise InputError("a cast of a computed value to an integer is not supported")
-    return np.array(whole_numbers(value, known, math.trunc), DISCRETE[target]).reshape(known.shape)
+    return replace(value, element_type=target)
+
+
+def _is_mask(node: Node) -> bool:
+    return node.op == "where" and set(map(rational, node.args[1:])) == {0, 1}
 
 
 def _to_float(name: str, value: Tensor, target: int) -> Tensor:
@@ -118,11 +120,33 @@ def _to_float(name: str, value: Tensor, target: int) -> Tensor:
         return NonFinite(value.name, rounded(value.values, target))
     if isinstance(value, Condition):
         return replace(indicator(value, 1, 0), element_type=target)
-    if not value.stored or value.element_type == target:
+    if value.element_type == target or not value.size:
         return replace(value, element_type=target)
-    learned = value.node.op == "weight"
-    numbers = rounded(value.as_constant().node.attr.nearest, target)
-    if not learned:
-        return from_floats(name, numbers[value.index], target)
-    name, shape = value.node.attr
-    return moved(from_floats(name, numbers.reshape(shape), target, learned), lambda a: a.ravel()[value.index])
+    source = value.element_type if value.element_type in FLOATS else FLOAT
+
+    def cast(node: Node, args: tuple[Node, ...]) -> Node:
+        if node.op == "gather":
+            return build.gather(args, node.attr)
+        if node.op == "weight":
+            return node.with_args([cast(stored, ()) for stored in node.args])
+        if not _is_stored(node, source):
+            return node
+        return as_real(from_floats(name, rounded(node.attr.nearest, target), target)).node
+
+    if value.node.op == "const":
+        value = Real.of(value.flat(), value.shape)
+        if _is_stored(value.node, source):
+            return from_floats(name, rounded(value.node.attr.nearest, target)[value.index], target)
+    return Real(rewrite(value.node, cast, stop=_moved_nodes(value.node)), value.index, target)
+
+
+def _is_stored(node: Node, element_type: int) -> bool:
+    """Whether it holds numbers of that type, and not an exact result such as 1/3."""
+    if node.op != "const" or not node.attr.is_float:
+        return False
+    return np.array_equal(rounded(node.attr.nearest, element_type), node.attr.nearest)
+
+
+def _moved_nodes(root: Node) -> set[Node]:
+    """The nodes whose elements the root only rearranges."""
+    return {root} if root.op != "gather" else {node for arg in set(root.args) for node in _moved_nodes(arg)}

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
+from analytic_check import budget
 from analytic_check.errors import InputError
 from analytic_check.readers.onnx_model.call import Call, axis_of, op
 from analytic_check.readers.onnx_model.ops_arithmetic import combined
-from analytic_check.readers.onnx_model.values import Shape, Tensor, checked, merged, moved
+from analytic_check.readers.onnx_model.values import Shape, Tensor, as_real, checked, from_integers, merged, moved
 
-_REDUCTIONS = {"add": "Add", "mul": "Mul", "max": "Max", "min": "Min"}
+_REDUCTIONS = {"add": "Add", "mul": "Mul", "max": "Max", "min": "Min", "mean": "Add"}
 
 
 def _places(shape: Shape) -> np.ndarray:
@@ -77,6 +78,7 @@ def _scatter(call: Call) -> Tensor:
         raise InputError("its updates and its indices differ in shape")
     waiting = np.arange(targets.size)
     while waiting.size:  # each round updates an element at most once
+        budget.tick()
         places, first = np.unique(targets.ravel()[waiting], return_index=True)
         new = _taken(updates, waiting[first])
         if reduction != "none":
@@ -84,7 +86,12 @@ def _scatter(call: Call) -> Tensor:
         elif len(places) < waiting.size:
             raise InputError("it writes an element twice, so the result is not defined")
         value, waiting = _written(value, places, new), np.delete(waiting, first)
-    return value
+    if reduction != "mean":
+        return value
+    counts = 1 + np.bincount(targets.ravel(), minlength=math.prod(value.shape)).reshape(value.shape)
+    if isinstance(value, np.ndarray):
+        return (value // counts).astype(value.dtype)
+    return as_real(value) / from_integers(counts)
 
 
 def _written(value: Tensor, places: np.ndarray, new: Tensor) -> Tensor:

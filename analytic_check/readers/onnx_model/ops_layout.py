@@ -128,10 +128,13 @@ def _pad(call: Call) -> Tensor:
     axes = axes_of(call.listed(3) if call.has(3) else range(rank), rank)
     widths = [(0, 0)] * rank
     for axis, before, after in zip(axes, pads[: len(axes)], pads[len(axes) :], strict=True):
-        if max(-before, 0) + max(-after, 0) > value.shape[axis]:
+        size = value.shape[axis]
+        # What is cropped past the end comes off the padding there.
+        excess = max(max(-before, 0) + max(-after, 0) - size, 0)
+        if size + before + after < 0 or (excess and mode != "constant"):
             raise InputError("it removes more than there is")
-        value = _part(value, axis, slice(max(-before, 0), value.shape[axis] - max(-after, 0)))
-        widths[axis] = (max(before, 0), max(after, 0))
+        value = _part(value, axis, slice(max(-before, 0), max(size + min(after, 0), 0)))
+        widths[axis] = (max(before - excess, 0), max(after - excess, 0))
     checked([size + sum(width) for size, width in zip(value.shape, widths, strict=True)])
     if call.opset < 11:
         filler: Tensor = Real.number(call.number("value", 0))

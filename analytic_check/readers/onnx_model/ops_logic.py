@@ -17,8 +17,10 @@ from analytic_check.readers.onnx_model.values import (
     common_shape,
     compared,
     elementwise,
+    from_integers,
     indicator,
     merged,
+    type_of,
 )
 
 _ON_ARRAYS = {
@@ -53,6 +55,8 @@ def _chosen(truth: Tensor, a: Tensor, b: Tensor) -> Tensor:
         # The sign of 1 or -1 is never in doubt, so only the comparisons themselves are edges.
         return compared(truth.choose(indicator(a, 1, -1), indicator(b, 1, -1)), 0)
     above, below = (b, a) if truth.negated else (a, b)
+    if isinstance(above, np.ndarray) and isinstance(below, np.ndarray):
+        return replace(truth.choose(*map(from_integers, (a, b))), element_type=type_of(above))  # type: ignore[arg-type]
     return elementwise(continuous_choice, truth.left, truth.right, as_real(above), as_real(below))
 
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from analytic_check import budget
 from analytic_check.errors import InputError
 from analytic_check.network import activations, build
 from analytic_check.readers.onnx_model.call import Call, axes_of, axis_of, op
@@ -73,7 +74,7 @@ def _reduce(call: Call) -> Tensor:
     none_by_default = call.opset >= since and call.integer("noop_with_empty_axes", 0)
     axes = axes_of(call.moved_to_input("axes", 1, since) or range(0 if none_by_default else rank), rank)
     if isinstance(value, np.ndarray) and name in _ON_INTEGERS:
-        return _ON_INTEGERS[name](value, axes, keepdims=keep)
+        return np.asarray(_ON_INTEGERS[name](value, axes, keepdims=keep)).astype(value.dtype)
     truths = isinstance(value, Condition) and name in ("ReduceMax", "ReduceMin")
     result = REDUCTIONS[name](indicator(value, 1, -1) if truths else as_real(value), axes)
     result = result if keep else result.moved(lambda index: index.squeeze(axes))
@@ -106,6 +107,7 @@ def _cumulative(call: Call) -> Tensor:
         raise InputError("a tensor of finite numbers is expected")
     running: list[Tensor] = [Real.number(neutral) if isinstance(value, Real) else np.array(neutral, value.dtype)]
     for position in range(value.shape[axis])[::way]:
+        budget.tick()
         running.append(combined(name, running[-1], value[(slice(None),) * axis + (position, ...)]))
     parts = (running[:-1] if call.integer("exclusive", 0) else running[1:])[::way]
     shape = value.shape[:axis] + value.shape[axis + 1 :]

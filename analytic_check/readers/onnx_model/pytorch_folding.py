@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from analytic_check import budget
 from analytic_check.readers.onnx_model.element_types import FLOATS
 from analytic_check.readers.onnx_model.program import OPSETS, Block, Step
 from analytic_check.readers.onnx_model.pytorch_notes import Origins
@@ -38,6 +39,7 @@ def retying_steps(tensors: Iterable[Stored], block: Block, origins: Origins) -> 
     twins = {names[0] for names in equal.values() if len(names) > 1}
     has_clones = any(_is_distinctive(tensor) for tensor in floats if tensor.name in twins)
     for name, copy in folded.items():
+        budget.tick()
         key = _key(copy, copy.values)
         is_telling = _is_distinctive(copy) and not has_clones
         matrices = transposes[key][:_MOST_CANDIDATES]

@@ -33,6 +33,17 @@ def restore_parameters(model: Proto) -> None:
             restorer.separate(call)
 
 
+def removed_parameters(model: Proto) -> frozenset[str]:
+    """The parameters that the notes list, and that no stored tensor stands for."""
+    origins = origins_of(model)
+    stored = {text(tensor.name) for tensor in model.graph.initializer}
+    kept = stored.union(*(sources for name, sources in origins.folded.items() if name in stored))
+    # A batch normalisation is fused into the layer before it, whose weights can then do all that both could.
+    fused = [call for call in _noted_calls(model.graph) if "batch_norm" in call.function]
+    kept.update(*(call.arguments for call in fused if call.nodes[0].op_type == "Gemm"))
+    return frozenset(origins.parameters - origins.folded.keys() - kept)
+
+
 def _noted_calls(graph: Proto) -> list[_Call]:
     attributes = noted_attributes(graph)
     groups = defaultdict(list)

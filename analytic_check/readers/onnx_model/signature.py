@@ -71,18 +71,19 @@ def _shape(info: Proto) -> tuple[int, ...]:
     return checked([max(size, 1) for size in sizes])
 
 
-def chosen_output(infos: Sequence[Proto], wanted: str | None) -> int:
+def chosen_outputs(infos: Sequence[Proto], wanted: Sequence[str]) -> list[int]:
     names = [text(info.name) for info in infos]
     usable = list(dict.fromkeys(name for name, info in zip(names, infos, strict=True) if _is_usable(info.type)))
     if not usable:
         raise InputError("the model has no output of floats; a class label cannot be checked, so export the scores")
     choices = ", ".join(map(repr, usable))
-    if wanted is None and len(usable) > 1:
-        raise InputError(f"the model has several outputs; choose one of {choices} with --output")
-    if wanted is not None and wanted not in usable:
-        fault = "is not a tensor of floats" if wanted in names else "does not exist"
-        raise InputError(f"the output {wanted!r} {fault}; --output can be {choices}")
-    return names.index(usable[0] if wanted is None else wanted)
+    if not wanted and len(usable) > 1:
+        raise InputError(f"the model has several outputs; choose one of {choices} with --output, or repeat it for more")
+    for name in wanted:
+        if name not in usable:
+            fault = "is not a tensor of floats" if name in names else "does not exist"
+            raise InputError(f"the output {name!r} {fault}; --output can be {choices}")
+    return list(map(names.index, wanted or usable))
 
 
 def _is_usable(declared: Proto) -> bool:

@@ -22,10 +22,14 @@ from analytic_check.readers.onnx_model import (  # noqa: F401  (importing a modu
     ops_sklearn,
 )
 from analytic_check.readers.onnx_model.call import OPS, Call
-from analytic_check.readers.onnx_model.element_types import FLOATS
+from analytic_check.readers.onnx_model.element_types import DISCRETE, FLOATS, WIDE_INTEGERS
 from analytic_check.readers.onnx_model.program import Block, Step
+from analytic_check.readers.onnx_model.rounding import COMPARISONS, agreed_results, is_discontinuous
 from analytic_check.readers.onnx_model.stored import Stored
-from analytic_check.readers.onnx_model.values import Real, Value, from_floats
+from analytic_check.readers.onnx_model.values import Real, Value, from_floats, from_integers
+
+_INTEGER_ARITHMETIC = ("Add", "Sub", "Mul", "Neg", "Abs", "Sign", "Max", "Min", "Clip")
+_INTEGER_REDUCTIONS = ("ReduceSum", "ReduceMax", "ReduceMin", "ReduceProd", "CumSum")
 
 
 def is_supported(step: Step) -> bool:
@@ -37,25 +41,43 @@ def unsupported(step: Step) -> str:
 
 
 class Tracer:
-    def __init__(self, stored: Mapping[str, Stored], learned: Collection[str], inputs: Mapping[str, Real]) -> None:
+    def __init__(self, stored: Mapping[str, Stored], learned: Collection[str], given: Mapping[str, Real]) -> None:
+        """`given` has the inputs, and whatever stands in for a stored tensor."""
         self.labels: dict[Node, str] = {}
+        self.read_as_constants: set[str] = set()  # learned tensors that an op takes only as numbers
         self._stored, self._learned = stored, learned
-        self._values: dict[str, Value] = dict(inputs)
-        self._inputs = {value.node for value in inputs.values()}
+        self._values: dict[str, Value] = dict(given)
+        self._producers: dict[str, Step] = {}
+        self._inputs = {value.node for value in given.values()}
         self._elements = 0
 
     def run(self, block: Block) -> list[Value]:
         for step in block.steps:
             budget.tick()
-            call = Call(step, [self._value(name) if name else None for name in step.inputs])
-            results = self.run(_branch_taken(call)) if step.op == "If" else _results(call)
+            results = self._run_step(step)
             if any(step.outputs[len(results) :]):
                 raise InputError(f"{step.label}: its output {len(results)} is not supported")
             for name, result in zip(step.outputs, results, strict=False):
                 self._keep(name, result, step.label)
+                self._producers.setdefault(name, step)
             if step.op == "Sub":
                 self._label_negation(step.inputs[1])
         return [self._value(name) for name in block.outputs]
+
+    def _run_step(self, step: Step) -> list[Value]:
+        operands = [self._value(name) if name else None for name in step.inputs]
+        call = Call(step, operands)
+        if step.op == "If":
+            branch = _branch_taken(call)
+            results = self.run(branch)
+            for inner, name in zip(branch.outputs, step.outputs, strict=False):
+                self._producers[name] = Step("Identity", step.name, step.opset, (inner,), (name,), {})
+            return results
+        is_jump = is_discontinuous(call)
+        for value in operands[1:] if step.op == "Pow" else operands if is_jump and step.op not in COMPARISONS else ():
+            if isinstance(value, Real) and value.node.op == "weight":
+                self.read_as_constants.add(value.node.attr[0])
+        return agreed_results(step, self._values, self._producers, _results) if is_jump else _results(call)
 
     def _value(self, name: str) -> Value:
         if name not in self._values:
@@ -94,6 +116,7 @@ def _results(call: Call) -> list[Value]:
         raise InputError(unsupported(call.step))
     try:
         with np.errstate(all="raise"):
+            call = _with_integers_as_reals(call)
             results = OPS[call.step.op].handler(call)
         call.check_all_read()
     except InputError as error:
@@ -105,9 +128,23 @@ def _results(call: Call) -> list[Value]:
     return [_typed(result, element_type) for result in (results if isinstance(results, list) else [results])]
 
 
+def _with_integers_as_reals(call: Call) -> Call:
+    """Integers that depend on the input are read as reals, by the ops that treat both alike."""
+    name, operands = call.step.op, call.operands
+    types = {value.element_type for value in operands if isinstance(value, Real)} & DISCRETE.keys()
+    if not types or name in ("Cast", "CastLike", "Shape", "Size"):
+        return call
+    is_wide = types.issubset(WIDE_INTEGERS)
+    if (is_wide and name in _INTEGER_ARITHMETIC) or name in (*COMPARISONS, "Where", "Concat"):
+        operands = [from_integers(v) if isinstance(v, np.ndarray) and v.dtype != bool else v for v in operands]
+    elif not (is_wide and name in _INTEGER_REDUCTIONS) and (not OPS[name].moves or name.startswith("Scatter")):
+        raise InputError("it is not supported on integers of this type that depend on the input; cast them to floats")
+    return Call(call.step, operands)
+
+
 def _float_type(call: Call) -> int:
     """The type of the first float input, which is that of the outputs unless the op says otherwise."""
-    for value in (call.value(position) for position in range(call.count) if call.has(position)):
+    for value in call.operands:
         for part in value if isinstance(value, tuple) else [value]:
             if isinstance(part, Real):
                 return part.element_type

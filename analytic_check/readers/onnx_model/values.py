@@ -2,6 +2,7 @@
 
 A real tensor is a view of a flat graph node, so that moving its elements is numpy's work on indices and adds nothing
 to the graph. Integers and truth values that do not depend on the input or on weights are plain numpy arrays.
+Integers that do, such as a mask, are real tensors with an integer element type.
 """
 
 import math
@@ -11,6 +12,7 @@ from fractions import Fraction
 from typing import Any, Union
 
 import numpy as np
+from onnx import TensorProto, helper
 
 from analytic_check import limits
 from analytic_check.errors import InputError
@@ -43,7 +45,6 @@ class Real:
     node: Node
     index: np.ndarray  # for each element of the tensor, its place in the node
     element_type: int = 0  # 0 until the tracer has filled it in
-    stored: bool = False  # its node is a const or a weight from the file, which no arithmetic has touched
 
     @classmethod
     def of(cls, node: Node, shape: Shape) -> "Real":
@@ -99,7 +100,7 @@ class Real:
 
     def as_constant(self) -> "Real":
         """With a learned tensor's stored numbers in its place, for a use that is never learned."""
-        return replace(self, node=self.node.args[0]) if self.node.op == "weight" else self
+        return replace(self, node=self.node.args[0]) if self.node.op == "weight" and self.node.args else self
 
     def known(self) -> np.ndarray | None:
         """The elements as Fractions, if they are rational constants."""
@@ -183,13 +184,25 @@ def from_floats(name: str, values: np.ndarray, element_type: int, learned: bool 
     node = build.const(np.asarray(values) if values.size else 0)
     if learned and values.size:
         node = build.weight(name, values.shape, node)
-    return replace(Real.of(node, values.shape), element_type=element_type, stored=True)
+    return replace(Real.of(node, values.shape), element_type=element_type)
 
 
 def as_real(value: Value) -> Real:
     if isinstance(value, Real):
         return value
     raise value.error() if isinstance(value, NonFinite) else InputError("a tensor of floats is expected")
+
+
+def from_integers(values: np.ndarray) -> Real:
+    return replace(Real.of(build.const(values if values.size else 0), values.shape), element_type=type_of(values))
+
+
+def type_of(value: Tensor) -> int:
+    if isinstance(value, NonFinite):
+        raise value.error()
+    if isinstance(value, np.ndarray):
+        return helper.np_dtype_to_tensor_dtype(value.dtype)
+    return value.element_type if isinstance(value, Real) else TensorProto.BOOL
 
 
 def compared(left: Term, right: Term, negated: bool = False) -> Condition | np.ndarray:
@@ -225,10 +238,9 @@ def merged(values: Sequence[Tensor], merge: Callable[..., Any]) -> Tensor:
     if any(isinstance(value, Condition) for value in values):
         return compared(as_real(merged([indicator(value, 1, -1) for value in values], merge)), 0)
     reals = [as_real(value) for value in values]
-    stored = all(real.stored and real.node.op == "const" for real in reals)
     # A view of a gather may draw on nodes that it no longer needs, and flattening drops those.
     reals = [Real.of(real.flat(), real.shape) if real.node.op == "gather" and real.size else real for real in reals]
     nodes = list(dict.fromkeys(real.node for real in reals))
     starts = dict(zip(nodes, np.cumsum([0] + [node.size for node in nodes]), strict=False))
     picked = Real(build.concat(nodes), np.asarray(merge(*(real.index + starts[real.node] for real in reals))))
-    return replace(Real.of(picked.flat(), picked.shape), stored=stored) if picked.size else picked
+    return Real.of(picked.flat(), picked.shape) if picked.size else picked
