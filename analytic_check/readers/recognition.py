@@ -55,6 +55,21 @@ def in_terms_of_y(expr: Any, outputs: Outputs, derivatives: int) -> Any | None:
     return None
 
 
+def may_cancel(outputs: Outputs) -> bool:
+    """Whether a combination of outputs and derivatives may be free of the weights, as a head's sum is."""
+    *_, candidates = _families(outputs, 2)
+    formulas = {name: formula for formula, name in candidates}
+    if not any(name.is_Derivative for name in formulas):
+        return True  # they are too large to tell
+    # A second derivative that is plainly 0 says only that the network is affine.
+    kept = [
+        (formula, name)
+        for name, formula in formulas.items()
+        if formula != 0 or getattr(name, "derivative_count", 0) < 2
+    ]
+    return not _Matcher(kept, outputs).is_independent()
+
+
 def _is_short_decimal(number: Fraction) -> bool:
     return abs(numbers.round_nearest(number, _TYPED_DIGITS) - number) <= abs(number) / 2**53
 
@@ -150,11 +165,17 @@ class _Matcher:
             raise _NotRecognised
         return expr.func(*args)
 
+    def is_independent(self) -> bool:
+        return bool(self._matrix(self._columns).rank() == len(self._columns))
+
+    def _matrix(self, columns: list[dict[Any, Any]]) -> Any:
+        rows = [[sp.QQ.from_sympy(column.get(term, sp.S.Zero)) for column in columns] for term in self._known]
+        return DomainMatrix(rows, (len(rows), len(columns)), sp.QQ)
+
     def _solved(self, terms: dict[Any, Any]) -> list[Any]:
         """The coefficient of each candidate."""
-        count, columns = len(self._columns), [*self._columns, terms]
-        rows = [[sp.QQ.from_sympy(column.get(term, sp.S.Zero)) for column in columns] for term in self._known]
-        reduced, pivots = DomainMatrix(rows, (len(rows), count + 1), sp.QQ).rref()
+        count = len(self._columns)
+        reduced, pivots = self._matrix([*self._columns, terms]).rref()
         if count in pivots or (self._is_strict and len(pivots) < count):
             raise _NotRecognised
         solution = {pivot: reduced[row, count].to_sympy() for row, pivot in enumerate(pivots)}

@@ -11,7 +11,7 @@ from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, check_size, rewrite, substitute, walk, weights_of
 from analytic_check.network.problem import Constraint, Model, Problem
 from analytic_check.readers import hints, vocabulary
-from analytic_check.readers.recognition import Outputs, in_terms_of_y
+from analytic_check.readers.recognition import Outputs, in_terms_of_y, may_cancel
 from analytic_check.readers.symbolic import Reader, as_expressions, is_variable, parts_of
 from analytic_check.readers.sympy_view import is_small
 from analytic_check.readers.tensors import find_element
@@ -75,6 +75,13 @@ def read_sympy_constraints(
     """
     reader = ConstraintReader(model, [symbol.name for symbol in inputs])
     stored = [value for tensor in weights_of(model.output).values() for value in tensor.args]
+
+    def has_cancelled() -> bool:
+        """sympy may have cancelled every weight, and then the constraint is the same for all of them."""
+        if stored or not weights_of(model.output):
+            return not stored
+        return is_small(model.output) and may_cancel(Outputs(outputs(), y, inputs, stored))
+
     constraints = []
     for left, relation, right in (part for item in as_expressions(constraint) for part in _relations(item)):
         # Reading first refuses whatever is not a formula at all.
@@ -85,8 +92,7 @@ def read_sympy_constraints(
             sides = [in_terms_of_y(side, known, derivatives=2 * for_all_weights) for side in (left, right)]
             if all(side is not None for side in sides):
                 residual = build.sub(*map(reader.read, sides))
-        # sympy may have cancelled every weight, and then the constraint is the same for all of them.
-        if for_all_weights and (_has(residual, "weight") or (stored and not _has(residual, "call"))):
+        if for_all_weights and (_has(residual, "weight") or not (_has(residual, "call") or has_cancelled())):
             raise InputError(f"the network's outputs cannot be found in this sympy constraint; {_USE_Y}")
         constraints.append(Constraint(residual, relation))
     return constraints
