@@ -31,6 +31,7 @@ from analytic_check.provers.regular import find_regular, note_singular
 
 _BITS = 256
 _LOCATION_DIGITS = 15
+_VALUES_AT_ONCE = 2_000_000
 _ELEMENTS_TRIED = 8
 
 
@@ -93,10 +94,18 @@ class _Hunt:
         self.nodes = [node for node in hazards(h, box, kinks) if kinks or is_partial(node)]
         self.places = {node: place for place, node in enumerate(walk(h))}
 
+    def _sampled(self, points: np.ndarray) -> Iterator[tuple[Node, np.ndarray]]:
+        """Each hazard with its argument's values. One pass for each would take time quadratic in the depth."""
+        start, widest = 0, max((node.size for node in self.nodes), default=1)
+        while group := self.nodes[start : start + max(1, min(start, _VALUES_AT_ONCE // (widest * len(points))))]:
+            values = sample(build.concat(node.args[0] for node in group), points)
+            ends = np.cumsum([node.args[0].size for node in group])
+            yield from zip(group, np.split(values, ends[:-1], axis=1), strict=True)
+            start += len(group)
+
     def by_sampling(self) -> Singularity | None:
         points = suspects.samples(self.box)
-        for node in self.nodes:
-            values = sample(node.args[0], points)
+        for node, values in self._sampled(points):
             lowest, highest = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
             for i in np.flatnonzero((lowest <= 0) & ((highest >= 0) | needs_no_negative(node)))[:_ELEMENTS_TRIED]:
                 rows = np.nanargmin(abs(values[:, i])), np.nanargmin(values[:, i]), np.nanargmax(values[:, i])
@@ -111,8 +120,8 @@ class _Hunt:
         points = points or [generic_point(self.box, 0)]
         floats = np.array([build.const(point).attr.nearest for point in points])
         candidates = []
-        for node in self.nodes:
-            sizes = np.nan_to_num(sample(node.args[0], floats), nan=np.inf)
+        for node, values in self._sampled(floats):
+            sizes = np.nan_to_num(values, nan=np.inf)
             sizes = np.minimum(abs(sizes), np.where(sizes * np.sign(np.median(sizes, axis=0)) < 0, 0, np.inf))
             for i in np.argsort(sizes.min(axis=0))[: _ELEMENTS_TRIED * (1 if len(self.box) > 1 else 8)].tolist():
                 candidates.append((node, i, points[int(sizes[:, i].argmin())]))

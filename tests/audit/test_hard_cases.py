@@ -6,6 +6,7 @@ import onnx.parser
 import pytest
 
 import analytic_check as ac
+from analytic_check.provers.exact import identity
 
 DENSE = "p = Gemm(x, A, a) t = Tanh(p) z = Gemm(t, B, b) "
 
@@ -82,3 +83,13 @@ def test_dead_units_do_not_count_towards_the_threshold(tmp_path):
     assert found.verdict == "learned"
     assert "less 3 that are always off" in found.reason
     assert "below the threshold" not in found.reason
+
+
+def test_a_deep_network_is_not_evaluated_once_for_each_layer(monkeypatch):
+    test, calls = identity._clearly_nonzero, []
+    monkeypatch.setattr(identity, "_clearly_nonzero", lambda *arguments: calls.append(1) or test(*arguments))
+    assert ac.audit(ac.mlp([2, *[3] * 60, 3]), "sum(y) = 1", (-1, 1)).inductive_bias.verdict == "no"
+    assert len(calls) < 10
+    calls.clear()
+    assert ac.audit(ac.mlp([1, *[2] * 30, 1], bias=False), "f(-x) = -y", (-1, 1)).inductive_bias.verdict == "yes"
+    assert len(calls) < 25

@@ -59,8 +59,9 @@ def _hunts(
     """Values for tensors, each with what a hunt found for them. The cheap hunts come first."""
     if problem.has_values:
         yield {}, suspected_witness(problem, suspected)
-    trials = list(_trials(problem, learned)) if learned else [{}]
-    for values in trials:
+    trials: list[dict[str, Node]] = []
+    for values in _trials(problem, learned) if learned else [{}]:
+        trials.append(values)
         yield values, easy_witness(problem.with_weights(values), box, climb=False)
     for values, point in breaking_weights(problem, box, learned):
         yield values, suspected_witness(problem.with_weights(values), [point])

@@ -1,9 +1,10 @@
 """Finding evidence that exact algebra reduces a graph to zero."""
 
-from collections.abc import Collection
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from analytic_check.provers.exact.cuts import chain_rule_plans, cut_ladder, forw
 from analytic_check.provers.plain import Plain
 from analytic_check.provers.points import generic_point
 from analytic_check.provers.regular import find_regular
+
+_FIRST_CUTS = 6
 
 
 def find_identity(
@@ -44,7 +47,7 @@ def find_identity(
         with suppress(NotProved):
             if not _clearly_nonzero(h, box, cuts | symbols) and vanishes_backwards(h, box, cuts | symbols, top, AUTO):
                 return {"cuts": listed(cuts), "backwards": listed(top)}
-    for cuts in chain([frozenset(first_cuts)] if first_cuts else forward_pass_cuts(h), cut_ladder(h, symbols)):
+    for cuts in chain([frozenset(first_cuts)] if first_cuts else forward_pass_cuts(h), _hopeful_cuts(h, box, symbols)):
         if _clearly_nonzero(h, box, cuts | symbols):
             continue
         evidence: Json = {"cuts": listed(cuts)}
@@ -63,6 +66,18 @@ def find_identity(
                         return evidence if analytic else {**evidence, "analytic": regular()}
                     break
     return None
+
+
+def _hopeful_cuts(h: Node, box: Box, symbols: frozenset[Node]) -> Iterator[frozenset[Node]]:
+    """The ladder of cuts, less a long run that must fail: testing each would take time quadratic in the depth.
+
+    An identity above one cut is an identity above every deeper one, so the run's end can be found by bisection.
+    """
+    ladder = cut_ladder(h, symbols)
+    yield from islice(ladder, _FIRST_CUTS)
+    if (following := next(ladder, None)) is not None and not _clearly_nonzero(h, box, symbols):
+        rest = [following, *ladder]
+        yield from rest[bisect_left(rest, True, key=lambda cuts: not _clearly_nonzero(h, box, cuts | symbols)) :]
 
 
 def typical_values(h: Node, box: Box, cuts: Collection[Node]) -> dict[Node, np.ndarray]:
