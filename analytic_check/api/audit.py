@@ -2,7 +2,7 @@
 
 import os
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -25,7 +25,7 @@ from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.provers.answer import Answer
 from analytic_check.provers.auditing.audit import Audit
-from analytic_check.readers.data import Data, read_data
+from analytic_check.readers.data import Data, extreme_rows, read_data
 from analytic_check.readers.values import read_box
 
 # Keys that an answer has even when it is undecided.
@@ -58,12 +58,18 @@ def audit(
                 if data is not None and not problem.has_values:
                     raise InputError("fitting data starts from trained weights: give values with net.with_weights(...)")
                 read_rows = partial(read_data, data, problem.inputs, problem.network.size)
-                rows = read_rows() if box is None and data is not None else None
-                region = _box(box, rows, problem.inputs)
-                if data is not None and not rows:
+                rows = outline = None
+                if data is not None:
                     # Bad data are refused at once, but a long file waits until the ordinary answers are found.
-                    with suppress(OutOfTime), reading(0.25):
+                    is_file = isinstance(data, str | os.PathLike) and os.path.isfile(data)
+                    can_wait = is_file or isinstance(data, Sized) and not isinstance(data, str)
+                    with suppress(OutOfTime), reading(0.15 if can_wait else 1):
                         rows = read_rows()
+                    if box is None and not rows:
+                        budget.tick()
+                        outline = extreme_rows(data, problem.inputs, problem.network.size)
+                        rows = None if outline else read_rows()
+                region = _box(box, rows or outline, problem.inputs)
         except OutOfTime as stop:
             kinds = _ORDINARY + _LEARNING * (data is not None)
             return AuditResult(dict.fromkeys(kinds, Answer.failed(stop)), None, (), [])
@@ -108,11 +114,12 @@ def _box(box: Any, rows: Data | None, inputs: int) -> Box:
 def _learning(
     problem: Problem, box: Box, learned: list[str], rows: Callable[[], Data], earlier: dict[str, Answer]
 ) -> dict[str, Answer]:
-    from analytic_check.provers.fitting.learning import learn
-
     try:
         with reading():
+            budget.tick()
             data = rows()
+        from analytic_check.provers.fitting.learning import learn
+
         found = learn(problem, box, learned, data, [answer.claim for answer in earlier.values() if answer.claim])
     except (OutOfTime, NotProved) as why:
         found = (Answer.failed(why),) * 2

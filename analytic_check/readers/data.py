@@ -44,6 +44,30 @@ def read_data(source: Any, inputs: int, outputs: int) -> Data:
         raise InputError(f"in the data: {error}") from None
 
 
+def extreme_rows(source: Any, inputs: int, outputs: int) -> Data | None:
+    """A few rows with the same range of inputs as the whole, found quickly; None unless it is a plain table.
+
+    Rounding keeps order, so each exact extreme is among the rows that are extreme as floats.
+    """
+    try:
+        if is_file := isinstance(source, str | os.PathLike):
+            lines = list(filter(bytes.strip, files.read_bytes(source).splitlines()))
+            table = np.loadtxt(lines[1:], delimiter=",", comments=None, ndmin=2) if len(lines) > 1 else None
+        else:
+            table = source if isinstance(source, np.ndarray) and source.dtype.kind == "f" else None
+        if table is None or table.shape[1:] != (inputs + outputs,) or not np.isfinite(table).all():
+            return None
+        x = table[:, :inputs]
+        chosen = np.flatnonzero(((x == x.min(axis=0)) | (x == x.max(axis=0))).any(axis=1))
+        if not is_file:
+            return read_data(table[chosen], inputs, outputs)
+        # The first lines come too, since they tell the reader whether there is a header.
+        kept = sorted({*range(min(len(lines), 100)), *(chosen + 1).tolist()})
+        return _distinct(_from_file(b"\n".join(lines[i] for i in kept), inputs, outputs), inputs)
+    except ValueError:
+        return None
+
+
 def _distinct(rows: _NumberedRows, inputs: int) -> Data:
     # Pairs of integers hash several times as fast as Fractions.
     first_seen: dict[tuple[tuple[int, int], ...], tuple[Point, Point, int]] = {}

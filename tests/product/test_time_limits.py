@@ -13,7 +13,7 @@ from analytic_check.provers.bounding.frontier import Frontier
 from analytic_check.provers.curves.subdivision import Subdivision
 from analytic_check.provers.fitting import least_squares
 from analytic_check.provers.inequalities.inequality import Search
-from analytic_check.readers import data
+from analytic_check.readers import data, tables
 from analytic_check.readers.parser import Parser
 
 TIME = "the time limit was reached"
@@ -96,6 +96,16 @@ def test_long_data_do_not_cost_the_ordinary_answers(clock):
     result = ac.audit(trained(), "sum(y) = 1", (0, 1), [[0.5, 0.25, 0.75]], timeout=2)
     assert (result.analytic.verdict, result.inductive_bias.verdict, result.satisfied.verdict) == ("yes", "no", "no")
     assert result.interpolant.reason == TIME
+
+
+def test_the_range_of_a_long_file_is_known_before_its_rows_are(clock, tmp_path):
+    path, rows = tmp_path / "long.csv", np.random.default_rng(0).uniform(size=(2000, 3))
+    np.savetxt(path, rows, fmt="%.5f", delimiter=",", header="x,a,b", comments="")
+    clock.slow_down(tables, "_value", 0.001)
+    result = ac.audit(trained(), "sum(y) = 1", data=path, timeout=2)
+    assert (result.satisfied.verdict, result.interpolant.reason) == ("no", TIME)
+    (side,) = result.certificate["claims"][0]["statement"]["box"]
+    assert list(map(float, side)) == [round(rows[:, 0].min(), 5), round(rows[:, 0].max(), 5)]
 
 
 def test_a_search_for_zeros_resumes_after_its_share(clock):

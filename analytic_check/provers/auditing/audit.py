@@ -12,7 +12,7 @@ from analytic_check.kernel.claims import certify
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.provers.answer import Answer
-from analytic_check.provers.attempts import attempt, retried
+from analytic_check.provers.attempts import attempt, retried, was_stopped
 from analytic_check.provers.auditing import explain
 from analytic_check.provers.auditing.analytic import decide_analytic
 from analytic_check.provers.auditing.folded_parameters import despite_folding
@@ -49,7 +49,8 @@ class Audit:
                 self._witness = witness_beside(problem, box, place)
             known = attempt(self._decide_satisfied, 0.5) if self._witness else None
         self._bias = attempt(self._decide_bias, 0.9 if self._witness else 0.45)
-        self._satisfied = known or attempt(self._decide_satisfied, 0.9)
+        # A proof for all weights answers both questions, so most of the time is kept for its second try.
+        self._satisfied = known or attempt(self._decide_satisfied, 0.2 if was_stopped(self._bias) else 0.9)
         self._share_witness()
         self.answers = self._explained()
 
