@@ -1,7 +1,9 @@
 """Borrowing what belongs to the whole process, signal handlers and other libraries' settings, and giving it back."""
 
+import gc
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -49,4 +51,7 @@ def cleaning_up_before_termination() -> Iterator[None]:
             yield
     finally:
         for number in received:
+            # No exit handler will run, so threads that were told to stop get a moment to let go of what they hold.
+            time.sleep(0.2)
+            gc.collect()
             signal.raise_signal(number)

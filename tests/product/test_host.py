@@ -18,7 +18,7 @@ import operator, os, time
 from analytic_check.provers.executors import executor_for
 with executor_for(2) as executor:
     print(*executor.map(operator.call, [os.getpid]), flush=True)
-    list(executor.map(time.sleep, [60, 60]))
+    list(executor.map(time.sleep, [60] * 20))
 """
 
 UNGUARDED = """
