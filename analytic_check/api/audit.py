@@ -3,7 +3,7 @@
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Sized
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
@@ -32,6 +32,7 @@ from analytic_check.readers.values import read_box
 _ALWAYS = {"satisfied": ("witness",), "interpolant": ("distance", "dimension", "reduced_dimension")}
 _ORDINARY, _LEARNING = ("analytic", "inductive_bias", "satisfied"), ("interpolant", "learnability")
 _QUESTION = ("box", "data", "learned")
+_LEAST_READING_SECONDS = 1
 
 
 def audit(
@@ -52,8 +53,12 @@ def audit(
     'yes'
     """
     with time_limit(timeout):
+        # Even an undecided result names the learned tensors, so a small model is read under any limit.
+        is_short = timeout is not None and timeout < _LEAST_READING_SECONDS
+        if is_short and not isinstance(net, Network):
+            import analytic_check.readers.onnx_model  # noqa: F401  (loading onnx could use up that second)
         try:
-            with reading():
+            with budget.extended(_LEAST_READING_SECONDS) if is_short else nullcontext(), reading():
                 problem, model = _subject(resolved(net), constraint, fixed)
                 if data is not None and not problem.has_values:
                     raise InputError("fitting data starts from trained weights: give values with net.with_weights(...)")
