@@ -89,7 +89,7 @@ class Network:
     @cached_property
     def outputs(self) -> tuple[Any, ...]:
         """A sympy expression for each output, in `inputs` and `parameters`."""
-        from analytic_check.readers.symbolic import to_sympy
+        from analytic_check.readers.sympy_view import to_sympy
 
         return tuple(to_sympy(self.model.output, self.inputs, self.parameters))
 
@@ -193,9 +193,7 @@ class Network:
             return None
         import sympy as sp
 
-        from analytic_check.readers.symbolic import to_sympy
-
-        outputs = to_sympy(self.model.output, self.inputs, self.parameters)
+        outputs = self.outputs
         try:
             return f"$y = {sp.latex(outputs[0] if len(outputs) == 1 else sp.Matrix(outputs))}$"
         except ValueError:  # Python refuses to print an integer such as 1e5000
@@ -211,7 +209,7 @@ class Residual:
     @cached_property
     def expressions(self) -> tuple[Any, ...]:
         """Each element of h in sympy."""
-        from analytic_check.readers.symbolic import to_sympy
+        from analytic_check.readers.sympy_view import to_sympy
 
         return tuple(to_sympy(self.problem.h, self.network.inputs, self.network.parameters))
 

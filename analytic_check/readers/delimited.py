@@ -1,7 +1,7 @@
-"""From a text file's bytes to rows of cells: its encoding, its comments and its delimiter."""
+"""From a text file to rows of cells: its comments and its delimiter."""
 
-import codecs
 import csv
+import json
 import re
 from typing import NamedTuple
 
@@ -9,12 +9,6 @@ from analytic_check import budget
 from analytic_check.errors import InputError
 from analytic_check.readers import cells
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a spreadsheet or a zip archive",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
@@ -38,19 +32,12 @@ def decoded(content: bytes) -> str:
     for magic, kind in _OTHER_FORMATS.items():
         if content.startswith(magic):
             raise InputError(f"this is {kind}; save the data as CSV")
-    encoding = next((name for bom, name in _BOMS if content.startswith(bom)), None)
-    even, odd = content[0:400:2], content[1:400:2]
-    if not encoding and max(even.count(0), odd.count(0)) > len(even) / 2:
-        encoding = "utf-16-le" if odd.count(0) > even.count(0) else "utf-16-be"
-    try:
-        text = content.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        if encoding:
-            raise InputError(f"the file starts as {encoding.upper()} text, but is cut short or damaged") from None
-        text = content.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-    text = text.rstrip("\x00\x1a")
-    if "\x00" in text:
-        raise InputError("this is not a text file; save the data as CSV")
+    from bs4.dammit import UnicodeDammit  # slow to import
+
+    # The first encoding that fits. A statistical guess would take the UTF-8 minus of a short file for Windows-1252.
+    markup = UnicodeDammit(content, user_encodings=[json.detect_encoding(content), "cp1252", "latin-1"]).unicode_markup
+    if "\x00" in (text := (markup or "").rstrip("\x00\x1a")):
+        raise InputError("this is not a text file, or is cut short; save the data as CSV")
     return text
 
 
@@ -67,7 +54,7 @@ def rows_of(text: str, columns: int) -> tuple[list[Row], str]:
             raise InputError(f"sep={delimiter} is not supported; use commas, semicolons, tabs or spaces")
     else:
         sample = lines[:_SAMPLE] + lines[_SAMPLE:][-_SAMPLE:]
-        delimiter = max(_DELIMITERS, key=lambda candidate: _merit(sample, candidate, columns))
+        delimiter = max(_DELIMITERS, key=lambda candidate: _score(sample, candidate, columns))
     rows = (Row(number, _split(number, line, delimiter)) for number, line in lines)
     return [row for row in rows if any(row.cells)], delimiter
 
@@ -91,7 +78,7 @@ def _split(number: int, line: str, delimiter: str) -> list[str]:
     return list(map(cells.cleaned, parts))
 
 
-def _merit(lines: list[tuple[int, str]], delimiter: str, columns: int) -> tuple[int, int, int]:
+def _score(lines: list[tuple[int, str]], delimiter: str, columns: int) -> tuple[int, int, int]:
     """How well the delimiter cuts the lines: into rows of numbers, into rows of the right length, into numbers."""
     whole = fitting = count = 0
     for number, line in lines:

@@ -18,21 +18,10 @@ _OF_VECTORS = ("sum", "mean", "div", "diff")
 
 def read_expression(text: str, parameters: Sequence[str] = (), inputs: int | None = None) -> tuple[Node, int]:
     """The graph of an expression in x, and its number of inputs. Each parameter is a weight with no value."""
-    source = Source(text, "expression")
     count = read_count(inputs_used(text) if inputs is None else inputs, "the number of inputs", limits.NODES)
     if "x" in parameters:
         raise InputError("x is the input, so it cannot be a parameter too")
-    return _scalar(source, {"x": build.inputs(count), **parameter_nodes(parameters)}), count
-
-
-def read_formula(text: str, names: Mapping[str, Node]) -> Node:
-    """The graph of an expression in which the names stand for the given nodes."""
-    return _scalar(Source(text, "expression"), names)
-
-
-def read_vector(text: str, names: Mapping[str, Node]) -> Node:
-    """As `read_formula`, for an expression with any number of elements."""
-    return _vector(Source(text, "expression"), names)
+    return read_formula(text, {"x": build.inputs(count), **parameter_nodes(parameters)}), count
 
 
 def free_names(text: str) -> list[str]:
@@ -56,7 +45,9 @@ def parameter_nodes(parameters: Sequence[str]) -> dict[str, Node]:
     return {name: build.weight(name, ()) for name in parameters}
 
 
-def _vector(source: Source, names: Mapping[str, Node]) -> Node:
+def read_vector(text: str, names: Mapping[str, Node]) -> Node:
+    """The graph of an expression in which the names stand for the given nodes."""
+    source = Source(text, "expression")
     parser = Parser(source, names, vocabulary.FUNCTIONS)
     node = parser.expression()
     if parser.next.text in RELATIONS:
@@ -68,8 +59,8 @@ def _vector(source: Source, names: Mapping[str, Node]) -> Node:
     return node
 
 
-def _scalar(source: Source, names: Mapping[str, Node]) -> Node:
-    node = _vector(source, names)
+def read_formula(text: str, names: Mapping[str, Node]) -> Node:
+    node = read_vector(text, names)
     if node.size != 1:
         raise InputError(
             f"the expression is a vector of {node.size} elements, and one number is needed;"

@@ -14,29 +14,16 @@ from analytic_check.network import build, calculus
 from analytic_check.network.build import PI, add, apply, div, mul, power, sqrt, sub, where
 from analytic_check.network.graph import Node, check_size, rational
 from analytic_check.readers import vocabulary
-from analytic_check.readers.sympy_view import to_sympy
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import described, items_of, read_number
-
-__all__ = ["Reader", "as_expressions", "from_sympy", "parts_of", "to_sympy", "variables_of"]
 
 _F = vocabulary.ELEMENTWISE
 _UNDEFINED = power(0, -1)
 
 
-def _asin(t: Node) -> Node:
-    return mul(2, apply("atan", div(t, add(1, sqrt(sub(1, power(t, 2)))))))
-
-
-def _by_sign(t: Node, negative: build.Operand, zero: build.Operand, positive: build.Operand) -> Node:
-    return where(t, positive, where(build.neg(t), negative, zero))
-
-
 _OF_ONE: dict[type, Callable[[Node], Node]] = {
-    **{
-        getattr(sp, name): _F[name]
-        for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "erf", "erfc")
-    },
+    **{getattr(sp, name): function for name, function in vocabulary.STANDARD.items()},
+    sp.erfc: _F["erfc"],
     sp.Abs: _F["abs"],
     sp.sec: lambda t: div(1, apply("cos", t)),
     sp.csc: lambda t: div(1, apply("sin", t)),
@@ -44,12 +31,7 @@ _OF_ONE: dict[type, Callable[[Node], Node]] = {
     sp.sech: lambda t: div(1, _F["cosh"](t)),
     sp.csch: lambda t: div(1, _F["sinh"](t)),
     sp.coth: lambda t: div(1, apply("tanh", t)),
-    sp.asin: _asin,
-    sp.acos: lambda t: sub(div(PI, 2), _asin(t)),
-    sp.asinh: lambda t: apply("log", add(t, sqrt(add(power(t, 2), 1)))),
     sp.acosh: lambda t: apply("log", add(t, sqrt(sub(power(t, 2), 1)))),
-    sp.atanh: lambda t: div(sub(apply("log", add(1, t)), apply("log", sub(1, t))), 2),
-    sp.sign: lambda t: _by_sign(t, -1, 0, 1),
     # sympy brings these in by itself for a symbol that is not declared real. Every value here is.
     sp.re: lambda t: t,
     sp.im: lambda t: mul(0, t),
@@ -216,7 +198,7 @@ class Reader:
         if kind is sp.log:
             return reduce(div, map(_log, args))
         if kind is sp.Heaviside:
-            return _by_sign(args[0], 0, args[1], 1)
+            return vocabulary.by_sign(args[0], 0, args[1], 1)
         return self.undefined_function(expr.name, args)
 
     def _derivative(self, expr: Any) -> Node:
@@ -256,7 +238,7 @@ class Reader:
             case "<" | ">=":
                 return where(sub(right, left), *((yes, no) if condition.rel_op == "<" else (no, yes)))
         equal, unequal = (yes, no) if condition.rel_op == "==" else (no, yes)
-        return _by_sign(sub(left, right), unequal, equal, unequal)
+        return vocabulary.by_sign(sub(left, right), unequal, equal, unequal)
 
 
 def _is_value(expr: Any) -> bool:

@@ -86,7 +86,7 @@ def read_sympy_constraints(
     for left, relation, right in (part for item in as_expressions(constraint) for part in _relations(item)):
         # Reading first refuses whatever is not a formula at all.
         residual = vocabulary.elementwise(build.sub, reader.read(left), reader.read(right))
-        _refuse_namesakes(parts_of(left, right), inputs, _has(residual, "call"))
+        _refuse_foreign_symbols(parts_of(left, right), inputs, _has(residual, "call"))
         if not _has(residual, "call") and is_small(model.output) and is_small(residual):
             known = Outputs(outputs(), y, inputs, stored)
             sides = [in_terms_of_y(side, known, derivatives=2 * for_all_weights) for side in (left, right)]
@@ -98,13 +98,13 @@ def read_sympy_constraints(
     return constraints
 
 
-def _refuse_namesakes(parts: Iterable[Any], inputs: Sequence[Any], has_outputs: bool) -> None:
+def _refuse_foreign_symbols(parts: Iterable[Any], inputs: Sequence[Any], has_outputs: bool) -> None:
     """To sympy a fresh Symbol("x") is not the network's x: y.diff(x) is then 0, and y.subs(x, -x) is y."""
     found = set(filter(is_variable, parts))
-    namesakes = {symbol.name for symbol in found.difference(inputs)} & {symbol.name for symbol in inputs}
-    if namesakes and not (has_outputs and found.isdisjoint(inputs)):
+    foreign_symbols = {symbol.name for symbol in found.difference(inputs)} & {symbol.name for symbol in inputs}
+    if foreign_symbols and not (has_outputs and found.isdisjoint(inputs)):
         raise InputError(
-            f"this {min(namesakes)} is not the network's own symbol, so diff and subs ignore it; use net.inputs"
+            f"this {min(foreign_symbols)} is not the network's own symbol, so diff and subs ignore it; use net.inputs"
         )
 
 

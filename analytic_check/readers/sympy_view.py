@@ -96,7 +96,10 @@ class _Sharing(_Evaluating):
         key = function, *map(id, args)
         if key not in self._made:
             if function in (sp.Add, sp.Mul):
-                expr = function._from_args(args, is_commutative=True)
+                # The constructor would look through every argument, even with evaluate=False.
+                expr = args[0] if len(args) == 1 else sp.Basic.__new__(function, *args)
+                if len(args) > 1:
+                    expr.is_commutative = True
             elif function in (sp.Piecewise, ExprCondPair, sp.StrictGreaterThan):
                 expr = sp.Basic.__new__(function, *args)
             else:

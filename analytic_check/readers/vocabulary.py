@@ -7,6 +7,7 @@ from analytic_check import limits, numbers
 from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.activations import ACTIVATIONS, softmax
+from analytic_check.network.build import PI, add, apply, div, mul, power, sqrt, sub, where
 from analytic_check.network.graph import Node, rational
 
 Function = Callable[[Sequence[Node]], Node]
@@ -25,6 +26,26 @@ ALIASES = {
     "minimum": "min",
 }
 ELEMENTWISE: dict[str, Callable[[Node], Node]] = {**ACTIVATIONS, "erfc": partial(build.apply, "erfc")}
+
+
+def _asin(t: Node) -> Node:
+    # The half angle keeps the ends of -1:1 in the domain.
+    return mul(2, apply("atan", div(t, add(1, sqrt(sub(1, power(t, 2)))))))
+
+
+def by_sign(t: Node, negative: build.Operand, zero: build.Operand, positive: build.Operand) -> Node:
+    return where(t, positive, where(build.neg(t), negative, zero))
+
+
+# The functions of one real that sympy and ONNX both have, under sympy's names.
+STANDARD: dict[str, Callable[[Node], Node]] = {
+    **{name: ACTIVATIONS[name] for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "erf")},
+    "asin": _asin,
+    "acos": lambda t: sub(div(PI, 2), _asin(t)),
+    "asinh": lambda t: apply("log", add(t, sqrt(add(power(t, 2), 1)))),
+    "atanh": lambda t: div(sub(apply("log", add(1, t)), apply("log", sub(1, t))), 2),
+    "sign": lambda t: by_sign(t, -1, 0, 1),
+}
 
 
 def canonical(name: str) -> str:

@@ -1,12 +1,13 @@
 """Inputs, outputs, batches, functions, and the exactness and shape of the graph."""
 
+import shutil
 from fractions import Fraction
 
 import mpmath as mp
 import numpy as np
 import onnx
 import pytest
-from oracle import evaluate, exact
+from oracle import DATA, evaluate, exact
 
 from analytic_check.errors import InputError
 from analytic_check.network.graph import walk, weights_of
@@ -210,3 +211,10 @@ def test_weight_matrices_are_never_copied(workshop):
         model = workshop.read(body, f"float[{batch},1000] x", w=(1000, 1000), v=(400, 1000), u=(2, 400))
         assert {node.op for node in walk(model.output)} == {"input", "const", "weight", "matmul"}
         assert sum(node.size for node in weights_of(model.output).values()) == 1_400_800
+
+
+def test_external_data_that_has_a_second_link(tmp_path):
+    shutil.copy(DATA / "models/iris_softmax.onnx", tmp_path)
+    shutil.copy(DATA / "models/iris_softmax.onnx.data", tmp_path / "cached")
+    (tmp_path / "iris_softmax.onnx.data").hardlink_to(tmp_path / "cached")
+    assert read_model(tmp_path / "iris_softmax.onnx") == read_model(DATA / "models/iris_softmax.onnx")

@@ -228,3 +228,14 @@ def test_a_frame_does_not_round_its_integers():
 def test_bad_python_data(source, cause):
     with pytest.raises(InputError, match=cause):
         read_data(source, 1, 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("text", ["é,y\n-1,-2\n", "x,y\n–1,–2\n", "µ,°\n“-1”,“-2”", "-1,\xa0-2", "£,€\n-1,-2\n"])
+def test_a_short_file_with_few_other_characters(read, text, encoding):
+    data = read(text.encode(encoding), 1, 1)
+    assert (data.x, data.y) == (((-1,),), ((-2,),))
+
+
+def test_a_first_row_of_minus_signs_is_no_header(read):
+    assert read("−1,−2\n3,4\n", 1, 1).rows == (1, 2)

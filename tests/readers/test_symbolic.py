@@ -12,7 +12,8 @@ from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.activations import ACTIVATIONS
 from analytic_check.readers.expressions import read_expression
-from analytic_check.readers.symbolic import from_sympy, parts_of, to_sympy
+from analytic_check.readers.symbolic import from_sympy, parts_of
+from analytic_check.readers.sympy_view import to_sympy
 
 x, x0, x1 = sp.symbols("x x0 x1", real=True)
 POINTS = [sp.Rational(n, 2) for n in (-3, -1, 0, 1, 2, 3)]

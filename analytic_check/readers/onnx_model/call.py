@@ -6,22 +6,19 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
+from onnx import AttributeProto, helper
 
 from analytic_check.errors import InputError
 from analytic_check.readers.onnx_model.program import Step
-from analytic_check.readers.onnx_model.protos import Proto, text
+from analytic_check.readers.onnx_model.protos import text
 from analytic_check.readers.onnx_model.values import Real, Tensor, Value, as_real
-
-# AttributeProto.AttributeType
-_FLOAT, _INT, _STRING, _TENSOR, _FLOATS, _INTS = 1, 2, 3, 4, 6, 7
 
 
 class Call:
     """It notes what the handler reads, since an input or attribute left unread could change the meaning."""
 
     def __init__(self, step: Step, inputs: Sequence[Value | None]) -> None:
-        self.step, self.opset, self.count = step, step.opset, len(inputs)
-        self.operands = inputs
+        self.step, self.opset, self.operands, self.count = step, step.opset, inputs, len(inputs)
         self._read: set[int | str] = set()
 
     def has(self, position: int) -> bool:
@@ -61,49 +58,37 @@ class Call:
             return self.integers(name)
         return self.listed(position) if self.has(position) else None
 
-    def _attribute(self, name: str, kind: int, required: bool = False) -> Proto | None:
+    def attribute(self, name: str, kind: int, default: Any = None, required: bool = False) -> Any:
         self._read.add(name)
         attribute = self.step.attributes.get(name)
         if attribute is None and required:
             raise InputError(f"its attribute {name!r} is missing")
         if attribute is not None and attribute.type != kind:
             raise InputError(f"its attribute {name!r} has the wrong type")
-        return attribute
+        return default if attribute is None else helper.get_attribute_value(attribute)
 
     def integer(self, name: str, default: int | None = None) -> int:
-        attribute = self._attribute(name, _INT, required=default is None)
-        return attribute.i if attribute else default or 0
+        return self.attribute(name, AttributeProto.INT, default, required=default is None)
 
     def integers(self, name: str) -> list[int] | None:
-        attribute = self._attribute(name, _INTS)
-        return list(attribute.ints) if attribute else None
+        return self.attribute(name, AttributeProto.INTS)
 
     def float32(self, name: str, default: float) -> float:
-        attribute = self._attribute(name, _FLOAT)
-        return attribute.f if attribute else float(np.float32(default))
+        return self.attribute(name, AttributeProto.FLOAT, float(np.float32(default)))
 
     def number(self, name: str, default: float) -> Fraction:
         if not math.isfinite(value := self.float32(name, default)):
             raise InputError(f"its attribute {name!r} is NaN or infinite")
         return Fraction(value)
 
-    def floats(self, name: str) -> np.ndarray | None:
-        attribute = self._attribute(name, _FLOATS)
-        return np.array(attribute.floats, np.float32) if attribute else None
-
     def string(self, name: str, default: str | None = None) -> str:
-        attribute = self._attribute(name, _STRING, required=default is None)
-        return text(attribute.s) if attribute else default or ""
+        return text(self.attribute(name, AttributeProto.STRING, default, required=default is None))
 
     def choice(self, name: str, *supported: str) -> str:
         """A string attribute whose default is the first of those supported."""
         if (value := self.string(name, supported[0])) not in supported:
             raise InputError(f"{name}={value!r} is not supported")
         return value
-
-    def tensor_attribute(self, name: str) -> Proto | None:
-        attribute = self._attribute(name, _TENSOR)
-        return attribute.t if attribute else None
 
     def ignore(self, *names: int | str) -> None:
         self._read.update(names)

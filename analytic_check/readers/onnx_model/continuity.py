@@ -20,8 +20,12 @@ def is_total(root: Node) -> bool:
     return not any(map(calculus.is_partial, walk(root)))
 
 
+def is_mask(node: Node) -> bool:
+    return node.op == "where" and set(map(rational, node.args[1:])) == {0, 1}
+
+
 def maximum(a: Node, b: Node) -> Node:
-    # In t + relu(c - t) nothing is lost to a far bound c, which would swamp t in c + relu(t - c).
+    # In t + relu(c - t) nothing is lost to a far bound c, which would absorb t in c + relu(t - c).
     for moving, bound in ((a, b), (b, a)):
         if (rational(bound) or 0) < -_FAR:
             return build.add(moving, build.apply("relu", build.sub(bound, moving)))
@@ -65,7 +69,7 @@ def unmasked(node: Node) -> Node:
 def _masked_term(node: Node) -> tuple[Node, bool, Node] | None:
     """For a product with a mask of 0 and 1: the mask's test, whether it is 1 where that holds, and the other factor."""
     for mask, factor in (node.args, node.args[::-1]) if node.op == "mul" else ():
-        if mask.op == "where" and set(map(rational, mask.args[1:])) == {0, 1}:
+        if is_mask(mask):
             return mask.args[0], rational(mask.args[1]) == 1, factor
     return None
 

@@ -7,15 +7,11 @@ import numpy as np
 
 from analytic_check.errors import InputError
 from analytic_check.network import activations, build
-from analytic_check.network.build import PI, add, apply, div, mul, neg, power, sqrt, sub
+from analytic_check.network.build import add, apply, div, mul, neg, power, sqrt, sub
 from analytic_check.network.graph import Node
+from analytic_check.readers import vocabulary
 from analytic_check.readers.onnx_model.call import Call, op
 from analytic_check.readers.onnx_model.values import Real, Tensor, as_real, common_shape
-
-
-def _asin(t: Node) -> Node:
-    # The half angle keeps the ends of -1:1 in the domain.
-    return mul(2, apply("atan", div(t, add(1, sqrt(sub(1, power(t, 2)))))))
 
 
 def _unit_clamp(t: Node) -> Node:
@@ -27,19 +23,12 @@ def _exponential_unit(t: Node, alpha: Fraction, rate: Fraction | int = 1) -> Nod
 
 
 _PLAIN: dict[str, Callable[[Node], Node]] = {
-    **{
-        name: activations.ACTIVATIONS[name.lower()]
-        for name in ("Exp", "Log", "Sqrt", "Sin", "Cos", "Tan", "Sinh", "Cosh", "Tanh", "Atan", "Erf")
-    },
-    **{name: activations.ACTIVATIONS[name.lower()] for name in ("Sigmoid", "Softplus", "Mish", "Relu")},
+    **{name.capitalize(): function for name, function in vocabulary.STANDARD.items() if name != "sign"},
+    **{name: activations.ACTIVATIONS[name.lower()] for name in ("Log", "Sqrt", "Sigmoid", "Softplus", "Mish", "Relu")},
     "Reciprocal": lambda t: power(t, -1),
     "Expm1": lambda t: sub(apply("exp", t), 1),
     "Log1p": lambda t: apply("log", add(t, 1)),
-    "Asin": _asin,
-    "Acos": lambda t: sub(div(PI, 2), _asin(t)),
-    "Asinh": lambda t: apply("log", add(t, sqrt(add(power(t, 2), 1)))),
     "Acosh": lambda t: apply("log", add(t, mul(sqrt(sub(t, 1)), sqrt(add(t, 1))))),
-    "Atanh": lambda t: div(sub(apply("log", add(1, t)), apply("log", sub(1, t))), 2),
     "Softsign": lambda t: div(t, add(1, activations.absolute(t))),
     "HardSwish": lambda t: mul(t, _unit_clamp(add(div(t, 6), Fraction(1, 2)))),
 }
@@ -121,9 +110,7 @@ def _shrink(call: Call) -> Real:
 @op("Sign")
 def _sign(call: Call) -> Tensor:
     value = call.tensor(0)
-    if isinstance(value, np.ndarray):
-        return np.sign(value)
-    return as_real(value).map(lambda t: build.where(t, 1, build.where(neg(t), -1, 0)))
+    return np.sign(value) if isinstance(value, np.ndarray) else as_real(value).map(vocabulary.STANDARD["sign"])
 
 
 @op("Dropout", moves=True)

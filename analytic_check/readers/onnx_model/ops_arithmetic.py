@@ -44,22 +44,22 @@ def combined(name: str, a: Tensor, b: Tensor) -> Tensor:
         common_shape(a.shape, b.shape)
         return np.asarray(on_integers(a, b))
     for value, bound in ((a, b), (b, a)):
-        idle = {"Max": -math.inf, "Min": math.inf}.get(name)
+        neutral = {"Max": -math.inf, "Min": math.inf}.get(name)
         if (
             isinstance(bound, NonFinite)
-            and (idles := np.asarray(bound.values == idle)).any()
+            and (is_unbounded := np.asarray(bound.values == neutral)).any()
             and isinstance(value, Real)
         ):
-            return _partly_bounded(name, value, bound, idles)
+            return _partly_bounded(name, value, bound, is_unbounded)
     return on_reals(as_real(a), as_real(b))
 
 
-def _partly_bounded(name: str, value: Real, bound: NonFinite, idles: np.ndarray) -> Tensor:
-    finite = np.where(idles, 0.0, bound.values)
+def _partly_bounded(name: str, value: Real, bound: NonFinite, is_unbounded: np.ndarray) -> Tensor:
+    finite = np.where(is_unbounded, 0.0, bound.values)
     if not np.isfinite(finite).all():
         raise bound.error()
     bounded = combined(name, value, Real.of(build.const(finite), finite.shape))
-    return merged([value, bounded], lambda free, held: np.where(idles, free, held))
+    return merged([value, bounded], lambda free, clipped: np.where(is_unbounded, free, clipped))
 
 
 @op("Add", "Sub", "Mul", "Div")

@@ -3,15 +3,16 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
+from onnx import AttributeProto, TensorProto, external_data_helper, numpy_helper
 
 from analytic_check.errors import InputError
 from analytic_check.network import activations, build
-from analytic_check.network.graph import Node, rational, rewrite
+from analytic_check.network.graph import Node, rewrite
 from analytic_check.readers.onnx_model.call import Call, op
-from analytic_check.readers.onnx_model.element_types import BOOL, DISCRETE, FLOAT, FLOATS, WIDE_INTEGERS, rounded
+from analytic_check.readers.onnx_model.continuity import is_mask
+from analytic_check.readers.onnx_model.element_types import DISCRETE, FLOATS, WIDE_INTEGERS, rounded
 from analytic_check.readers.onnx_model.stored import Stored
 from analytic_check.readers.onnx_model.values import (
     Condition,
@@ -46,10 +47,11 @@ def _non_zero(call: Call) -> np.ndarray:
 
 @op("ConstantOfShape")
 def _constant_of_shape(call: Call) -> Tensor:
-    shape, proto, name = checked(call.listed(0)), call.tensor_attribute("value"), call.step.outputs[0]
-    if proto is not None and proto.external_data:
+    shape, name = checked(call.listed(0)), call.step.outputs[0]
+    proto = call.attribute("value", AttributeProto.TENSOR, numpy_helper.from_array(np.zeros((), np.float32)))
+    if external_data_helper.uses_external_data(proto):
         raise InputError("its value cannot be external data")
-    fill = Stored(name, FLOAT, (), np.zeros(())) if proto is None else Stored.of_proto(name, proto, Path())
+    fill = Stored.of_proto(name, proto)
     value = from_floats(name, fill.values, fill.element_type) if fill.element_type in FLOATS else fill.values
     return moved(value, lambda a: np.broadcast_to(a.reshape(()), shape))
 
@@ -97,19 +99,15 @@ def _cast(call: Call, value: Tensor, target: int) -> Tensor:
         return value.astype(DISCRETE[target])
     if isinstance(value, NonFinite):
         raise value.error()
-    if target == BOOL:
+    if target == TensorProto.BOOL:
         return value if isinstance(value, Condition) else compared(value.map(activations.absolute), 0)
     if isinstance(value, Condition):
         return replace(indicator(value, 1, 0), element_type=target)
     if (known := value.as_constant().known()) is not None:
         return np.array(list(map(math.trunc, known.flat)), DISCRETE[target]).reshape(known.shape)
-    if not (_is_mask(value.node) or (value.element_type in DISCRETE and target in WIDE_INTEGERS)):
+    if not (is_mask(value.node) or (value.element_type in DISCRETE and target in WIDE_INTEGERS)):
         raise InputError("a cast of a computed value to an integer is not supported")
     return replace(value, element_type=target)
-
-
-def _is_mask(node: Node) -> bool:
-    return node.op == "where" and set(map(rational, node.args[1:])) == {0, 1}
 
 
 def _to_float(name: str, value: Tensor, target: int) -> Tensor:
@@ -122,7 +120,7 @@ def _to_float(name: str, value: Tensor, target: int) -> Tensor:
         return replace(indicator(value, 1, 0), element_type=target)
     if value.element_type == target or not value.size:
         return replace(value, element_type=target)
-    source = value.element_type if value.element_type in FLOATS else FLOAT
+    source = value.element_type if value.element_type in FLOATS else TensorProto.FLOAT
 
     def cast(node: Node, args: tuple[Node, ...]) -> Node:
         if node.op == "gather":
@@ -137,7 +135,7 @@ def _to_float(name: str, value: Tensor, target: int) -> Tensor:
         value = Real.of(value.flat(), value.shape)
         if _is_stored(value.node, source):
             return from_floats(name, rounded(value.node.attr.nearest, target)[value.index], target)
-    return Real(rewrite(value.node, cast, stop=_moved_nodes(value.node)), value.index, target)
+    return Real(rewrite(value.node, cast, stop=_gathered(value.node)), value.index, target)
 
 
 def _is_stored(node: Node, element_type: int) -> bool:
@@ -147,6 +145,6 @@ def _is_stored(node: Node, element_type: int) -> bool:
     return np.array_equal(rounded(node.attr.nearest, element_type), node.attr.nearest)
 
 
-def _moved_nodes(root: Node) -> set[Node]:
+def _gathered(root: Node) -> set[Node]:
     """The nodes whose elements the root only rearranges."""
-    return {root} if root.op != "gather" else {node for arg in set(root.args) for node in _moved_nodes(arg)}
+    return {root} if root.op != "gather" else {node for arg in set(root.args) for node in _gathered(arg)}

@@ -1,11 +1,11 @@
 """The ops of the ai.onnx.ml domain that skl2onnx writes around dense networks."""
 
 import numpy as np
+from onnx import AttributeProto, TensorProto
 
 from analytic_check.errors import InputError
 from analytic_check.readers.onnx_model.call import Call, op
 from analytic_check.readers.onnx_model.continuity import is_total
-from analytic_check.readers.onnx_model.element_types import FLOAT
 from analytic_check.readers.onnx_model.ops_layout import joined
 from analytic_check.readers.onnx_model.ops_linear import product
 from analytic_check.readers.onnx_model.ops_normalisation import unit_vectors
@@ -13,9 +13,8 @@ from analytic_check.readers.onnx_model.values import Real, Tensor, as_real, comp
 
 
 def _numbers(call: Call, name: str, learned: bool = False) -> Real:
-    if (values := call.floats(name)) is None:
-        raise InputError(f"its attribute {name!r} is missing")
-    return as_real(from_floats(f"{call.step.outputs[0]}.{name}", values, FLOAT, learned))
+    values = np.array(call.attribute(name, AttributeProto.FLOATS, required=True))
+    return as_real(from_floats(f"{call.step.outputs[0]}.{name}", values, TensorProto.FLOAT, learned))
 
 
 @op("ai.onnx.ml.Scaler")
@@ -53,7 +52,7 @@ def _linear_regressor(call: Call) -> Real:
     x, targets = call.real(0), call.integer("targets", 1)
     matrix = _numbers(call, "coefficients", learned=True).reshape([targets, x.shape[-1]])
     result = product(x if x.ndim > 1 else x[None], matrix.transpose())
-    if call.floats("intercepts") is None:
+    if "intercepts" not in call.step.attributes:
         return result
     return result + _numbers(call, "intercepts", learned=True).reshape([targets])
 

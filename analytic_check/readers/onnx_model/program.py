@@ -1,4 +1,4 @@
-"""A model as a list of steps with unique tensor names: functions inlined, and Constant nodes set aside as tensors."""
+"""A model as a list of steps with unique tensor names: functions inlined, and Constant nodes stored as tensors."""
 
 import re
 from collections import ChainMap
@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from onnx import numpy_helper
 
 from analytic_check import budget, limits
 from analytic_check.errors import InputError
-from analytic_check.readers.onnx_model.element_types import FLOAT, INT64
 from analytic_check.readers.onnx_model.protos import Proto, text
 from analytic_check.readers.onnx_model.pytorch_notes import origins_of
 from analytic_check.readers.onnx_model.stored import Stored
@@ -137,7 +137,7 @@ class Program:
             step = Step(f"{domain}.{op}" if domain else op, name, opset, inputs, outputs, attributes, branches)
             if not domain and opset not in OPSETS:
                 raise InputError(f"the model uses opset {opset}; export it with one from {OPSETS[0]} to {OPSETS[-1]}")
-            if not self._set_aside(step):
+            if not self._store_constant(step):
                 yield step
 
     def _branches(self, attributes: Mapping[str, Proto], scope: _Scope) -> tuple[Block, ...]:
@@ -148,6 +148,7 @@ class Program:
     def _inlined(
         self, function: Proto, node: Proto, inputs: Sequence[str], attributes: Mapping[str, Proto], scope: _Scope
     ) -> Iterator[Step]:
+        """onnx.inliner drops the defaults of a function's attributes, which would give another network."""
         name = text(node.name or node.op_type)
         if len(inputs) > len(function.input) or len(node.output) > len(function.output):
             raise InputError(f"the node {name!r} has more inputs or outputs than the function that it calls")
@@ -161,7 +162,7 @@ class Program:
         for outer, result in zip(node.output, function.output, strict=False):
             self._define(outer, scope, inner.find(result))
 
-    def _set_aside(self, step: Step) -> bool:
+    def _store_constant(self, step: Step) -> bool:
         """Store the tensor that the step stands for, if it only stands for one."""
         if len(step.outputs) != 1:
             return False
@@ -182,14 +183,14 @@ class Program:
     def _literal(self, name: str, step: Step) -> Stored:
         match list(step.attributes.items()):
             case [("value", attribute)]:
-                return Stored.of_proto(name, attribute.t, self._folder)
+                tensor = attribute.t
             case [("value_float" | "value_floats" as key, attribute)]:
-                kind, values = FLOAT, np.array(attribute.floats if key[-1] == "s" else attribute.f, np.float32)
+                tensor = numpy_helper.from_array(np.array(attribute.floats if key[-1] == "s" else attribute.f, "f"))
             case [("value_int" | "value_ints" as key, attribute)]:
-                kind, values = INT64, np.array(attribute.ints if key[-1] == "s" else attribute.i, np.int64)
+                tensor = numpy_helper.from_array(np.array(attribute.ints if key[-1] == "s" else attribute.i, np.int64))
             case _:
                 raise InputError(f"{step.label}: only a dense tensor of numbers is supported")
-        return Stored(name, kind, values.shape, values)
+        return Stored.of_proto(name, tensor, self._folder)
 
 
 def _domain(name: str | bytes) -> str:

@@ -1,13 +1,10 @@
 """Parsing a file into onnx's protobuf messages."""
 
-import importlib
-import importlib.util
 import os
-import sys
-from functools import cache
-from pathlib import Path
-from types import ModuleType
 from typing import Any
+
+import onnx
+from google.protobuf.message import DecodeError
 
 from analytic_check import files
 from analytic_check.errors import InputError
@@ -22,19 +19,6 @@ _OTHER_FORMATS = {
 }
 
 
-@cache
-def _messages() -> ModuleType:
-    # Importing the onnx package takes ten times as long as running its one generated module, which is all we need.
-    package = None if "onnx" in sys.modules else importlib.util.find_spec("onnx")
-    if package and package.origin and (source := Path(package.origin).with_name("onnx_ml_pb2.py")).is_file():
-        spec = importlib.util.spec_from_file_location("onnx.onnx_ml_pb2", source)
-        if spec and spec.loader:
-            module = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-            return module
-    return importlib.import_module("onnx")
-
-
 def parse_model(path: str | os.PathLike[str]) -> Proto:
     files.protect(path)
     content = files.read_bytes(path)
@@ -43,10 +27,9 @@ def parse_model(path: str | os.PathLike[str]) -> Proto:
     for magic, what in _OTHER_FORMATS.items():
         if content.startswith(magic):
             raise InputError(f"{path} is not an ONNX file but {what}")
-    model = _messages().ModelProto()
     try:
-        model.ParseFromString(content)
-    except (importlib.import_module("google.protobuf.message").DecodeError, UnicodeDecodeError):
+        model = onnx.load_model_from_string(content)
+    except (DecodeError, UnicodeDecodeError):
         raise InputError(f"{path} is not an ONNX file, or is cut short or corrupt") from None
     if not (model.graph.output and model.opset_import):
         lacks = "opset" if model.graph.output else "graph with an output"

@@ -36,16 +36,16 @@ def retying_steps(tensors: Iterable[Stored], block: Block, origins: Origins) -> 
                 transposes[_key(tensor, tensor.values.T)].append(tensor.name)
     evidence, steps = _Evidence(block, origins), []
     # Equal numbers under two names of their own show that layers were cloned and never trained.
-    twins = {names[0] for names in equal.values() if len(names) > 1}
-    has_clones = any(_is_distinctive(tensor) for tensor in floats if tensor.name in twins)
+    duplicated = {names[0] for names in equal.values() if len(names) > 1}
+    has_clones = any(_is_distinctive(tensor) for tensor in floats if tensor.name in duplicated)
     for name, copy in folded.items():
         budget.tick()
         key = _key(copy, copy.values)
-        is_telling = _is_distinctive(copy) and not has_clones
+        is_conclusive = _is_distinctive(copy) and not has_clones
         matrices = transposes[key][:_MOST_CANDIDATES]
         candidates = [
             *(("Transpose", other) for other in matrices if evidence.ties(name, other, bool(copy.values.any()))),
-            *(("Identity", other) for other in equal[key] if evidence.ties(name, other, is_telling)),
+            *(("Identity", other) for other in equal[key] if evidence.ties(name, other, is_conclusive)),
         ]
         if candidates:
             op, original = candidates[0]

@@ -9,8 +9,10 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from onnx import helper
+
 from analytic_check import limits
-from analytic_check.readers.onnx_model.element_types import BFLOAT16, FLOATS
+from analytic_check.readers.onnx_model.element_types import FLOATS
 from analytic_check.readers.onnx_model.protos import Proto, text
 from analytic_check.readers.onnx_model.pytorch_notes import FOLDED_FROM, noted_attributes, notes, origins_of
 
@@ -81,7 +83,7 @@ class _Restorer:
             return
         width = matrix.dims[0 if any(a.name == "transB" and a.i for a in node.attribute) else 1]
         if bias not in self._taken and width > 0:
-            itemsize = 2 if matrix.data_type == BFLOAT16 else int(FLOATS[matrix.data_type][-1])
+            itemsize = helper.tensor_dtype_to_np_dtype(matrix.data_type).itemsize
             zeros = self._added(bias, "", width * itemsize)
             zeros.data_type, zeros.raw_data = matrix.data_type, bytes(width * itemsize)
             zeros.dims.append(width)
@@ -93,20 +95,20 @@ class _Restorer:
         uses = [(node, place, text(name)) for node in call.nodes for place, name in enumerate(node.input)]
         reached = {source for _, _, name in uses for source in (name, *self._sources.get(name, ()))}
         missing = [name for name in call.arguments if name not in reached]
-        borrowed = [use for use in uses if self._is_borrowed(use[2], call)]
+        shared = [use for use in uses if self._is_shared(use[2], call)]
         # A node that was fused from several has the note of the last one only, and so cannot be matched.
-        if not borrowed or (call.function not in _BIAS_PLACES and any(node.op_type == "Gemm" for node in call.nodes)):
+        if not shared or (call.function not in _BIAS_PLACES and any(node.op_type == "Gemm" for node in call.nodes)):
             return
         if not missing:  # the exporter's own ones and zeros, or a number in the source code
-            for node, place, name in borrowed:
+            for node, place, name in shared:
                 node.input[place] = self._copy(name, f"const_{len(self._copied)}")
         lost = [name for name in missing if name in self._kinds]
-        if len(lost) == len(borrowed):
-            for (node, place, name), attribute in zip(borrowed, lost, strict=True):
+        if len(lost) == len(shared):
+            for (node, place, name), attribute in zip(shared, lost, strict=True):
                 own = attribute if name in self._kinds else f"{name}:{attribute}"
                 node.input[place] = self._copy(name, own, attribute)
 
-    def _is_borrowed(self, name: str, call: _Call) -> bool:
+    def _is_shared(self, name: str, call: _Call) -> bool:
         sources = self._sources.get(name, frozenset())
         is_own = name in call.arguments or not sources.isdisjoint(call.arguments)
         return name in self._tensors and not is_own and not sources.isdisjoint(self._named)

@@ -27,17 +27,17 @@ def one_row(output: Real, samples: np.ndarray, labels: Mapping[Node, str]) -> tu
     batch = len(samples)
     if batch == 1:
         return output.flat(), dict(labels)
-    culprit = ""
+    place = ""
     for table in _output_tables(output.index, batch):
         try:
             row = _Row(output.node, table, samples)
         except _RowsDiffer as error:
-            culprit = culprit or _first_label_from(error.node, output.node, labels)
+            place = place or _first_label_from(error.node, output.node, labels)
             continue
         return row.pick(output.node, table), {new: labels[old] for old, new in row.new.items() if old in labels}
     raise InputError(
         f"the first axis of the input is read as a batch of {batch} samples, but the model mixes them or treats them "
-        f"differently{culprit}. Reduce along the last axis only, or export it in evaluation mode with the fixed shape "
+        f"differently{place}. Reduce along the last axis only, or export it in evaluation mode with the fixed shape "
         "(1, inputs)"
     )
 
@@ -51,9 +51,9 @@ def _output_tables(index: np.ndarray, batch: int) -> Iterator[np.ndarray]:
             yield np.moveaxis(index, axis, 0).reshape(batch, -1)
 
 
-def _first_label_from(culprit: Node, root: Node, labels: Mapping[Node, str]) -> str:
+def _first_label_from(place: Node, root: Node, labels: Mapping[Node, str]) -> str:
     order = walk(root)
-    above = dependents(order, lambda node: node == culprit)
+    above = dependents(order, lambda node: node == place)
     return next((f", near {labels[node]}" for node in order if node in above and node in labels), "")
 
 
