@@ -9,12 +9,12 @@ import numpy as np
 from flint import arb, ctx
 
 import analytic_check as ac
-from analytic_check.arithmetic.choice import AUTO, Arithmetic
+from analytic_check.backends.choice import AUTO, Arithmetic
 from analytic_check.kernel.claims import certify
-from analytic_check.kernel.fitting import Fit, interpolant_of
-from analytic_check.provers.fitting.interpolant import find_interpolant
-from analytic_check.provers.plain import sample
 from analytic_check.readers.data import read_data
+from analytic_check.search.fitting.interpolant import find_interpolant
+from analytic_check.search.plain import sample
+from analytic_check.theories.fitting.fit import Fit, interpolant_of
 
 MODELS = harness.DATA / "models/benchmarks"
 

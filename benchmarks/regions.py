@@ -9,11 +9,11 @@ import numpy as np
 import analytic_check as ac
 from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.region_volume import share_by_regions
 from analytic_check.network.problem import Problem
-from analytic_check.provers.plain import sample
-from analytic_check.provers.volumes.region_volume import RegionSurvey
 from analytic_check.readers.values import read_box
+from analytic_check.search.plain import sample
+from analytic_check.search.volume.region_volume import RegionSurvey
+from analytic_check.theories.volume.region_volume import share_by_regions
 
 SHAPES = (
     [2, 8, 8, 1],

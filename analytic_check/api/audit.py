@@ -17,16 +17,16 @@ from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.explain.advice import advice
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import box_json
-from analytic_check.kernel.wording.formulas import constraint_text
-from analytic_check.kernel.wording.names import name_words
-from analytic_check.kernel.wording.numerals import box_words, listed
-from analytic_check.kernel.wording.subject import data_words, subject_lines, where_defined
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
-from analytic_check.provers.answer import Answer
-from analytic_check.provers.auditing.audit import Audit
 from analytic_check.readers.data import Data, extreme_rows, read_data
 from analytic_check.readers.values import read_box
+from analytic_check.search.answer import Answer
+from analytic_check.search.audit.audit import Audit
+from analytic_check.wording.formulas import constraint_text
+from analytic_check.wording.names import name_words
+from analytic_check.wording.numerals import box_words, listed
+from analytic_check.wording.subject import data_words, subject_lines, where_defined
 
 # Keys that an answer has even when it is undecided.
 _ALWAYS = {"satisfied": ("witness",), "interpolant": ("distance", "dimension", "reduced_dimension")}
@@ -123,7 +123,7 @@ def _learning(
         with reading():
             budget.tick()
             data = rows()
-        from analytic_check.provers.fitting.learning import learn
+        from analytic_check.search.fitting.learning import learn
 
         found = learn(problem, box, learned, data, [answer.claim for answer in earlier.values() if answer.claim])
     except (OutOfTime, NotProved) as why:

@@ -11,13 +11,13 @@ from analytic_check.api.network import problem_of
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime, printable
 from analytic_check.kernel.claims import Json
-from analytic_check.kernel.wording.numerals import box_words, point_words
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, brief, round_up, to_text
-from analytic_check.provers.answer import Answer
-from analytic_check.provers.bounding.bound import Bounds, BoundSearch
-from analytic_check.provers.executors import executor_for
 from analytic_check.readers.values import read_box, read_number, read_ranges
+from analytic_check.search.answer import Answer
+from analytic_check.search.bounds.bound import Bounds, BoundSearch
+from analytic_check.search.executors import executor_for
+from analytic_check.wording.numerals import box_words, point_words
 
 
 def bound(
@@ -80,7 +80,7 @@ def _not_negative(value: Any, what: str) -> Fraction:
 
 
 def _measured(problem: Problem, box: Box, eps: Fraction, gap: Fraction, found: Bounds) -> Answer:
-    from analytic_check.provers.volumes.volume import measure
+    from analytic_check.search.volume.volume import measure
 
     try:
         return measure(problem, box, eps, gap, earlier=found.claims)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from analytic_check.kernel.claims import Json
-from analytic_check.kernel.wording.numerals import range_words, rounded_value
 from analytic_check.numbers import brief, from_text, round_up, to_text
+from analytic_check.wording.numerals import range_words, rounded_value
 
 
 @dataclass(frozen=True)

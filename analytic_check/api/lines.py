@@ -9,9 +9,9 @@ from analytic_check.errors import InputError
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Point
-from analytic_check.provers.curves.line import Line
 from analytic_check.readers.tensors import find_element, flattened
 from analytic_check.readers.values import read_number, read_point
+from analytic_check.search.taylor.line import Line
 
 
 def read_line(h: Any, at: Any, direction: Any, weight_direction: Any) -> Line:

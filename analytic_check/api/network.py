@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from analytic_check.errors import InputError
-from analytic_check.kernel.wording.formulas import constraint_text, expression_text
 from analytic_check.network.graph import Node, check_size, walk, weights_of
 from analytic_check.network.names import element_names
 from analytic_check.network.problem import Constraint, Model, Problem
@@ -17,6 +16,7 @@ from analytic_check.readers.expressions import read_constraints
 from analytic_check.readers.functions import read_function, read_network
 from analytic_check.readers.tensors import find_element
 from analytic_check.readers.values import comes_from, described, items_of
+from analytic_check.wording.formulas import constraint_text, expression_text
 
 _SHOWN_TENSORS = 20
 

@@ -10,11 +10,11 @@ from analytic_check.api.lines import read_line
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import OutOfTime
 from analytic_check.kernel.claims import Json
-from analytic_check.kernel.wording.numerals import point_words
-from analytic_check.kernel.wording.series import is_axis, line_words, radius_words
-from analytic_check.provers.answer import Answer
-from analytic_check.provers.curves.taylor import decide_taylor
 from analytic_check.readers.values import read_count
+from analytic_check.search.answer import Answer
+from analytic_check.search.taylor.taylor import decide_taylor
+from analytic_check.theories.taylor.words import is_axis, line_words, radius_words
+from analytic_check.wording.numerals import point_words
 
 
 def taylor(

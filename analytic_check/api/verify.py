@@ -10,12 +10,12 @@ from typing import Any
 from analytic_check import budget, files
 from analytic_check.api.network import Network, load
 from analytic_check.api.result import Report, Result, reading, time_limit
-from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.backends.choice import Arithmetic
+from analytic_check.elaborate.certificate import parse, replay
 from analytic_check.errors import InputError, NotProved, OutOfTime, printable, require
-from analytic_check.kernel.certificate import parse, replay
 from analytic_check.kernel.claims import Claim, Json
-from analytic_check.kernel.wording.subject import subject_lines
 from analytic_check.readers.values import described
+from analytic_check.wording.subject import subject_lines
 
 
 def verify(

@@ -11,10 +11,10 @@ from analytic_check.api.result import Report, time_limit
 from analytic_check.cli import common
 from analytic_check.errors import InputError, OutOfTime, printable
 from analytic_check.kernel.claims import Json
-from analytic_check.provers.executors import executor_for
-from analytic_check.provers.fitting.training import METHODS, Plan, Runs, X, train
 from analytic_check.report import threshold_plot
 from analytic_check.report.plot_files import FORMATS
+from analytic_check.search.executors import executor_for
+from analytic_check.search.fitting.training import METHODS, Plan, Runs, X, train
 
 WIDTHS = "1,2,3,4,5,6,8,12,16,32"
 

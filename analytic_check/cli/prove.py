@@ -4,7 +4,7 @@ import re
 import sys
 
 from analytic_check.api.result import time_limit
-from analytic_check.arithmetic.choice import NAMES
+from analytic_check.backends.choice import NAMES
 from analytic_check.cli import common, streams
 from analytic_check.errors import NotProved, OutOfTime, as_block
 from analytic_check.proof_graph.folder import load_folder

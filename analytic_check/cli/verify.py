@@ -1,7 +1,7 @@
 import argparse
 
 from analytic_check.api.verify import verify
-from analytic_check.arithmetic.choice import NAMES
+from analytic_check.backends.choice import NAMES
 from analytic_check.cli import common
 
 

@@ -7,7 +7,7 @@ from dataclasses import InitVar, dataclass
 from types import ModuleType
 from typing import Any
 
-from analytic_check.arithmetic.choice import AUTO, Arithmetic
+from analytic_check.backends.choice import AUTO, Arithmetic
 from analytic_check.errors import require
 from analytic_check.kernel import rules, wording
 from analytic_check.kernel.fields import Field

@@ -11,12 +11,12 @@ from analytic_check.api.result import Result
 from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import box_json, point_json, tensor_json
-from analytic_check.kernel.fitting import Fit
 from analytic_check.numbers import Box
 from analytic_check.proof_graph.model import Question
 from analytic_check.proof_graph.subjects import Subject
 from analytic_check.proof_graph.tables import Table, as_table
 from analytic_check.readers.values import read_count, read_number, read_point, read_range
+from analytic_check.theories.fitting.fit import Fit
 
 
 def _certificate(result: Result, kind: str, reason: str | None) -> Json:

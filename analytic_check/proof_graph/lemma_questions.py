@@ -8,23 +8,23 @@ from fractions import Fraction
 from typing import Any
 
 from analytic_check import numbers
+from analytic_check.elaborate.certificate import certificate_json, replay
 from analytic_check.errors import InputError
-from analytic_check.kernel.certificate import certificate_json, replay
 from analytic_check.kernel.claims import Claim, Json
 from analytic_check.kernel.fields import box_json, point_json
-from analytic_check.kernel.in_weights import STEP_SIZE, formula_json
 from analytic_check.network import build
 from analytic_check.proof_graph.command_questions import audited
 from analytic_check.proof_graph.formulas import Formulas
 from analytic_check.proof_graph.model import Question
 from analytic_check.proof_graph.subjects import Subject
 from analytic_check.proof_graph.tables import Table, as_list, as_texts
-from analytic_check.provers.steps import in_weights
-from analytic_check.provers.steps.basin import prove_basin
-from analytic_check.provers.steps.rank import prove_rank
-from analytic_check.provers.steps.sign import prove_sign
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import read_number, read_point
+from analytic_check.search.fitting.basin import prove_basin
+from analytic_check.search.inequalities.sign import prove_sign
+from analytic_check.search.weights import formulas as in_weights
+from analytic_check.search.weights.rank import prove_rank
+from analytic_check.theories.weights.formulas import STEP_SIZE, formula_json
 
 
 def _question(kind: str, subject: Subject, asked: Json, prover: Callable[[], Claim]) -> Question:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from analytic_check import budget, files, host
 from analytic_check.api.result import certificate_text, time_limit
-from analytic_check.arithmetic.choice import AUTO
+from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.certificate import parse
 from analytic_check.errors import InputError, NotProved, OutOfTime
-from analytic_check.kernel.certificate import parse
 from analytic_check.proof_graph.model import ProofFolder, StepClaim
 from analytic_check.proof_graph.replay import checked
 from analytic_check.proof_graph.step_file import CERTIFICATES

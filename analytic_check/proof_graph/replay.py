@@ -8,9 +8,9 @@ import networkx as nx
 
 from analytic_check import budget, files
 from analytic_check.api.result import time_limit
-from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.backends.choice import Arithmetic
+from analytic_check.elaborate import certificate
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
-from analytic_check.kernel import certificate
 from analytic_check.kernel.claims import Claim
 from analytic_check.proof_graph.folder import load_folder
 from analytic_check.proof_graph.matching import answering

@@ -7,7 +7,6 @@ from typing import Any
 
 from analytic_check.api.network import Network, load, mlp
 from analytic_check.errors import InputError
-from analytic_check.kernel.fitting import Fit
 from analytic_check.network import build
 from analytic_check.network.graph import Node, substitute, weights_of
 from analytic_check.network.problem import Model, Problem
@@ -16,6 +15,7 @@ from analytic_check.proof_graph.tables import Table, as_flag, as_list, as_table,
 from analytic_check.readers.data import Data, read_data
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import read_box
+from analytic_check.theories.fitting.fit import Fit
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,16 @@ from matplotlib.ticker import MaxNLocator
 from scipy import ndimage, special
 
 from analytic_check.api.enclosure import ends_of
-from analytic_check.arithmetic.interpreter import run
 from analytic_check.errors import require
 from analytic_check.kernel.claims import Claim, Json
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.line import read_line
 from analytic_check.network.calculus import is_piecewise
 from analytic_check.network.graph import Node, walk
+from analytic_check.network.interpreter import run
 from analytic_check.network.lines import T
-from analytic_check.provers.plain import Plain, sample
 from analytic_check.report.canvas import BLUE, FAINT, GREEN, GREY, INK, RED, add_legend, panel
+from analytic_check.search.plain import Plain, sample
+from analytic_check.theories.taylor.line import read_line
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 

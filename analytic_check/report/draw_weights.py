@@ -7,17 +7,17 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from analytic_check.arithmetic.interpreter import run
 from analytic_check.errors import require
 from analytic_check.kernel.claims import Claim
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.fitting import Fit
 from analytic_check.network.graph import Node
+from analytic_check.network.interpreter import run
 from analytic_check.network.names import element_names
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Interval, Point
-from analytic_check.provers.plain import Plain
 from analytic_check.report.canvas import BLUE, FAINT, GREEN, GREY, INK, RED, add_legend, panel
+from analytic_check.search.plain import Plain
+from analytic_check.theories.fitting.fit import Fit
 
 Batch = Callable[[np.ndarray], np.ndarray]  # a row of values for each row of unknowns
 

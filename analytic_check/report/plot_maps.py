@@ -11,20 +11,20 @@ from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
 from analytic_check import budget
-from analytic_check.arithmetic.choice import AUTO
+from analytic_check.backends.choice import AUTO
 from analytic_check.errors import OutOfTime
-from analytic_check.kernel.cover import Cells, enclose, leaves
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.polytopes import Polytope
-from analytic_check.kernel.shares import WHOLE
-from analytic_check.kernel.violation import forbidden_signs
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, brief
-from analytic_check.provers.volumes.cell_volume import CellSurvey
-from analytic_check.provers.volumes.linear_programs import value_at
-from analytic_check.provers.volumes.partition import is_affordable
-from analytic_check.provers.volumes.region_volume import RegionSurvey
 from analytic_check.report.plot_samples import Samples, Scale
+from analytic_check.search.regions.linear_programs import value_at
+from analytic_check.search.regions.partition import is_affordable
+from analytic_check.search.volume.cell_volume import CellSurvey
+from analytic_check.search.volume.region_volume import RegionSurvey
+from analytic_check.theories.bounds.points import forbidden_signs
+from analytic_check.theories.covers.cells import Cells, enclose, leaves
+from analytic_check.theories.regions.polytopes import Polytope
+from analytic_check.theories.volume.shares import WHOLE
 
 _COLOURS = {"good": "#86d3a0", "bad": "#f4a582", "open": "#cbd5e1"}
 _SECONDS, _MOST_CELLS, _HALVINGS = 15, 12_000, 18

@@ -10,15 +10,15 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import budget
-from analytic_check.arithmetic.choice import AUTO
-from analytic_check.arithmetic.interpreter import run
+from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.network import build
 from analytic_check.network.graph import Node, products, walk
+from analytic_check.network.interpreter import run
 from analytic_check.numbers import Box, Interval, Point, brief, last_place, to_text
-from analytic_check.provers.exact.identity import find_identity
-from analytic_check.provers.exact.simplify import simplified
-from analytic_check.provers.regular import find_regular
+from analytic_check.search.algebra.identity import find_identity
+from analytic_check.search.algebra.simplify import simplified
+from analytic_check.search.analytic.regular import find_regular
 
 _LADDER = (53, 128, 512, 2048, 8192)
 _SHARP = 500  # an enclosure is sharp enough if the picture is this many times as tall

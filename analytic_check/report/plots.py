@@ -16,20 +16,20 @@ from matplotlib.figure import Figure
 from analytic_check import budget, files, host
 from analytic_check.api.bound import BoundResult
 from analytic_check.api.zeros import ZerosResult
-from analytic_check.kernel.patterns import switches
-from analytic_check.kernel.violation import forbidden_signs
-from analytic_check.kernel.wording.formulas import constraint_text, expression_text
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point, brief, round_down, round_up, to_text
-from analytic_check.provers.curves.line import Line
-from analytic_check.provers.curves.zeros import decide_zeros
-from analytic_check.provers.plain import sample
-from analytic_check.provers.suspects import float_ends
 from analytic_check.report import plot_lines, plot_maps
 from analytic_check.report.plot_files import FORMATS, format_of
 from analytic_check.report.plot_samples import Samples, sampled
+from analytic_check.search.plain import sample
+from analytic_check.search.suspects import float_ends
+from analytic_check.search.taylor.line import Line
+from analytic_check.search.zeros.zeros import decide_zeros
+from analytic_check.theories.bounds.points import forbidden_signs
+from analytic_check.theories.regions.patterns import switches
+from analytic_check.wording.formulas import constraint_text, expression_text
 
 Destination = str | os.PathLike[str]
 

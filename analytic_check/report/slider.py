@@ -5,14 +5,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from analytic_check.arithmetic.interpreter import run
 from analytic_check.errors import require
 from analytic_check.kernel.claims import Claim, Json
 from analytic_check.network.graph import weights_of
+from analytic_check.network.interpreter import run
 from analytic_check.network.lines import T
 from analytic_check.network.names import element_names
-from analytic_check.provers.plain import Plain
 from analytic_check.report.draw_functions import line_of
+from analytic_check.search.plain import Plain
 
 NOTCHES = 25  # on each side of the stored value
 HEIGHT = 1000  # curves are stored as integers up to this

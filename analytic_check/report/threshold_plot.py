@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from analytic_check import budget, host
-from analytic_check.provers.fitting.training import METHODS, PENALISED, Runs, X
 from analytic_check.report.plot_files import FORMATS
+from analytic_check.search.fitting.training import METHODS, PENALISED, Runs, X
 
 CAPTION = "Floating-point evidence, not a proof"
 

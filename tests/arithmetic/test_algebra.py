@@ -9,14 +9,14 @@ import pytest
 from hypothesis import assume, given, settings
 from random_graphs import graphs, rationals
 
-from analytic_check.arithmetic import reals
-from analytic_check.arithmetic.algebra.exact import Exact, row
-from analytic_check.arithmetic.algebra.functions import Algebra, prime_powers
-from analytic_check.arithmetic.algebra.polynomials import TURN, TooHard
-from analytic_check.arithmetic.algebra.values import Values
-from analytic_check.arithmetic.algebra.zero_test import is_zero
-from analytic_check.arithmetic.interpreter import run
+from analytic_check.backends import reals
+from analytic_check.elaborate.zero_test import is_zero
+from analytic_check.kernel.algebra.exact import Exact, row
+from analytic_check.kernel.algebra.functions import Algebra, prime_powers
+from analytic_check.kernel.algebra.polynomials import TURN, TooHard
+from analytic_check.kernel.algebra.values import Values
 from analytic_check.network import build
+from analytic_check.network.interpreter import run
 from analytic_check.readers.expressions import read_expression
 
 ARB, X = reals.arb_reals(), build.inputs(1)

@@ -7,14 +7,14 @@ import oracle
 import pytest
 
 from analytic_check import limits
-from analytic_check.arithmetic import reals
-from analytic_check.arithmetic.algebra import zero_test
-from analytic_check.arithmetic.algebra.exact import Exact, row
-from analytic_check.arithmetic.algebra.functions import Algebra, steps_at
-from analytic_check.arithmetic.algebra.polynomials import TURN, TooHard
-from analytic_check.arithmetic.algebra.values import Complex, Values
-from analytic_check.arithmetic.interpreter import run
+from analytic_check.backends import reals
+from analytic_check.elaborate import zero_test
+from analytic_check.kernel.algebra.exact import Exact, row
+from analytic_check.kernel.algebra.functions import Algebra, steps_at
+from analytic_check.kernel.algebra.polynomials import TURN, TooHard
+from analytic_check.kernel.algebra.values import Complex, Values
 from analytic_check.network import build
+from analytic_check.network.interpreter import run
 from analytic_check.readers.expressions import read_expression
 
 ARB, X = reals.arb_reals(), build.inputs(1)

@@ -7,14 +7,14 @@ import pytest
 from forging import assert_rejected, edited
 
 import analytic_check as ac
-from analytic_check.arithmetic import reals
-from analytic_check.arithmetic.algebra import backwards
-from analytic_check.arithmetic.algebra.exact import Exact, row
-from analytic_check.arithmetic.algebra.functions import Algebra
-from analytic_check.arithmetic.algebra.zero_test import is_zero
-from analytic_check.arithmetic.interpreter import run
+from analytic_check.backends import reals
+from analytic_check.elaborate.zero_test import is_zero
+from analytic_check.kernel.algebra import backwards
+from analytic_check.kernel.algebra.exact import Exact, row
+from analytic_check.kernel.algebra.functions import Algebra
 from analytic_check.network import build
 from analytic_check.network.graph import walk
+from analytic_check.network.interpreter import run
 
 ARB, X = reals.arb_reals(), build.inputs(3)
 

@@ -11,9 +11,9 @@ import pytest
 from mpmath.libmp import libmpi
 
 from analytic_check import limits
-from analytic_check.arithmetic import mp_interval, reals
-from analytic_check.arithmetic.choice import Arithmetic
-from analytic_check.arithmetic.precise import float_below
+from analytic_check.backends import mp_interval, reals
+from analytic_check.backends.choice import Arithmetic
+from analytic_check.backends.precise import float_below
 from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.primitives import PRIMITIVES

@@ -10,11 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_graphs import graphs, rationals
 
-from analytic_check.arithmetic import reals, series, signs
-from analytic_check.kernel.regularity import signs_on
+from analytic_check.backends import reals
+from analytic_check.kernel import signs
 from analytic_check.network import build, calculus
 from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.numbers import Interval
+from analytic_check.theories.covers.regularity import signs_on
+from analytic_check.theories.taylor import series
 
 BACKENDS = st.sampled_from([reals.arb_reals(), reals.mpmath_reals()])
 X = build.inputs(1)

@@ -8,11 +8,11 @@ import numpy as np
 import oracle
 import pytest
 
-from analytic_check.arithmetic.choice import Arithmetic
-from analytic_check.arithmetic.spans import Spans
+from analytic_check.backends.choice import Arithmetic
 from analytic_check.network import build
 from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.numbers import Interval
+from analytic_check.theories.covers.spans import Spans
 
 X, SLACK = build.inputs(1), Fraction(1, 10**6)
 RANGES = [(1, 2), (-3, -1), (-1, 2), (-2, 1), (0, 0), (3, 3), (-3, -3), (2, 7)]

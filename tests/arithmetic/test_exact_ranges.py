@@ -8,24 +8,25 @@ import oracle
 import pytest
 
 from analytic_check import limits
-from analytic_check.arithmetic import ranges, reals, signs
-from analytic_check.arithmetic.affine import Affine, Forms
-from analytic_check.arithmetic.algebra import sign_test
-from analytic_check.arithmetic.algebra.functions import Algebra
-from analytic_check.arithmetic.algebra.sign_test import SignTest
-from analytic_check.arithmetic.choice import AUTO
-from analytic_check.arithmetic.interpreter import run
-from analytic_check.arithmetic.ranges import INF, Range, Ranges
-from analytic_check.arithmetic.rational import Rationals
-from analytic_check.arithmetic.rational_signs import rational_signs
+from analytic_check.backends import reals
+from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved
-from analytic_check.kernel.inequality import algebra_suffices
+from analytic_check.kernel import ranges, signs
+from analytic_check.kernel.algebra.functions import Algebra
+from analytic_check.kernel.ranges import INF, Range, Ranges
 from analytic_check.network import build
 from analytic_check.network.graph import walk
+from analytic_check.network.interpreter import run
 from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Interval
 from analytic_check.readers.expressions import read_expression
+from analytic_check.theories.covers.rational_signs import rational_signs
+from analytic_check.theories.fitting.rational import Rationals
+from analytic_check.theories.inequalities import sign_test
+from analytic_check.theories.inequalities.inequality import algebra_suffices
+from analytic_check.theories.inequalities.sign_test import SignTest
+from analytic_check.theories.regions.affine import Affine, Forms
 
 ARB, X = reals.arb_reals(), build.inputs(1)
 POINTS = [Fraction(p) for p in ("-40", "-4", "-3", "-1", "-1/3", "0", "1/4", "1", "3", "4", "40")]

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from analytic_check.arithmetic import float_balls, float_functions, reals
-from analytic_check.arithmetic.float64 import Float64
-from analytic_check.arithmetic.float_balls import Balls
+from analytic_check.backends import float_balls, float_functions, reals
+from analytic_check.backends.float64 import Float64
+from analytic_check.backends.float_balls import Balls
 
 ARB, FAST = reals.arb_reals(), Float64(smooth=False)
 exactly = np.frompyfunc(Fraction, 1, 1)

@@ -7,17 +7,18 @@ import numpy as np
 import pytest
 
 from analytic_check import budget
-from analytic_check.arithmetic import discs, float_functions, reals, series
-from analytic_check.arithmetic.algebra import zero_test
-from analytic_check.arithmetic.algebra.functions import Algebra
-from analytic_check.arithmetic.algebra.sign_test import SignTest
-from analytic_check.arithmetic.choice import AUTO, Arithmetic
-from analytic_check.arithmetic.float_balls import Balls
-from analytic_check.arithmetic.ranges import Range, Ranges
-from analytic_check.arithmetic.rational_signs import rational_signs
+from analytic_check.backends import float_functions, reals
+from analytic_check.backends.choice import AUTO, Arithmetic
+from analytic_check.backends.float_balls import Balls
+from analytic_check.elaborate import zero_test
+from analytic_check.kernel.algebra.functions import Algebra
+from analytic_check.kernel.ranges import Range, Ranges
 from analytic_check.network import build
 from analytic_check.network.graph import walk
 from analytic_check.numbers import Interval
+from analytic_check.theories.covers.rational_signs import rational_signs
+from analytic_check.theories.inequalities.sign_test import SignTest
+from analytic_check.theories.taylor import discs, series
 
 ARB, X, HALF = reals.arb_reals(), build.inputs(1), Fraction(1, 2)
 

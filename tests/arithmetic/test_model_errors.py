@@ -6,19 +6,19 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from analytic_check.arithmetic.choice import AUTO
-from analytic_check.arithmetic.float64 import Float64
-from analytic_check.arithmetic.float_balls import Balls
-from analytic_check.arithmetic.interpreter import step
-from analytic_check.arithmetic.local_models import Modeller
-from analytic_check.arithmetic.relaxation import Relaxation
-from analytic_check.arithmetic.reverse import jacobian
-from analytic_check.arithmetic.spans import Spans
-from analytic_check.arithmetic.taylor_form import ORDER, taylor_range
+from analytic_check.backends.choice import AUTO
+from analytic_check.backends.float64 import Float64
+from analytic_check.backends.float_balls import Balls
 from analytic_check.network import build
+from analytic_check.network.interpreter import step
 from analytic_check.network.primitives import PRIMITIVES
-from analytic_check.provers.plain import sample
 from analytic_check.readers.expressions import read_expression
+from analytic_check.search.plain import sample
+from analytic_check.theories.covers.local_models import Modeller
+from analytic_check.theories.covers.relaxation import Relaxation
+from analytic_check.theories.covers.spans import Spans
+from analytic_check.theories.fitting.reverse import jacobian
+from analytic_check.theories.taylor.taylor_form import ORDER, taylor_range
 
 X = build.inputs(3)
 A, B, C = (build.element(X, i) for i in range(3))

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from analytic_check.arithmetic import reals
+from analytic_check.backends import reals
 from analytic_check.network.primitives import PRIMITIVES
 
 ARB, MPMATH = reals.arb_reals(), reals.mpmath_reals()

@@ -7,12 +7,13 @@ import mpmath as mp
 import oracle
 import pytest
 
-from analytic_check.arithmetic import discs, reals, series
-from analytic_check.arithmetic.choice import Arithmetic
-from analytic_check.arithmetic.interpreter import run
+from analytic_check.backends import reals
+from analytic_check.backends.choice import Arithmetic
 from analytic_check.network import build
 from analytic_check.network.graph import Node
+from analytic_check.network.interpreter import run
 from analytic_check.readers.expressions import read_expression
+from analytic_check.theories.taylor import discs, series
 
 X = build.inputs(1)
 on_both = pytest.mark.parametrize("backend", [reals.arb_reals(), reals.mpmath_reals()], ids=["arb", "mpmath"])
@@ -155,6 +156,6 @@ def test_the_cost_of_a_series_counts_products_functions_order_and_precision():
 
 
 def test_a_dense_layer_keeps_the_orders_of_every_block(monkeypatch):
-    monkeypatch.setattr("analytic_check.arithmetic.arb_series._ORDERS_AT_ONCE", 2)
+    monkeypatch.setattr("analytic_check.theories.taylor.arb_series._ORDERS_AT_ONCE", 2)
     arb, f = reals.arb_reals(), build.matmul(build.const([2]), function("(1 + x)^3")[0], (1, 1, 1))
     assert list(map(float, series.expand(f, arb.exact(0), 3, arb)[0])) == [2, 6, 6, 2]

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from analytic_check.arithmetic.interpreter import step
 from analytic_check.network import build
 from analytic_check.network.graph import Node
+from analytic_check.network.interpreter import step
 from analytic_check.network.transposes import transpose, used_elements
-from analytic_check.provers.plain import Plain
+from analytic_check.search.plain import Plain
 
 A, B, C, S = (build.weight(name, [size]) for name, size in zip("abcs", (6, 6, 3, 1), strict=True))
 NODES = [

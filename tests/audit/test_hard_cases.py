@@ -6,7 +6,7 @@ import onnx.parser
 import pytest
 
 import analytic_check as ac
-from analytic_check.provers.exact import identity
+from analytic_check.search.algebra import identity
 
 DENSE = "p = Gemm(x, A, a) t = Tanh(p) z = Gemm(t, B, b) "
 

@@ -14,8 +14,8 @@ from analytic_check import budget
 from analytic_check.api.network import Network
 from analytic_check.cli.main import main
 from analytic_check.errors import OutOfTime
-from analytic_check.provers.bounding.frontier import Frontier
-from analytic_check.provers.plain import sample
+from analytic_check.search.bounds.frontier import Frontier
+from analytic_check.search.plain import sample
 
 MODELS = oracle.DATA / "models"
 MANIFEST = {case["model"]: case for case in json.loads((MODELS / "manifest.json").read_text())}

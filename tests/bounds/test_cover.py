@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from analytic_check.api.network import problem_of
-from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.backends.choice import Arithmetic
 from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import Context
-from analytic_check.kernel.cover import PRECISIONS, Cells, Tree, enclose, leaves, require_cover
 from analytic_check.kernel.fields import Field, binary_json
 from analytic_check.numbers import Interval
-from analytic_check.provers.cover import by_blame, find_cover
+from analytic_check.search.covers.cover import by_blame, find_cover
+from analytic_check.theories.covers.cells import PRECISIONS, Cells, Tree, enclose, leaves, require_cover
 
 SPLIT = len(PRECISIONS)
 

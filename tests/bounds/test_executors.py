@@ -13,12 +13,12 @@ import pytest
 import analytic_check as ac
 from analytic_check import budget
 from analytic_check.api.network import problem_of
-from analytic_check.kernel.certificate import certificate_json
-from analytic_check.provers import executors
-from analytic_check.provers.bounding import frontier
-from analytic_check.provers.bounding.bound import enclose_violation
-from analytic_check.provers.executors import Executor, executor_for
+from analytic_check.elaborate.certificate import certificate_json
 from analytic_check.readers.values import read_box
+from analytic_check.search import executors
+from analytic_check.search.bounds import frontier
+from analytic_check.search.bounds.bound import enclose_violation
+from analytic_check.search.executors import Executor, executor_for
 
 # Its maximum is 2, on a whole surface, so that many cells stay open.
 RIDGE, BOX = "tanh(x[0] + x[1])^2 + 1 / cosh(x[0] + x[1])^2 + exp(-x[2]^2)", "-1:1"

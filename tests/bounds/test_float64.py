@@ -6,13 +6,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from analytic_check.arithmetic.float64 import Float64
-from analytic_check.arithmetic.float_balls import Balls
-from analytic_check.arithmetic.jets import Jets
-from analytic_check.arithmetic.precise import Precise
-from analytic_check.arithmetic.reals import arb_reals
+from analytic_check.backends.float64 import Float64
+from analytic_check.backends.float_balls import Balls
+from analytic_check.backends.precise import Precise
+from analytic_check.backends.reals import arb_reals
 from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.network.tensor import Tensor
+from analytic_check.theories.taylor.jets import Jets
 
 ARB = arb_reals()
 FAST, SLOW = Float64(smooth=False), Precise(ARB, smooth=False)

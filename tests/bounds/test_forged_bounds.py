@@ -10,10 +10,10 @@ import pytest
 import analytic_check as ac
 from analytic_check.api.network import problem_of
 from analytic_check.errors import NotProved
-from analytic_check.kernel.ceiling import Gauge, Survey, Violation
 from analytic_check.kernel.fields import binary_json
-from analytic_check.kernel.rules.bound import certify_surveyed
 from analytic_check.readers.values import read_box
+from analytic_check.theories.bounds.ceiling import Gauge, Survey, Violation
+from analytic_check.theories.bounds.claim import certify_surveyed
 
 QUESTIONS = {
     "plain": ("sin(5*x) * x", "-1:2", None),

@@ -8,17 +8,17 @@ import numpy as np
 import oracle
 import pytest
 
-from analytic_check.arithmetic.choice import Arithmetic
-from analytic_check.arithmetic.local_models import NODES
-from analytic_check.arithmetic.rational_signs import rational_signs
-from analytic_check.arithmetic.taylor_form import taylor_range
-from analytic_check.kernel.cover import Cells, enclose
+from analytic_check.backends.choice import Arithmetic
 from analytic_check.network import build, calculus
 from analytic_check.network.activations import ACTIVATIONS
 from analytic_check.network.graph import walk
 from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.numbers import Interval
-from analytic_check.provers.plain import sample
+from analytic_check.search.plain import sample
+from analytic_check.theories.covers.cells import Cells, enclose
+from analytic_check.theories.covers.local_models import NODES
+from analytic_check.theories.covers.rational_signs import rational_signs
+from analytic_check.theories.taylor.taylor_form import taylor_range
 
 EXPONENTS = [Fraction(q) for q in ("0", "2", "3", "6", "-1", "-2", "1/2", "-1/2", "7/3")]
 

@@ -9,13 +9,13 @@ import analytic_check as ac
 from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.holding import require_holds, slacks
-from analytic_check.kernel.inequality import require_nonnegative
 from analytic_check.network import build
-from analytic_check.provers.auditing.holding import find_holds
-from analytic_check.provers.inequalities import touching
-from analytic_check.provers.inequalities.inequality import Search
 from analytic_check.readers.values import read_box
+from analytic_check.search.audit.holding import find_holds
+from analytic_check.search.inequalities import touching
+from analytic_check.search.inequalities.inequality import Search
+from analytic_check.theories.audit.holding import require_holds, slacks
+from analytic_check.theories.inequalities.inequality import require_nonnegative
 
 RANGES = {"by": "ranges", "facts": [], "cases": []}
 ZERO = {"by": "identity", "identity": {"cuts": []}}

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_graphs import graphs, rationals
 
-from analytic_check.arithmetic.choice import AUTO
-from analytic_check.arithmetic.interpreter import run
+from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved
-from analytic_check.kernel.inequality import algebra_suffices, ranges_on
 from analytic_check.network import build
+from analytic_check.network.interpreter import run
 from analytic_check.numbers import Interval
+from analytic_check.theories.inequalities.inequality import algebra_suffices, ranges_on
 
 sides = st.lists(rationals, min_size=2, max_size=2).map(lambda ends: Interval(*sorted(ends)))
 

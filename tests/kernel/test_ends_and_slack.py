@@ -10,34 +10,36 @@ import pytest
 from shorthand import between, f, field
 
 from analytic_check import limits
-from analytic_check.arithmetic.choice import AUTO
-from analytic_check.arithmetic.float_balls import Balls
-from analytic_check.arithmetic.spans import Span
+from analytic_check.backends.choice import AUTO
+from analytic_check.backends.float_balls import Balls
+from analytic_check.elaborate.identity import around
 from analytic_check.errors import NotProved
-from analytic_check.kernel import fitting, krawczyk, region_volume, relations, shares, singularity
-from analytic_check.kernel.ceiling import Gauge, Survey, Violation
 from analytic_check.kernel.claims import Context, certify
-from analytic_check.kernel.cover import Cells, Tree, leaves, relaxations
 from analytic_check.kernel.fields import Field, binary_json
-from analytic_check.kernel.fitting import Fit, Interpolant, Weights
-from analytic_check.kernel.forcing import LinearForm
 from analytic_check.kernel.graph_format import graph_json
-from analytic_check.kernel.identity import around
-from analytic_check.kernel.inequality import ranges_on, require_nonnegative, rises
-from analytic_check.kernel.line import is_narrow
-from analytic_check.kernel.null_sets import Steepness
-from analytic_check.kernel.patterns import Vanishing, signs_on_cells
-from analytic_check.kernel.polytope_volume import volume
-from analytic_check.kernel.polytopes import Polytope
-from analytic_check.kernel.regions import Judge, require_regions
-from analytic_check.kernel.rules import basin, learnability
-from analytic_check.kernel.rules import volume as volume_rule
-from analytic_check.kernel.violation import _of_row
 from analytic_check.network import build
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Constraint, Problem
 from analytic_check.numbers import Interval
 from analytic_check.readers.expressions import read_expression
+from analytic_check.theories.analytic import singularity
+from analytic_check.theories.bounds.ceiling import Gauge, Survey, Violation
+from analytic_check.theories.bounds.points import _of_row
+from analytic_check.theories.covers.cells import Cells, Tree, leaves, relaxations
+from analytic_check.theories.covers.spans import Span
+from analytic_check.theories.fitting import basin, krawczyk, learnability, relations
+from analytic_check.theories.fitting import fit as fitting
+from analytic_check.theories.fitting.fit import Fit, Interpolant, Weights
+from analytic_check.theories.fitting.forcing import LinearForm
+from analytic_check.theories.inequalities.inequality import ranges_on, require_nonnegative, rises
+from analytic_check.theories.regions.patterns import Vanishing, signs_on_cells
+from analytic_check.theories.regions.polytopes import Polytope
+from analytic_check.theories.regions.regions import Judge, require_regions
+from analytic_check.theories.taylor.line import is_narrow
+from analytic_check.theories.volume import claim as volume_rule
+from analytic_check.theories.volume import region_volume, shares
+from analytic_check.theories.volume.null_sets import Steepness
+from analytic_check.theories.volume.polytope_volume import volume
 
 X, ZERO, ONE, W = build.inputs(1), Fraction(0), Fraction(1), build.weight("w", (), build.const(1))
 BOX, SIDES, CONTEXT = (Interval(-ONE, ONE),), [["-1", "1"]], Context()
@@ -77,7 +79,7 @@ def test_the_violation_is_that_of_the_worst_element(e):
 
 
 def test_a_survey_keeps_each_ceiling_with_its_own_cell(monkeypatch):
-    monkeypatch.setattr("analytic_check.kernel.cover._FLOATS_AT_ONCE", 1)
+    monkeypatch.setattr("analytic_check.theories.covers.cells._FLOATS_AT_ONCE", 1)
     survey = Survey(Violation(X, ["<="]), BOX)
     nodes = survey.tree.split(np.array([0]), np.array([0]))
     survey.measure(nodes, 0, lambda *_: None)
@@ -205,7 +207,7 @@ def test_a_rate_takes_the_least_slope_on_a_cell_in_either_direction(e):
 
 def test_no_coefficient_is_known_where_the_function_may_not_be_analytic(e, monkeypatch):
     unknown, known = (Span(e, *[e.floats(np.full((1, 1), value))] * 2) for value in (np.nan, 1.0))
-    monkeypatch.setattr("analytic_check.kernel.null_sets.enclose", lambda *_: [unknown, known])
+    monkeypatch.setattr("analytic_check.theories.volume.null_sets.enclose", lambda *_: [unknown, known])
     found = list(Steepness(f("x^2"), [(ONE,)], 2).coefficients(e, Cells.whole(BOX)))
     assert len(found) == 3 and not any(span.finite().any() for *_, span in found)
 

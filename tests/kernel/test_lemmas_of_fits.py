@@ -7,20 +7,22 @@ import numpy as np
 import pytest
 
 from analytic_check import limits
-from analytic_check.arithmetic.choice import AUTO
+from analytic_check.backends.choice import AUTO
 from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel import in_weights, relations
-from analytic_check.kernel.ceiling import Survey, Violation
 from analytic_check.kernel.claims import Context, certify
 from analytic_check.kernel.fields import Field, binary_json
-from analytic_check.kernel.fitting import Fit, Interpolant, Weights, interpolant_of
-from analytic_check.kernel.forcing import LinearForm, require_linear
 from analytic_check.kernel.graph_format import graph_json
-from analytic_check.kernel.margin import require_margin
-from analytic_check.kernel.rules import basin, bound, descent, rank
 from analytic_check.network import build
 from analytic_check.network.problem import Constraint, Problem
 from analytic_check.numbers import Interval
+from analytic_check.theories.audit.margin import require_margin
+from analytic_check.theories.bounds import claim as bound
+from analytic_check.theories.bounds.ceiling import Survey, Violation
+from analytic_check.theories.fitting import basin, relations
+from analytic_check.theories.fitting.fit import Fit, Interpolant, Weights, interpolant_of
+from analytic_check.theories.fitting.forcing import LinearForm, require_linear
+from analytic_check.theories.weights import descent, rank
+from analytic_check.theories.weights import formulas as in_weights
 
 X, ONE = build.inputs(1), Fraction(1)
 W, PAIR, Y = build.weight("w", (), build.const(1)), build.concat([X, X]), build.call(X, 1)

@@ -6,21 +6,21 @@ import pytest
 from shorthand import between, f, field
 
 from analytic_check import limits
-from analytic_check.arithmetic import series
-from analytic_check.arithmetic.choice import AUTO, Arithmetic
+from analytic_check.backends.choice import AUTO, Arithmetic
+from analytic_check.elaborate.identity import around, require_identity
 from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel.claims import Context, certify
-from analytic_check.kernel.curve import TaylorModels, coefficients, has_exact_coefficients
 from analytic_check.kernel.graph_format import graph_json, read_function, read_graph
-from analytic_check.kernel.identity import around, require_identity
-from analytic_check.kernel.line import is_narrow, read_line
-from analytic_check.kernel.regularity import require_regular
-from analytic_check.kernel.singularity import require_singular
-from analytic_check.kernel.zero_count import require_zeros
 from analytic_check.network import build
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
 from analytic_check.readers.expressions import read_expression
+from analytic_check.theories.analytic.singularity import require_singular
+from analytic_check.theories.covers.regularity import require_regular
+from analytic_check.theories.taylor import series
+from analytic_check.theories.taylor.line import is_narrow, read_line
+from analytic_check.theories.zeros.curve import TaylorModels, coefficients, has_exact_coefficients
+from analytic_check.theories.zeros.zero_count import require_zeros
 
 X, W = build.inputs(1), build.weight("w", ())
 CONTEXT, PAIR = Context(), build.concat([X, X])

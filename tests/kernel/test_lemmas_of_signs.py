@@ -10,15 +10,20 @@ from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel.claims import Context, certify
 from analytic_check.kernel.fields import Field, binary_json
 from analytic_check.kernel.graph_format import graph_json
-from analytic_check.kernel.holding import require_holds
-from analytic_check.kernel.inequality import MOST_CASES, gradient_and_pivots, on_only_axis, require_nonnegative
-from analytic_check.kernel.patterns import require_vanishing
-from analytic_check.kernel.polytopes import Polytope
 from analytic_check.network import build
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Constraint, Problem
 from analytic_check.numbers import Interval
 from analytic_check.readers.expressions import read_expression
+from analytic_check.theories.audit.holding import require_holds
+from analytic_check.theories.inequalities.inequality import (
+    MOST_CASES,
+    gradient_and_pivots,
+    on_only_axis,
+    require_nonnegative,
+)
+from analytic_check.theories.regions.patterns import require_vanishing
+from analytic_check.theories.regions.polytopes import Polytope
 
 X, W = build.inputs(1), build.weight("w", ())
 PAIR, SIDE, POINT = build.concat([X, X]), Interval(Fraction(-1), Fraction(1)), Interval(Fraction(0), Fraction(0))

@@ -7,32 +7,34 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from analytic_check.arithmetic.choice import AUTO
+from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved
-from analytic_check.kernel import in_weights, relations, shares
 from analytic_check.kernel.claims import Context, certify
-from analytic_check.kernel.cover import Cells, relaxations, require_cover
 from analytic_check.kernel.fields import Field, binary_json, tensor_json
-from analytic_check.kernel.fitting import Fit, Interpolant, Weights
-from analytic_check.kernel.forcing import LinearForm, is_affine
 from analytic_check.kernel.graph_format import graph_json
-from analytic_check.kernel.inequality import on_only_axis, require_nonnegative
-from analytic_check.kernel.margin import require_margin
-from analytic_check.kernel.null_sets import Steepness
-from analytic_check.kernel.patterns import Vanishing, signs_on_cells
-from analytic_check.kernel.polytope_volume import volume
-from analytic_check.kernel.polytopes import Polytope
-from analytic_check.kernel.regions import require_regions
-from analytic_check.kernel.regularity import require_regular
-from analytic_check.kernel.rules import basin, bound, interpolant, learnability
-from analytic_check.kernel.rules import volume as volume_rule
-from analytic_check.kernel.singularity import is_used
-from analytic_check.kernel.zero_count import require_zeros
 from analytic_check.network import build
 from analytic_check.network.calculus import needs_no_zero
 from analytic_check.network.problem import Constraint, Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Interval
+from analytic_check.theories.analytic.singularity import is_used
+from analytic_check.theories.audit.margin import require_margin
+from analytic_check.theories.bounds import claim as bound
+from analytic_check.theories.covers.cells import Cells, relaxations, require_cover
+from analytic_check.theories.covers.regularity import require_regular
+from analytic_check.theories.fitting import basin, interpolant, learnability, relations
+from analytic_check.theories.fitting.fit import Fit, Interpolant, Weights
+from analytic_check.theories.fitting.forcing import LinearForm, is_affine
+from analytic_check.theories.inequalities.inequality import on_only_axis, require_nonnegative
+from analytic_check.theories.regions.patterns import Vanishing, signs_on_cells
+from analytic_check.theories.regions.polytopes import Polytope
+from analytic_check.theories.regions.regions import require_regions
+from analytic_check.theories.volume import claim as volume_rule
+from analytic_check.theories.volume import shares
+from analytic_check.theories.volume.null_sets import Steepness
+from analytic_check.theories.volume.polytope_volume import volume
+from analytic_check.theories.weights import formulas as in_weights
+from analytic_check.theories.zeros.zero_count import require_zeros
 
 X, ZERO, ONE = build.inputs(1), Fraction(0), Fraction(1)
 W, LOG = build.weight("w", (), build.const(1)), build.apply("log", X)

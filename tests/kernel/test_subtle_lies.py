@@ -9,16 +9,16 @@ from forging import assert_rejected, edited
 
 import analytic_check as ac
 from analytic_check import limits
-from analytic_check.arithmetic.algebra import backwards
-from analytic_check.arithmetic.algebra.exact import row
-from analytic_check.arithmetic.algebra.functions import Algebra
-from analytic_check.arithmetic.algebra.polynomials import TooHard
-from analytic_check.arithmetic.choice import AUTO, Arithmetic
+from analytic_check.backends.choice import AUTO, Arithmetic
+from analytic_check.kernel.algebra import backwards
+from analytic_check.kernel.algebra.exact import row
+from analytic_check.kernel.algebra.functions import Algebra
+from analytic_check.kernel.algebra.polynomials import TooHard
 from analytic_check.kernel.graph_format import graph_json, problem_json
-from analytic_check.kernel.relations import along
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Constraint, Problem
+from analytic_check.theories.fitting.relations import along
 
 X = build.inputs(1)
 

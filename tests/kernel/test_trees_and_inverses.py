@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 
 from analytic_check import limits
-from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.backends.choice import Arithmetic
 from analytic_check.errors import NotProved
-from analytic_check.kernel import krawczyk
 from analytic_check.kernel.claims import Context
-from analytic_check.kernel.cover import PRECISIONS, Tree, leaves, require_cover
 from analytic_check.kernel.fields import Field, binary_json
-from analytic_check.kernel.regularity import require_regular
-from analytic_check.kernel.witness import violation
 from analytic_check.network import build
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Interval
+from analytic_check.theories.audit.witness import violation
+from analytic_check.theories.covers.cells import PRECISIONS, Tree, leaves, require_cover
+from analytic_check.theories.covers.regularity import require_regular
+from analytic_check.theories.fitting import krawczyk
 
 BOX, HALVE, X = (Interval(Fraction(0), Fraction(1)),), len(PRECISIONS), build.inputs(1)
 ONE_CELL = zlib.compress(bytes([0]))

@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from analytic_check.kernel.wording import describe
 
 import analytic_check as ac
 from analytic_check.api.enclosure import Enclosure
@@ -14,10 +15,9 @@ from analytic_check.cli.main import main
 from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_problem
-from analytic_check.kernel.wording import describe
-from analytic_check.kernel.wording.names import name_words
-from analytic_check.kernel.wording.numerals import equals, lower, number, upper
 from analytic_check.proof_graph.text_view import details
+from analytic_check.wording.names import name_words
+from analytic_check.wording.numerals import equals, lower, number, upper
 
 TESTS = Path(__file__).parents[1]
 HAND_MADE = TESTS / "data/wording"

@@ -6,10 +6,10 @@ from fractions import Fraction
 import numpy as np
 
 import analytic_check as ac
-from analytic_check.kernel.certificate import certificate_json, replay
+from analytic_check.elaborate.certificate import certificate_json, replay
 from analytic_check.numbers import Interval
-from analytic_check.provers.fitting.learning import learn
 from analytic_check.readers.data import read_data
+from analytic_check.search.fitting.learning import learn
 
 FUNCTIONS = {
     "tanh": (np.tanh, lambda t: 1 - np.tanh(t) ** 2),

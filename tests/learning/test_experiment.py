@@ -4,8 +4,8 @@ import statistics
 import pytest
 
 from analytic_check.cli.main import main
-from analytic_check.provers.fitting.training import Plan, X, train
 from analytic_check.report import threshold_plot
+from analytic_check.search.fitting.training import Plan, X, train
 
 SMALL = ["--widths", "8,2", "--seeds", "2", "--steps", "50"]
 

@@ -10,16 +10,16 @@ from learning.cases import answers, certificate, network, random_layers, simplex
 from learning.examples import INPUTS, SUM, dead_unit_case, odd_network, satisfying_case, table
 
 import analytic_check as ac
-from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.backends.choice import Arithmetic
+from analytic_check.elaborate.certificate import replay
 from analytic_check.errors import NotProved
-from analytic_check.kernel import krawczyk
-from analytic_check.kernel.certificate import replay
 from analytic_check.kernel.claims import certify
 from analytic_check.kernel.graph_format import graph_json, problem_json
-from analytic_check.kernel.relations import along
 from analytic_check.network import build
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
+from analytic_check.theories.fitting import krawczyk
+from analytic_check.theories.fitting.relations import along
 
 ODD_INPUTS = table([-0.5], [0], [0.5])
 PROBABILITIES = table([0.2, 0.8], [0.5, 0.5], [0.7, 0.3])

@@ -19,9 +19,9 @@ from learning.examples import INPUTS, SUM, dead_unit_case, odd_network, satisfyi
 
 import analytic_check as ac
 from analytic_check import budget, limits
-from analytic_check.kernel.fitting import interpolant_of
 from analytic_check.network import build
 from analytic_check.network.problem import Model
+from analytic_check.theories.fitting.fit import interpolant_of
 
 MODELS = oracle.DATA / "models"
 

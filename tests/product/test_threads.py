@@ -12,9 +12,9 @@ import pytest
 import analytic_check as ac
 from analytic_check import budget
 from analytic_check.api.network import problem_of
-from analytic_check.arithmetic import arb_series
-from analytic_check.arithmetic.reals import arb_reals
+from analytic_check.backends.reals import arb_reals
 from analytic_check.errors import Disturbed
+from analytic_check.theories.taylor import arb_series
 
 CALLS = [
     partial(ac.zeros, "tanh(x) - x + x^3/3", (-1, 1)),

@@ -8,13 +8,13 @@ import pytest
 
 import analytic_check as ac
 from analytic_check import budget
-from analytic_check.provers.auditing import audit, holding
-from analytic_check.provers.bounding.frontier import Frontier
-from analytic_check.provers.curves.subdivision import Subdivision
-from analytic_check.provers.fitting import least_squares
-from analytic_check.provers.inequalities.inequality import Search
 from analytic_check.readers import data, tables
 from analytic_check.readers.parser import Parser
+from analytic_check.search.audit import audit, holding
+from analytic_check.search.bounds.frontier import Frontier
+from analytic_check.search.fitting import least_squares
+from analytic_check.search.inequalities.inequality import Search
+from analytic_check.search.zeros.subdivision import Subdivision
 
 TIME = "the time limit was reached"
 

@@ -8,9 +8,9 @@ import sys
 import pytest
 
 import analytic_check as ac
-from analytic_check.arithmetic.choice import AUTO
+from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.certificate import parse
 from analytic_check.errors import NotProved
-from analytic_check.kernel.certificate import parse
 from analytic_check.proof_graph.folder import load_folder, paper_folder, step_files
 from analytic_check.proof_graph.matching import answering
 from analytic_check.proof_graph.regenerate import certificate_for

@@ -8,19 +8,19 @@ import pytest
 import sympy as sp
 
 import analytic_check as ac
-from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.backends.choice import Arithmetic
+from analytic_check.elaborate.certificate import replay
 from analytic_check.errors import NotProved
-from analytic_check.kernel.certificate import replay
 from analytic_check.kernel.claims import certify
-from analytic_check.kernel.fitting import Fit, interpolant_of
-from analytic_check.kernel.in_weights import STEP_SIZE
 from analytic_check.numbers import Interval
 from analytic_check.proof_graph.folder import paper_folder
-from analytic_check.provers.steps import in_weights
-from analytic_check.provers.steps.basin import prove_basin
-from analytic_check.provers.steps.rank import prove_rank
-from analytic_check.provers.steps.sign import prove_sign
 from analytic_check.readers.expressions import read_formula
+from analytic_check.search.fitting.basin import prove_basin
+from analytic_check.search.inequalities.sign import prove_sign
+from analytic_check.search.weights import formulas as in_weights
+from analytic_check.search.weights.rank import prove_rank
+from analytic_check.theories.fitting.fit import Fit, interpolant_of
+from analytic_check.theories.weights.formulas import STEP_SIZE
 
 UNIT = (Interval(Fraction(-1), Fraction(1)),)
 ZERO = [{"op": "const", "values": ["0"]}]

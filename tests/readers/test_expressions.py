@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from oracle import evaluate
 
 from analytic_check.errors import InputError
-from analytic_check.kernel.wording.formulas import constraint_text, expression_text
 from analytic_check.network import build
 from analytic_check.network.graph import weights_of
 from analytic_check.network.problem import Problem
 from analytic_check.readers import hints
 from analytic_check.readers.expressions import read_constraints, read_expression
+from analytic_check.wording.formulas import constraint_text, expression_text
 
 TEXTBOOK = {
     **{name: getattr(mp, name) for name in ("exp", "log", "sqrt", "sin", "cos", "tan")},

@@ -9,13 +9,13 @@ import pytest
 import analytic_check as ac
 from analytic_check.api.network import problem_of
 from analytic_check.cli.main import main
-from analytic_check.kernel.polytopes import Polytope
 from analytic_check.numbers import Interval
 from analytic_check.readers.values import read_box
 from analytic_check.report import plot_lines
 from analytic_check.report.plot_maps import Plane
 from analytic_check.report.plot_samples import Scale, sampled
 from analytic_check.report.plots import plot_zeros
+from analytic_check.theories.regions.polytopes import Polytope
 
 
 def words_in(path):

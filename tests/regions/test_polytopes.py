@@ -9,10 +9,10 @@ from scipy.optimize import linprog
 from scipy.spatial import ConvexHull, HalfspaceIntersection
 
 from analytic_check import limits
-from analytic_check.kernel.polytope_volume import volume
-from analytic_check.kernel.polytopes import Polytope
 from analytic_check.numbers import Interval
-from analytic_check.provers.volumes.linear_programs import HIGHS_FROM, Program, inner_point, value_at
+from analytic_check.search.regions.linear_programs import HIGHS_FROM, Program, inner_point, value_at
+from analytic_check.theories.regions.polytopes import Polytope
+from analytic_check.theories.volume.polytope_volume import volume
 
 
 def in_cube(n, *walls, strict=False):

@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 
 import analytic_check as ac
-from analytic_check.arithmetic.choice import Arithmetic
-from analytic_check.arithmetic.interpreter import run
-from analytic_check.arithmetic.rational import Rationals
+from analytic_check.backends.choice import Arithmetic
 from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.regions import require_regions
 from analytic_check.network import build
+from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Constraint, Problem
-from analytic_check.provers.auditing.witness import first_violation
-from analytic_check.provers.volumes.regions import decide_by_regions
 from analytic_check.readers.values import read_box
+from analytic_check.search.audit.witness import first_violation
+from analytic_check.search.regions.regions import decide_by_regions
+from analytic_check.theories.fitting.rational import Rationals
+from analytic_check.theories.regions.regions import require_regions
 
 TRIANGLE = "abs(x[0]) + abs(x[1]) - abs(x[0] + x[1])"
 NEEDLE = "relu(1e-30 - abs(x[0] - x[1]/3 - 1/7))"

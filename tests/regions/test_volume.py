@@ -11,13 +11,13 @@ import pytest
 import analytic_check as ac
 from analytic_check import limits
 from analytic_check.api.network import problem_of
-from analytic_check.arithmetic.choice import Arithmetic
+from analytic_check.backends.choice import Arithmetic
 from analytic_check.errors import NotProved
 from analytic_check.kernel.claims import certify
-from analytic_check.kernel.violation import forbidden_signs
-from analytic_check.provers.plain import sample
-from analytic_check.provers.volumes.volume import measure
 from analytic_check.readers.values import read_box
+from analytic_check.search.plain import sample
+from analytic_check.search.volume.volume import measure
+from analytic_check.theories.bounds.points import forbidden_signs
 
 RAMP = "relu(x[0] + x[1] - 1)"
 

@@ -1,0 +1,74 @@
+"""Certificates: a subject and its claims as one JSON object, and their replay."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from analytic_check import budget, limits
+from analytic_check.backends.choice import AUTO, Arithmetic
+from analytic_check.errors import InputError, NotProved, OutOfTime, require
+from analytic_check.kernel import memory
+from analytic_check.kernel.claims import Claim, Json, certify
+from analytic_check.kernel.fields import Field
+from analytic_check.kernel.graph_format import problem_json, read_problem
+
+FORMAT = 1
+
+
+def certificate_json(claims: Sequence[Claim]) -> Json:
+    (problem,) = {claim.problem for claim in claims}
+    entries = [{"kind": c.kind, "statement": c.statement, "evidence": c.evidence} for c in claims]
+    return {"format": FORMAT, "subject": problem_json(problem), "claims": entries}
+
+
+def parse(content: bytes) -> Any:
+    """Strict JSON: a certificate must mean the same to every reader."""
+
+    def unique(pairs: list[tuple[str, Any]]) -> Json:
+        found: Json = {}
+        for key, value in pairs:
+            require(key not in found, f"the key {key[:40]!r} appears twice")
+            found[key] = value
+        return found
+
+    def inexact(text: str) -> NoReturn:
+        raise NotProved(f"{text[:40]} is not allowed: a real number is written exactly, in a string")
+
+    require(content.strip(), "the file is empty")
+    try:
+        return json.loads(content, object_pairs_hook=unique, parse_float=inexact, parse_constant=inexact)
+    except RecursionError:
+        raise NotProved("the JSON is nested too deeply") from None
+    except ValueError as error:
+        raise NotProved(f"this is not JSON: {str(error)[:200]}") from None
+
+
+def replay(certificate: Any, arithmetic: Arithmetic = AUTO) -> list[Claim]:
+    """All of the certificate's claims, each checked by its rule. Raises NotProved at the first fault."""
+    memory.forget()
+    place = ""
+    try:
+        root = Field(certificate, "certificate")
+        version = root["format"].integer(1, 10**9)
+        require(version == FORMAT, f"format {version} needs a later release of analytic-check")
+        problem = read_problem(root["subject"])
+        root["subject"].require_all_read()
+        entries = root["claims"].items()
+        require(len(certificate) == 3, "a certificate has only format, subject and claims")
+        require(entries, "the certificate has no claim")
+        limits.at_most(len(entries), limits.CLAIMS, "the number of claims in a certificate")
+        claims: list[Claim] = []
+        for entry in entries:
+            budget.tick()
+            kind, statement, evidence = entry["kind"].text(), entry["statement"].value, entry["evidence"].value
+            place = f"claim {len(claims) + 1} ({kind[:40]}): "
+            require(len(entry.value) == 3, "a claim has only kind, statement and evidence")
+            claims.append(certify(problem, kind, statement, evidence, claims, arithmetic))
+        return claims
+    except (NotProved, InputError) as error:
+        raise NotProved(f"{place}{error}") from None
+    except OutOfTime:
+        raise
+    except Exception as error:
+        # Evidence that no rule foresaw proves nothing either.
+        raise NotProved(f"{place}the evidence cannot be checked ({type(error).__name__}: {error})") from error

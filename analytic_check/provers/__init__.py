@@ -1,1 +1,0 @@
-"""Untrusted searches for the evidence that the kernel checks."""

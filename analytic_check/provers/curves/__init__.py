@@ -1,1 +1,0 @@
-"""Functions of one input: zeros and Taylor series."""

@@ -1,1 +1,0 @@
-"""The kinds of claim that only proof folders use."""

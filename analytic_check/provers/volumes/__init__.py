@@ -1,1 +1,0 @@
-"""Shares of a box, and the regions of piecewise networks."""

@@ -1,0 +1,1 @@
+"""Searches for evidence. They are not trusted."""

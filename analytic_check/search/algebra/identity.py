@@ -1,0 +1,103 @@
+"""Finding evidence that exact algebra reduces a graph to zero."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import chain, islice
+
+import numpy as np
+
+from analytic_check import budget
+from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.identity import BITS, around, symbols_of, vanishes, vanishes_backwards
+from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.kernel.claims import Json
+from analytic_check.kernel.fields import point_json
+from analytic_check.network import build
+from analytic_check.network.graph import Node, first_reached, symbols_in, walk
+from analytic_check.network.interpreter import run, trace
+from analytic_check.numbers import Box
+from analytic_check.search.algebra.cuts import chain_rule_plans, cut_ladder, forward_pass_cuts, is_deep
+from analytic_check.search.analytic.regular import find_regular
+from analytic_check.search.plain import Plain
+from analytic_check.search.points import generic_point
+
+_FIRST_CUTS = 6
+
+
+def find_identity(
+    h: Node, box: Box, free: Collection[Node] = (), analytic: bool = False, first_cuts: Collection[Node] = ()
+) -> Json | None:
+    """Evidence for `kernel.identity.require_identity`, with the same meaning of `analytic`."""
+    order = walk(h)
+    places = {node: place for place, node in enumerate(order)}
+    symbols = symbols_of(h, free)
+
+    @cache
+    def regular() -> Json | None:
+        with suppress(OutOfTime), budget.searching(0.5):
+            return find_regular(h, box, True)
+        return None
+
+    def listed(nodes: Collection[Node]) -> list[int]:
+        return sorted(places[node] for node in nodes)
+
+    for cuts, top in () if first_cuts else chain_rule_plans(h, len(box)):
+        with suppress(NotProved):
+            if not _clearly_nonzero(h, box, cuts | symbols) and vanishes_backwards(h, box, cuts | symbols, top, AUTO):
+                return {"cuts": listed(cuts), "backwards": listed(top)}
+    for cuts in chain([frozenset(first_cuts)] if first_cuts else forward_pass_cuts(h), _hopeful_cuts(h, box, symbols)):
+        if _clearly_nonzero(h, box, cuts | symbols):
+            continue
+        evidence: Json = {"cuts": listed(cuts)}
+        with suppress(NotProved):
+            if is_deep(h, cuts) and vanishes_backwards(h, box, cuts | symbols, frozenset(), AUTO):
+                return {**evidence, "backwards": []}
+        with suppress(NotProved):
+            if vanishes(h, box, cuts | symbols, False, BITS, AUTO):
+                return evidence
+        with suppress(NotProved):
+            for seed, bits in enumerate(() if symbols else (BITS, 8 * BITS)):
+                point = generic_point(box, seed)
+                if vanishes(h, around(point, box, bits), cuts, True, bits, AUTO):
+                    evidence = {**evidence, "near": point_json(point), "bits": bits}
+                    if analytic or regular() is not None:
+                        return evidence if analytic else {**evidence, "analytic": regular()}
+                    break
+    return None
+
+
+def _hopeful_cuts(h: Node, box: Box, symbols: frozenset[Node]) -> Iterator[frozenset[Node]]:
+    """The ladder of cuts, less a long run that must fail: testing each would take time quadratic in the depth.
+
+    An identity above one cut is an identity above every deeper one, so the run's end can be found by bisection.
+    """
+    ladder = cut_ladder(h, symbols)
+    yield from islice(ladder, _FIRST_CUTS)
+    if (following := next(ladder, None)) is not None and not _clearly_nonzero(h, box, symbols):
+        rest = [following, *ladder]
+        yield from rest[bisect_left(rest, True, key=lambda cuts: not _clearly_nonzero(h, box, cuts | symbols)) :]
+
+
+def typical_values(h: Node, box: Box, cuts: Collection[Node]) -> dict[Node, np.ndarray]:
+    """Unrelated floats for the input and the cuts, near enough to real ones to keep their signs."""
+    random, x = np.random.default_rng(0), build.inputs(len(box))
+    given = {x: build.const(generic_point(box, 0)).attr.nearest[None]}
+    given |= {node: random.uniform(0.2, 1, (1, node.size)) for node in symbols_in(h)}
+    reached = first_reached(h, cuts)
+    with np.errstate(all="ignore"):
+        values = trace(reached, Plain(), given)
+    noisy = {
+        node: (values[node] + 1e-3 * (values[node] == 0)) * random.uniform(0.9, 1.1, node.size) for node in reached
+    }
+    return {x: given[x], **noisy}
+
+
+def _clearly_nonzero(h: Node, box: Box, cuts: frozenset[Node]) -> bool:
+    """A ball is far cheaper than algebra that is bound to fail."""
+    budget.tick()
+    with AUTO.at(BITS) as balls:
+        given = {node: balls.floats(values) for node, values in typical_values(h, box, cuts).items()}
+        given[build.inputs(len(box))] = balls.points([generic_point(box, 0)])
+        return bool(balls.signs(run(h, balls, given)).any())

@@ -1,0 +1,1 @@
+"""Whether a function is analytic or defined, and where it is not."""

@@ -1,0 +1,40 @@
+"""A proof for all learned tensors says little of the architecture if a parameter hides among its constants."""
+
+from contextlib import suppress
+
+from analytic_check.errors import InputError, NotProved
+from analytic_check.network.graph import substitute, weights_of
+from analytic_check.network.problem import Model, Problem
+from analytic_check.numbers import Box
+from analytic_check.search.answer import Answer
+from analytic_check.search.audit.holding import find_holds
+
+_EXPORT = "export with do_constant_folding=False, or with optimize=False for dynamo=True"
+
+
+def despite_folding(bias: Answer, problem: Problem, box: Box, model: Model) -> Answer:
+    """The answer on inductive bias, or "undecided" if its "yes" may rest on the present value of a parameter."""
+    if bias.verdict != "yes":
+        return bias
+    hidden = model.hidden
+    if removed := sorted(hidden.removed - model.fixed):
+        doubt = f"the exporter removed {_listed(removed)}, as it does if one is 1 in a product, 0 in a sum or unused"
+        return Answer(None, f"{doubt}; {_EXPORT}, or give --fixed {removed[0]} if it plays no part")
+    if not (names := sorted(hidden.values.keys() - model.fixed)):
+        return bias
+    if hidden.output is not None:
+        tensors, known = weights_of(hidden.output), {**problem.weights, **hidden.values}
+        settled = {node: known[name] for name, node in tensors.items() if name in known and name not in names}
+        with suppress(NotProved, InputError):
+            wider = Problem(substitute(hidden.output, settled), problem.inputs, problem.constraints)
+            if find_holds(wider, box, {node for name, node in wider.weights.items() if name not in model.fixed}):
+                return bias
+    return Answer(
+        None,
+        f"it holds at the stored value of {_listed(names)}, which may be a parameter or be folded from one, and "
+        f"is not shown to hold for others; {_EXPORT}, or give --fixed {names[0]} if it is never trained",
+    )
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:3]) + f" and {len(names) - 3} more" * (len(names) > 3)

@@ -1,0 +1,336 @@
+"""Enclosing the largest violation on a box."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from analytic_check import budget, limits
+from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.kernel.claims import Claim, Json, certify
+from analytic_check.kernel.fields import box_json, point_json
+from analytic_check.kernel.graph_format import graph_json
+from analytic_check.network import build
+from analytic_check.network.graph import Node, walk
+from analytic_check.network.problem import Problem
+from analytic_check.numbers import Box, Interval, Point, brief, from_text, has_text, round_down, round_up, to_text
+from analytic_check.search.algebra.identity import find_identity
+from analytic_check.search.algebra.simplify import simplified
+from analytic_check.search.analytic.regular import find_regular
+from analytic_check.search.analytic.regularity import Singularity, regularity
+from analytic_check.search.audit.satisfied import decide_satisfied
+from analytic_check.search.audit.witness import first_violation
+from analytic_check.search.bounds.floor import Floor
+from analytic_check.search.bounds.frontier import Frontier
+from analytic_check.search.climb import Climber, worst_points
+from analytic_check.search.executors import Executor
+from analytic_check.search.inequalities.inequality import Search
+from analytic_check.search.needles import needle_points
+from analytic_check.search.points import clipped, simplest
+from analytic_check.theories.bounds.ceiling import Gauge, Violation
+from analytic_check.theories.bounds.claim import certify_surveyed, room_below, with_safe_roots
+
+_FIRST_CELLS, _FIRST_ROUNDS = 600, 24  # a first try, before any algebra
+_TOUCH = Fraction(1, 10**4)
+_NEEDLE_RATIO = 10**6
+_UNDERFLOW = Fraction(1, 10**300)  # a floor under this is more likely the foot of a needle than a peak
+_CHECKING_SECONDS = 5.0  # to state the bounds so far, when the search has used up the time
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The claim of kind `bound` comes last, after any that it rests on. Only the claims are certified."""
+
+    claims: tuple[Claim, ...]
+    reason: str
+    cells: int
+    was_stopped: bool = False
+
+    @classmethod
+    def unknown(cls, stop: OutOfTime) -> "Bounds":
+        return cls((), str(stop), 0, True)
+
+
+def enclose_violation(
+    problem: Problem, box: Box, gap: Fraction, tol: Fraction | None = None, executor: Executor | None = None
+) -> Bounds:
+    """Until hi <= (1 + gap) lo; or with a tolerance, until it is known which side of it the largest violation is."""
+    return BoundSearch(problem, box, gap, tol, executor or Executor()).resume()
+
+
+@dataclass
+class _Attempt:
+    """A search on one form of h, with the evidence that the form equals h."""
+
+    frontier: Frontier
+    evidence: Json
+
+    def hi(self) -> Fraction | None:
+        return self.frontier.bound(self.frontier.best_ceiling())
+
+
+class BoundSearch:
+    def __init__(self, problem: Problem, box: Box, gap: Fraction, tol: Fraction | None, executor: Executor) -> None:
+        self.problem, self.box, self.gap, self.tol, self.executor = problem, box, gap, tol, executor
+        self.digits = max(6, len(str(min(math.ceil(1 / gap), 10 ** (limits.DIGITS - 4)))) + 3) if gap else 15
+        self.floor = Floor(problem, box, self.digits, tol)
+        self.attempts: list[_Attempt] = []
+        self.satisfied: Claim | None = None
+        self.singularity: Singularity | None = None
+        self.touch: Json = {}  # evidence that the violation is at most the target
+        self._last: _Attempt | None = None  # the one to refine, once all other ways have been tried
+
+    def resume(self) -> Bounds:
+        """Search on, and state the bounds so far."""
+        stop = None
+        try:
+            with budget.searching(0.93):
+                budget.undisturbed(self._search)
+        except OutOfTime as error:
+            stop = error
+        try:
+            with budget.extended(_CHECKING_SECONDS):
+                return budget.undisturbed(lambda: self.bounds(stop))
+        except OutOfTime as error:
+            return Bounds.unknown(stop or error)
+
+    def _search(self) -> None:
+        with budget.watching() as stops:
+            self.run()
+        if stops and self._last and not self._is_settled(self._last):
+            # Refining has led nowhere, and the exact provers had only a share of the time.
+            self._last = None
+            with budget.unshared():
+                self.run()
+
+    def _is_settled(self, attempt: _Attempt) -> bool:
+        hi = attempt.hi()
+        return self._is_exceeded() or (hi is not None and hi <= self._target())
+
+    def run(self) -> None:
+        if self._last:
+            self._refine(self._last)
+            return
+        h = self.problem.h
+        if not self.attempts:
+            self.floor.offer(worst_points(self.problem, self.box, 1))
+            if 0 < self.floor.lo < _UNDERFLOW:
+                self._hunt_needle(h)
+            self._begun(Violation(h, self.problem.relations), {})
+        attempt = self.attempts[0]
+        if self._refine(attempt, briefly=True):
+            return
+        defined = self._definedness() if attempt.hi() is None else None
+        if isinstance(defined, Singularity):
+            self._approach(defined)
+            return
+        if defined is not None and with_safe_roots(h) != h:
+            attempt = self._begun(Violation(with_safe_roots(h), self.problem.relations), {"defined": defined})
+        if not self.floor.lo and self._is_satisfied():
+            return
+        if self._is_touched():
+            return
+        hi = attempt.hi()
+        if hi is None or hi > 30 * self._target():
+            with suppress(OutOfTime, NotProved), budget.searching(0.2):
+                attempt = self._simpler(attempt, defined) or attempt
+        if self._may_hide_a_needle(attempt):
+            self._hunt_needle(attempt.frontier.violation.function)
+        self._last = attempt
+        self._refine(attempt)
+
+    def _hunt_needle(self, form: Node) -> None:
+        with suppress(OutOfTime), budget.searching(0.4):
+            for points in needle_points(form, self.problem.relations, self.box):
+                self.floor.offer(points, promising=True)
+
+    def _may_hide_a_needle(self, attempt: _Attempt) -> bool:
+        """With a floor so far under the ceilings, branch and bound would refine every cell in search of the peak."""
+        hi = attempt.hi()
+        return not self._is_exceeded() and self._target() * _NEEDLE_RATIO < (1 if hi is None or hi > 1 else hi)
+
+    def _definedness(self) -> Json | Singularity | None:
+        with suppress(OutOfTime), budget.searching(0.5):
+            return regularity(self.problem.h, self.box, smooth=False)
+        return None
+
+    def _is_satisfied(self) -> bool:
+        with suppress(OutOfTime), budget.searching(0.3 if self.tol else 0.6):
+            claim = decide_satisfied(self.problem, self.box).claim
+            if claim and claim.statement["verdict"] == "yes":
+                self.satisfied = claim
+            elif claim and claim.statement["witness"]["h"] is not None:
+                self.floor.offer([tuple(map(from_text, claim.statement["witness"]["x"]))], promising=True)
+        return self.satisfied is not None
+
+    def _is_touched(self) -> bool:
+        """No cover settles a maximum that equals the target, unless its arithmetic is exact. The inequality may."""
+        target = self._target()
+        if (self.tol is None and self.gap) or not target * (1 - _TOUCH) < self.floor.lo <= target:
+            return False
+        if self.problem.h.size > limits.SIGNED_RESIDUALS:
+            return False
+        with suppress(OutOfTime, NotProved), budget.searching(0.5):
+            defined, search = find_regular(self.problem.h, self.box, False), Search()
+            if defined is not None:
+                if holds := search.prove(room_below(self.problem, target), self.box):
+                    self.touch = {"defined": defined, "holds": holds}
+                    return True
+                self.floor.offer(search.suspects[-8:], promising=True)
+        return False
+
+    def _approach(self, singularity: Singularity) -> None:
+        """Near a pole the lower bound grows as far as is asked."""
+        self.singularity = singularity
+        centre = singularity.point
+        for digits in (6, 12, 100) if self.tol is not None else (6,):
+            steps = [[sign * side.width / 10**digits for side in self.box] for sign in (1, -1)]
+            self.floor.offer([clipped(tuple(map(Fraction.__add__, centre, step)), self.box) for step in steps])
+            if self._is_exceeded():
+                return
+
+    def _simpler(self, attempt: _Attempt, defined: Json | None) -> _Attempt | None:
+        """A search on h with its exact cancellations carried out, if that starts better."""
+        h, relations = self.problem.h, self.problem.relations
+        form = simplified(h, self.box)
+        if form is None or form == h:
+            return None
+        if first_violation(Problem.of_function(build.sub(h, form), len(self.box)), [self.floor.x], (128,)):
+            return None  # it holds only on the other side of a kink
+        trial, known = Frontier(Violation(form, relations, self._gauge(Fraction(0))), self.box), attempt.hi()
+        self.floor.offer(Climber(form, relations, self.box).peaks(1), promising=True)
+        candidate = _Attempt(trial, {})
+        self._refine(candidate, briefly=True)
+        hi = candidate.hi()
+        if hi is None or (known is not None and 4 * hi > known):
+            return None
+        defined = find_regular(h, self.box, False) if defined is None else defined
+        if defined is None or (identity := find_identity(build.sub(h, form), self.box)) is None:
+            return None
+        candidate.evidence = {"defined": defined, "form": graph_json(form, walk(h)), "identity": identity}
+        self.attempts.append(candidate)
+        return candidate
+
+    def _begun(self, violation: Violation, evidence: Json) -> _Attempt:
+        self.attempts.append(_Attempt(Frontier(replace(violation, gauge=self._gauge(Fraction(0))), self.box), evidence))
+        return self.attempts[-1]
+
+    def _target(self) -> Fraction:
+        """An upper bound that would end the search."""
+        return self.tol if self.tol is not None else round_down((1 + self.gap) * self.floor.lo, self.digits + 1)
+
+    def _is_exceeded(self) -> bool:
+        return self.tol is not None and self.floor.lo > self.tol
+
+    def _gauge(self, base: Fraction) -> Gauge:
+        size = self._target() - base
+        twos = size.numerator.bit_length() - size.denominator.bit_length()
+        return Gauge(base, twos if size and abs(twos) > 600 else 0)
+
+    def _refine(self, attempt: _Attempt, briefly: bool = False) -> bool:
+        """Whether the question has been answered."""
+        while not self._is_exceeded():
+            budget.tick()
+            frontier, target = attempt.frontier, self._target()
+            gauge, top = frontier.violation.gauge, frontier.top()
+            if top <= gauge.reading(target):
+                return True
+            if briefly and (frontier.effort > _FIRST_CELLS or frontier.rounds >= (_FIRST_ROUNDS if target else 1)):
+                return False
+            hi = frontier.bound(top)
+            if self._is_at_last_digit(hi):
+                return False
+            budget.progress(_progress(self.floor.lo, hi, frontier.tree.size))
+            if (better := self._better_gauge(gauge, hi)) != gauge:
+                if any(attempt is other for other in self.attempts):
+                    self.attempts.append(replace(attempt))
+                attempt.frontier = Frontier(replace(frontier.violation, gauge=better), self.box)
+                continue
+            points = frontier.advance(gauge.reading(target), gauge.reading(self.floor.lo), self.executor)
+            if points is None:
+                return False
+            for point in points:
+                self.floor.offer(self._near(point, frontier), promising=True)
+        return True
+
+    def _is_at_last_digit(self, hi: Fraction | None) -> bool:
+        """A gap of 0 is out of reach for a maximum with no short exact value, and refining would change no digit."""
+        closest = self.floor.lo * (1 + Fraction(1, 10 ** (self.digits - 2)))
+        return self.tol is None and not self.gap and hi is not None and hi <= closest
+
+    def _better_gauge(self, gauge: Gauge, hi: Fraction | None) -> Gauge:
+        """Another one if the target has left float64's range, or the bounds are closer than float64 resolves."""
+        lo, target = self.floor.lo, self._target()
+        if hi is not None and target > lo and (max(hi, target) - lo) * 10**11 < abs(target - gauge.base):
+            return self._gauge(lo)
+        return gauge if target == gauge.base or 1e-250 < abs(gauge.reading(target)) < 1e250 else self._gauge(gauge.base)
+
+    def _near(self, centre: Point, frontier: Frontier) -> list[Point]:
+        """A cell's centre that beats the floor, the summit above it, and a short point close by."""
+        shares = [(x - side.lo) / side.width if side.width else 0 for x, side in zip(centre, self.box, strict=True)]
+        climber = Climber(frontier.violation.function, self.problem.relations, self.box)
+        reaches = [side.width / share.denominator for side, share in zip(self.box, shares, strict=True)]
+        short = tuple(simplest(Interval(x - reach, x + reach)) for x, reach in zip(centre, reaches, strict=True))
+        return [*climber.exact(climber.ascend(np.array([shares], float))), clipped(short, self.box), centre]
+
+    def bounds(self, stop: OutOfTime | None) -> Bounds:
+        reason = str(stop or "")
+        lo, cells = self.floor.lo, sum(attempt.frontier.tree.size for attempt in self.attempts)
+        found = [
+            (hi, attempt)
+            for attempt in self.attempts
+            if (hi := attempt.hi()) is not None and has_text(self._stated(hi))
+        ]
+        is_exact = bool(self.satisfied or self.touch)
+        hi, best = min(found, key=lambda pair: pair[0]) if found and not is_exact else (None, None)
+        hi = (
+            Fraction(0)
+            if self.satisfied
+            else self._target()
+            if self.touch
+            else None
+            if hi is None
+            else self._stated(hi)
+        )
+        answer = {"lo": to_text(lo), "hi": None if hi is None else to_text(hi), "x": point_json(self.floor.x)}
+        statement: Json = {"box": box_json(self.box), "max_violation": answer}
+        evidence: Json = self.touch | ({"bits": self.floor.bits} if lo else {})
+        if self.singularity:
+            evidence["singularity"] = self.singularity.evidence
+            statement["singularity"] = "undefined" if "at" in self.singularity.evidence else "not_analytic"
+        if self.tol is None and hi is not None and hi <= (1 + self.gap) * lo:
+            statement["gap"] = to_text(self.gap)
+        within = self.tol is not None and hi is not None and hi <= self.tol
+        if self.tol is not None and (within or self._is_exceeded() or statement.get("singularity") == "undefined"):
+            statement |= {"tol": to_text(self.tol), "within_tol": within}
+
+        earlier = (self.satisfied,) if self.satisfied else ()
+        if best is None:
+            claim = certify(self.problem, "bound", statement, evidence, earlier)
+        else:
+            gauge = best.frontier.violation.gauge
+            evidence |= {**best.evidence, **({"gauge": gauge.to_json()} if gauge != Gauge() else {}), "cover": None}
+            claim = certify_surveyed(self.problem, statement, evidence, best.frontier.survey)
+        if self.singularity:
+            reason = f"h has {self.singularity.words}"
+        elif "gap" in statement or "tol" in statement:
+            reason = ""
+        elif not reason and not self.gap and self.tol is None and lo and hi is not None and hi < lo * (1 + _TOUCH):
+            reason = "a gap of 0 needs a maximum that is exact in binary; ask for a small gap, or use --tol"
+        elif not reason:
+            reason = f"the search reached {limits.SEARCHED_CELLS:,} cells, or cells that it cannot halve"
+        return Bounds((*earlier, claim), reason, cells, bool(stop and reason and not self.singularity))
+
+    def _stated(self, hi: Fraction) -> Fraction:
+        """Short, and with room for another arithmetic's rounding, as far as the target allows."""
+        roomy = round_up(hi * (1 + Fraction(1, 10 ** (self.digits + 1))), self.digits)
+        return min(roomy, self._target()) if hi <= self._target() else roomy
+
+
+def _progress(lo: Fraction, hi: Fraction | None, cells: int) -> str:
+    if hi is None:
+        return f"largest violation at least {brief(lo, 6, round_down)}, no upper bound yet, {cells:,} cells"
+    gap = f", gap {brief(100 * (hi / lo - 1), 3)}%" if lo else ""
+    return f"largest violation from {brief(lo, 6, round_down)} to {brief(hi, 6, round_up)}{gap}, {cells:,} cells"

@@ -1,0 +1,1 @@
+"""Subdividing a box."""

@@ -1,0 +1,1 @@
+"""Walking the activation regions of a piecewise network."""

@@ -1,0 +1,1 @@
+"""Taylor coefficients to a wanted number of digits."""

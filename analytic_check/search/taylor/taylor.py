@@ -1,0 +1,165 @@
+"""Taylor coefficients to a wanted number of digits, and a radius of convergence."""
+
+import math
+from contextlib import suppress
+from fractions import Fraction
+
+import numpy as np
+
+from analytic_check import budget, limits
+from analytic_check.backends.choice import AUTO, FLOAT_BITS
+from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.kernel.claims import Json, certify
+from analytic_check.network.graph import Node, products, walk
+from analytic_check.numbers import Interval, has_text, round_down, to_text
+from analytic_check.search.answer import Answer
+from analytic_check.search.attempts import decided_in_time
+from analytic_check.search.taylor.line import Line
+from analytic_check.theories.taylor import discs, series
+from analytic_check.theories.taylor.claim import (
+    MIRROR_DERIVATIVES,
+    ORIGIN,
+    enclosures,
+    has_exact_values,
+    mirrored,
+    radii_shown,
+)
+from analytic_check.theories.taylor.line import is_narrow
+
+_ZERO = Fraction(0)
+_EXTRA_BITS = 12_000  # how far precision rises for a coefficient that can be neither proved zero nor told from it
+
+
+def decide_taylor(line: Line, order: int, digits: int) -> Answer:
+    return decided_in_time(lambda: _decide(line, order, digits))
+
+
+def _decide(line: Line, order: int, digits: int) -> Answer:
+    bits = int(digits * 3.33) + 25 + order
+    series.check_cost(line.h, order, bits)
+    question = {**line.to_json(), "order": order, "digits": digits}
+    if not enclosures(line.h, order, bits, AUTO):
+        from analytic_check.search.analytic.regularity import find_singular
+
+        if singular := find_singular(line.h, (ORIGIN,)):
+            statement = {**question, "verdict": "not_analytic", "coefficients": []}
+            return Answer(
+                certify(line.problem, "taylor", statement, singular.evidence),
+                f"{singular.cause.rstrip(',')} at the point",
+            )
+    coefficients, evidence = _Refinement(line.h, order, digits, bits).finish()
+    radius, evidence["radius_bits"] = _radius(line.h)
+    statement = {**question, "verdict": "analytic", "coefficients": [c.to_json() for c in coefficients]}
+    statement |= {"radius": None if radius is None else to_text(radius), "entire": radius is None}
+    return Answer(certify(line.problem, "taylor", statement, {k: v for k, v in evidence.items() if v}))
+
+
+class _Refinement:
+    def __init__(self, h: Node, order: int, digits: int, bits: int) -> None:
+        self.h, self.order, self.digits, self.bits = h, order, digits, bits
+        self.most_bits = min(limits.BITS // 2, 4 * bits + _EXTRA_BITS)
+        self.zeros: set[int] = set()
+        self.vanishing: Json | None = None
+
+    def finish(self) -> tuple[list[Interval], Json]:
+        tried_algebra = False
+        while True:
+            found = enclosures(self.h, self.order, self.bits, AUTO)
+            doubtful = [k for k, c in enumerate(found) if c.lo != c.hi and c.holds(_ZERO) and k not in self.zeros]
+            if doubtful and not tried_algebra:
+                tried_algebra = True
+                with suppress(OutOfTime), budget.searching(0.5):
+                    self._prove_zeros(doubtful)
+                continue
+            stated = [ORIGIN if k in self.zeros else self._stated(c) for k, c in enumerate(found)]
+            narrow = found and all(is_narrow(c, self.digits) for c in stated)
+            affordable = series.cost(self.h, self.order, 4 * self.bits) < limits.SERIES_WORK / (20 if narrow else 1)
+            if (narrow and not doubtful) or 2 * self.bits > self.most_bits or not affordable:
+                break
+            self.bits *= 2
+        if not found:
+            raise NotProved("the point cannot be told from a singularity, or a coefficient is too large to write")
+        if not narrow or not all(has_text(end) for c in stated for end in c):
+            raise NotProved(f"the coefficients do not reach {self.digits} digits within the limits")
+        return stated, {"bits": self.bits, "vanishing": self.vanishing}
+
+    def _stated(self, enclosure: Interval) -> Interval:
+        if (
+            enclosure.lo == enclosure.hi
+            and enclosure.lo.denominator.bit_length() + enclosure.lo.numerator.bit_length() < 64
+        ):
+            return enclosure
+        if enclosure.holds(_ZERO):
+            # Another arithmetic's ball around zero may be far wider than ours.
+            reach = Fraction(1, 10**self.digits)
+            return Interval(-reach, reach) if max(-enclosure.lo, enclosure.hi) < reach else enclosure
+        return enclosure.padded(self.digits + 2)
+
+    def _prove_zeros(self, doubtful: list[int]) -> None:
+        """By a symmetry if there is one, since that settles any order at once, and else coefficient by coefficient."""
+        sharper = enclosures(self.h, self.order, 2 * self.bits, AUTO)
+        doubtful = [k for k in doubtful if not sharper or sharper[k].holds(_ZERO)]
+        if doubtful and (self.order > 24 or products(walk(self.h)) > 200):
+            self._find_symmetry(set(doubtful) | {k for k, c in enumerate(sharper) if c == ORIGIN})
+        rest = [k for k in doubtful if k not in self.zeros]
+        count = len(rest)
+        # Some may be tiny and not zero, or beyond the algebra. Those of low order are the cheapest.
+        while count and not self._all_zero(rest[:count]):
+            count //= 2
+        self.zeros |= set(rest[:count])
+        for k in rest[count : count + 40]:
+            if self._all_zero(sorted({k} | (self.zeros & set(rest)))):
+                self.zeros.add(k)
+
+    def _all_zero(self, orders: list[int]) -> bool:
+        with suppress(NotProved):
+            return has_exact_values(self.h, tuple((k, _ZERO) for k in orders), self.bits, AUTO)
+        return False
+
+    def _find_symmetry(self, possible: set[int]) -> None:
+        from analytic_check.search.algebra.identity import find_identity
+
+        for parity in (None, 0, 1):
+            orders = [k for k in range(self.order + 1) if parity in (None, k % 2)]
+            start = max((k + 1 for k in orders if k not in possible), default=0)
+            for radius in (
+                (Fraction(1, 1000), Fraction(1, 10**30)) if start <= min(MIRROR_DERIVATIVES, self.order) else ()
+            ):
+                if identity := find_identity(mirrored(self.h, parity, start), (Interval(-radius, radius),)):
+                    self.vanishing = {"parity": parity, "from": start, "radius": to_text(radius), "identity": identity}
+                    self.zeros |= {k for k in orders if k >= start}
+                    return
+
+
+def _radius(h: Node) -> tuple[Fraction | None, int]:
+    """A lower bound, or None for an entire function, and the precision that shows it."""
+    if discs.is_entire(h):
+        return None, 0
+    size = products(walk(h))
+    # In a large network the bound is far short of the truth anyway, so it is not worth many digits.
+    attempts = (
+        [(FLOAT_BITS, 10, 1.0), (FLOAT_BITS, 100, 1.0), (128, 128, 1.0)]
+        if size > 300
+        else [(128, 128, 2e-4), (4096, 8192, 2e-4)]
+    )
+    for bits, span, accuracy in attempts[: None if size < 20_000 else 2]:
+        with suppress(OutOfTime), budget.searching(0.5):
+            # Narrow down the binary logarithm of the radius.
+            low, high, count, found = -1.0 * span, 1.0 * span, 21 if bits == FLOAT_BITS else 5, _ZERO
+            while high - low > accuracy:
+                exponents = np.linspace(low, high, count)[bool(found) : count - bool(found)]
+                radii = list(map(_power_of_two, exponents.tolist()))
+                good = [*radii_shown(h, radii, bits, AUTO), False].index(False)
+                if not (good or found):
+                    break
+                low, found = (exponents[good - 1], radii[good - 1]) if good else (low, found)
+                high = exponents[good] if good < len(radii) else high
+            if found:
+                return round_down(found * Fraction(99_999, 100_000), 4), bits
+    return _ZERO, 0
+
+
+def _power_of_two(exponent: float) -> Fraction:
+    """Roughly, and in few bits, so that it is the same with any libm."""
+    whole = math.floor(exponent) - 20
+    return Fraction(round(2 ** (exponent - whole)) << max(whole, 0), 1 << max(-whole, 0))

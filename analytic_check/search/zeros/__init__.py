@@ -1,0 +1,1 @@
+"""Isolating the zeros of a function of one input."""

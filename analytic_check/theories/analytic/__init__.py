@@ -1,0 +1,1 @@
+"""Where a function is not analytic, or not defined."""

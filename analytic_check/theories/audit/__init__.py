@@ -1,0 +1,1 @@
+"""Whether constraints hold, for the stored weights or for all."""

@@ -1,0 +1,1 @@
+"""The largest violation on a box."""

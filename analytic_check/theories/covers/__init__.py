@@ -1,0 +1,1 @@
+"""Subdividing a box, with tight enclosures on its cells."""

@@ -1,0 +1,1 @@
+"""Exact interpolants of data, and what they do with a constraint."""

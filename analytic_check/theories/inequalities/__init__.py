@@ -1,0 +1,1 @@
+"""Showing that a function is not negative."""

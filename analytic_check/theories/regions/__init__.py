@@ -1,0 +1,1 @@
+"""The activation regions of a piecewise network."""

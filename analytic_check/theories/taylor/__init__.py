@@ -1,0 +1,1 @@
+"""Taylor coefficients, and the radius of convergence."""

@@ -1,0 +1,1 @@
+"""The share of a box on which the violation is small."""

@@ -1,0 +1,1 @@
+"""Formulas in a network's weights."""

@@ -1,0 +1,1 @@
+"""Counting the zeros of a function of one input."""

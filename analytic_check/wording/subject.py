@@ -1,0 +1,103 @@
+"""What claims are about, in words: the network, its stored weights and the constraint."""
+
+import numpy as np
+
+from analytic_check.kernel import signs
+from analytic_check.kernel.wording import Statement
+from analytic_check.network import build
+from analytic_check.network.calculus import is_partial
+from analytic_check.network.graph import Node, substitute, walk
+from analytic_check.network.interpreter import trace
+from analytic_check.network.problem import Constraint, Problem
+from analytic_check.numbers import brief, from_text
+from analytic_check.wording.formulas import constraint_text, expression_text, fingerprint
+from analytic_check.wording.names import name_words, names_words
+from analytic_check.wording.numerals import count, listed, point_words
+
+_NETWORK_LENGTH = 400
+
+
+def subject_words(problem: Problem) -> dict[str, str]:
+    """Each part of the subject, by its label."""
+    tensors = list(problem.weights.values())
+    stored = [tensor for tensor in tensors if tensor.args]
+    label, output = ("function", "h") if is_function(problem) else ("network", "y")
+    if formula := formula_words(problem, problem.network, _NETWORK_LENGTH):
+        parts = {label: f"{output} = {formula}"}
+        if stored:
+            parts["stored"] = listed(stored, lambda tensor: f"{name_words(tensor.attr[0])} = {_value(tensor.args[0])}")
+    else:
+        weights = sum(tensor.size for tensor in tensors)
+        sizes = f"{count(problem.inputs, 'input')}, {count(problem.network.size, 'output')}, {count(weights, 'weight')}"
+        parts = {label: f"{sizes}; too long to show, {fingerprint(problem.network)}"}
+    if symbols := [tensor.attr[0] for tensor in tensors if not tensor.args]:
+        parts["symbols"] = f"{names_words(symbols)}, with no stored value"
+    if not is_function(problem):
+        constraints = " and ".join(constraint_text(constraint, problem.inputs) for constraint in problem.constraints)
+        parts["constraint"] = f"{constraints}; h is {'each' if problem.h.size > 1 else 'the'} left side less the right"
+    return parts
+
+
+def subject_lines(problem: Problem) -> list[str]:
+    return [f"  {label}: {words}" for label, words in subject_words(problem).items()]
+
+
+def is_function(problem: Problem) -> bool:
+    return problem.constraints == (Constraint(build.call(problem.x, problem.network.size)),)
+
+
+def the_constraint(problem: Problem) -> str:
+    return "the constraint" + " h = 0" * is_function(problem)
+
+
+def the_violation(problem: Problem) -> str:
+    return "violation" + " |h|" * is_function(problem)
+
+
+def formula_words(problem: Problem, formula: Node, limit: int) -> str | None:
+    """The formula with the network's tensors by name, or None if that is longer than the limit."""
+    tensors = [node for node in walk(formula) if node.op == "weight" and problem.weights.get(node.attr[0]) == node]
+    if sum(tensor.size for tensor in tensors) > limit:
+        return None
+
+    def symbols(name: str, shape: tuple[int, ...]) -> Node:
+        places = (f"[{','.join(map(str, index))}]" * bool(shape) for index in np.ndindex(*shape))
+        return build.concat(build.weight(name_words(name) + place, ()) for place in places)
+
+    named = substitute(formula, {tensor: symbols(*tensor.attr) for tensor in tensors})
+    texts = (expression_text(named, limit, by_elements) for by_elements in (False, True))
+    return min(filter(None, texts), key=len, default=None)
+
+
+def stated_formula(problem: Problem, formula: Node, limit: int = 2_000) -> str:
+    return formula_words(problem, formula, limit) or f"(a formula too long to show, {fingerprint(formula)})"
+
+
+def _value(value: Node) -> str:
+    if value.op != "const":
+        return expression_text(value, _NETWORK_LENGTH) or f"(a constant too long to show, {fingerprint(value)})"
+    numbers = listed(value.attr.fractions, brief, 32)
+    return numbers if value.size == 1 else f"[{numbers}]"
+
+
+def data_words(problem: Problem, statement: Statement) -> str:
+    rows, n = statement["data"], problem.inputs
+    shown = listed(rows, lambda row: f"{point_words(row[:n])} -> {point_words(row[n:])}", 8, "; ")
+    return f"{count(len(rows), 'row')} of data {{{shown}}}"
+
+
+def where_defined(problem: Problem, statement: Statement) -> str:
+    """The caveat of a claim that holds only where h is defined. Empty if signs show that this is the whole box."""
+    lo, hi = (np.array([from_text(side[end]) for side in statement["box"]], dtype=object) for end in (0, 1))
+    free = (tensor for name, tensor in problem.weights.items() if name in statement["learned"] or not tensor.args)
+    given = {tensor: np.full(tensor.size, signs.ANY, dtype=np.uint8) for tensor in free}
+    given[problem.x] = signs.flags(lo < 0, (lo <= 0) & (hi >= 0), hi > 0)
+    found = trace([problem.h], signs.Signs(False), given)
+    if not (found[problem.h] & signs.TROUBLE).any():
+        return ""
+    suspects = [node for node, flags in found.items() if is_partial(node) and (flags & signs.TROUBLE).any()]
+    kinks = {node for node in suspects if node.op == "apply" and node.attr == "step"}
+    causes = ["a derivative across a kink is undefined"] * bool(kinks)
+    if first := next((node for node in suspects if node not in kinks), None):
+        causes.append(f"{formula_words(problem, first, 80) or 'a division, root or logarithm'} may have no value")
+    return f", but only where h is defined, which is not shown to be everywhere: {', and '.join(causes)}"
