@@ -9,7 +9,7 @@ from harness import DATA, table, timed
 import analytic_check as ac
 
 sys.path.insert(0, str(DATA.parent))
-from constraints.networks import Graph, orthogonal_neurons, stream_function  # noqa: E402
+from audit.networks import Graph, orthogonal_neurons, stream_function  # noqa: E402
 
 KINDS = {
     "plain, 2-w-w-2": lambda g, w: g.mlp([2, w, w, 2])("x"),

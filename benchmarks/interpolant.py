@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 import analytic_check as ac
 from analytic_check.backends.choice import AUTO, Arithmetic
-from analytic_check.kernel.claims import certify
+from analytic_check.elaborate.claims import certify
 from analytic_check.readers.data import read_data
 from analytic_check.search.fitting.interpolant import find_interpolant
 from analytic_check.search.plain import sample

@@ -7,7 +7,7 @@ import harness
 import numpy as np
 
 import analytic_check as ac
-from analytic_check.kernel.claims import Context
+from analytic_check.elaborate.evidence import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network.problem import Problem
 from analytic_check.readers.values import read_box

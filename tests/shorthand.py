@@ -8,7 +8,7 @@ from analytic_check.readers.expressions import read_expression
 
 
 def f(text):
-    return read_expression(text, inputs=1)[0]
+    return read_expression(text, inputs=1)[0] if isinstance(text, str) else text
 
 
 def between(lo, hi):

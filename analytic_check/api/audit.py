@@ -15,8 +15,7 @@ from analytic_check.api.network import Network, load
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.explain.advice import advice
-from analytic_check.kernel.claims import Json
-from analytic_check.kernel.fields import box_json
+from analytic_check.kernel import Json, box_json
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.readers.data import Data, extreme_rows, read_data

@@ -10,7 +10,7 @@ from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.network import problem_of
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime, printable
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, brief, round_up, to_text
 from analytic_check.readers.values import read_box, read_number, read_ranges

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.numbers import brief, from_text, round_up, to_text
 from analytic_check.wording.numerals import range_words, rounded_value
 

@@ -13,7 +13,7 @@ from typing import Any
 from analytic_check import budget, files
 from analytic_check.elaborate.certificate import certificate_json
 from analytic_check.errors import InputError
-from analytic_check.kernel.claims import Claim, Json
+from analytic_check.kernel import Claim, Json
 from analytic_check.wording.subject import subject_lines
 
 

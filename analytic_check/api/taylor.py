@@ -9,7 +9,7 @@ from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_line
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import OutOfTime
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.readers.values import read_count
 from analytic_check.search.answer import Answer
 from analytic_check.search.taylor.taylor import decide_taylor

@@ -13,7 +13,7 @@ from analytic_check.api.result import Report, Result, reading, time_limit
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.certificate import parse, replay
 from analytic_check.errors import InputError, NotProved, OutOfTime, printable, require
-from analytic_check.kernel.claims import Claim, Json
+from analytic_check.kernel import Claim, Json
 from analytic_check.readers.values import described
 from analytic_check.wording.subject import subject_lines
 

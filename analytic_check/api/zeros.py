@@ -9,13 +9,14 @@ from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_line
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.numbers import Interval, brief
 from analytic_check.readers.values import read_count, read_range
 from analytic_check.search.answer import Answer
 from analytic_check.search.taylor.line import Line
 from analytic_check.search.zeros.zeros import decide_zeros
-from analytic_check.theories.taylor.words import line_words, unresolved_words
+from analytic_check.theories.taylor.words import line_words
+from analytic_check.theories.zeros.words import unresolved_words
 
 
 def zeros(

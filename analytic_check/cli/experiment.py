@@ -10,7 +10,7 @@ from analytic_check import budget, files
 from analytic_check.api.result import Report, time_limit
 from analytic_check.cli import common
 from analytic_check.errors import InputError, OutOfTime, printable
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.report import threshold_plot
 from analytic_check.report.plot_files import FORMATS
 from analytic_check.search.executors import executor_for

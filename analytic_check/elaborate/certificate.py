@@ -6,11 +6,9 @@ from typing import Any, NoReturn
 
 from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO, Arithmetic
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
-from analytic_check.kernel import memory
-from analytic_check.kernel.claims import Claim, Json, certify
-from analytic_check.kernel.fields import Field
-from analytic_check.kernel.graph_format import problem_json, read_problem
+from analytic_check.kernel import Claim, Field, Json, memory, problem_json, read_problem
 
 FORMAT = 1
 

@@ -1,1 +1,28 @@
-"""The rules that make every verdict. They check evidence, and never search for it."""
+"""The core: propositions, facts, and the rules that every theory shares. It checks choices, and makes none.
+
+Untrusted code reaches it through these names alone.
+"""
+
+from analytic_check.kernel import evaluation, identities, ranges, signs, structure
+from analytic_check.kernel.algebra import vanishing
+from analytic_check.kernel.algebra.exact import Exact, row, symbols_for
+from analytic_check.kernel.algebra.functions import LONG, Algebra
+from analytic_check.kernel.algebra.polynomials import TURN, Monomial, Poly, Rational, TooHard
+from analytic_check.kernel.algebra.vanishing import Vanishes
+from analytic_check.kernel.claims import Claim, Json, from_claim
+from analytic_check.kernel.facts import Fact, Proposition
+from analytic_check.kernel.fields import Field, binary_json, box_json, point_json, tensor_json
+from analytic_check.kernel.graph_format import graph_json, problem_json, read_function, read_problem
+from analytic_check.kernel.propositions import (
+    Analytic,
+    Defined,
+    Domain,
+    Encloses,
+    Hypothesis,
+    Nonnegative,
+    Pointwise,
+    Singular,
+    StrictSign,
+    Undefined,
+    Zero,
+)

@@ -1,66 +1,90 @@
-"""Claims: statements that a rule has accepted. Nothing outside the kernel can make one."""
+"""Claims: statements in JSON, each of which means some propositions, and is accepted once those are proved."""
 
-import importlib
-import pkgutil
-from collections.abc import Sequence
-from dataclasses import InitVar, dataclass
-from types import ModuleType
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
-from analytic_check.backends.choice import AUTO, Arithmetic
 from analytic_check.errors import require
-from analytic_check.kernel import rules, wording
+from analytic_check.kernel.facts import Fact, Proposition, inference, rule
 from analytic_check.kernel.fields import Field
 from analytic_check.network.problem import Problem
 
 Json = dict[str, Any]
+Words = Callable[[Problem, Json], str]
 
-_SEAL = object()
+
+@dataclass(frozen=True)
+class Stated(Proposition):
+    """Each proposition of `meaning`, which is what the statement says of the problem, after the earlier claims."""
+
+    problem: Problem
+    kind: str
+    statement: str  # JSON
+    earlier: tuple["Claim", ...]  # those that its words refer to, as in "that interpolant"
+    meaning: tuple[Proposition, ...]
+    words: Words
+
+
+def meaning_of(kind: str, words: Words) -> Callable[[Callable[..., Iterable[Proposition]]], Callable[..., Fact]]:
+    """Trusts `read(problem, statement, *earlier)` to give the propositions that a statement of this kind means.
+
+    The result takes the statement as JSON, and gives a fact with those premises. No part of it may be left unread.
+    """
+
+    def decorate(read: Callable[..., Iterable[Proposition]]) -> Callable[..., Fact]:
+        @wraps(read)
+        def infer(problem: Problem, statement: Any, *earlier: Claim) -> tuple[Stated, tuple[Proposition, ...]]:
+            require(all(claim.problem == problem for claim in earlier), "an earlier claim is about another subject")
+            text = json.dumps(statement)
+            field = Field(json.loads(text), "statement")
+            meaning = tuple(read(problem, field, *earlier))
+            field.require_all_read()
+            return Stated(problem, kind, text, earlier, meaning, words), meaning
+
+        return inference(infer)
+
+    return decorate
+
+
+@rule(Proposition)
+def from_claim(goal: Proposition, claim: "Claim") -> list[Proposition]:
+    require(goal in claim.meaning, "the earlier claim does not say that")
+    return [claim.fact.conclusion]
 
 
 @dataclass(frozen=True)
 class Claim:
-    problem: Problem
-    kind: str
-    statement: Json
-    evidence: Json
-    seal: InitVar[object]
+    """A proved statement, with the evidence from which it can be proved again. Each reader of either gets a copy."""
 
-    def __post_init__(self, seal: object) -> None:
-        if seal is not _SEAL:
-            raise TypeError("only the kernel makes claims")
+    fact: Fact
+    evidence_text: str
+
+    def __post_init__(self) -> None:
+        require(type(self.fact) is Fact and type(self.fact.conclusion) is Stated, "only a fact makes a claim")
+        unproved = sorted({type(premise).__name__ for premise in self.fact.premises})
+        require(not unproved, f"a premise is not proved ({', '.join(unproved)})")
+
+    @property
+    def problem(self) -> Problem:
+        return self.fact.conclusion.problem
+
+    @property
+    def kind(self) -> str:
+        return self.fact.conclusion.kind
+
+    @property
+    def meaning(self) -> tuple[Any, ...]:
+        return self.fact.conclusion.meaning
+
+    @property
+    def statement(self) -> Json:
+        return json.loads(self.fact.conclusion.statement)
+
+    @property
+    def evidence(self) -> Json:
+        return json.loads(self.evidence_text)
 
     def describe(self) -> str:
-        return wording.describe(self.problem, self.kind, self.statement)
-
-
-@dataclass(frozen=True)
-class Context:
-    arithmetic: Arithmetic = AUTO
-    earlier: tuple[Claim, ...] = ()  # about the same problem, so that a rule may build on them
-
-
-def kinds() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(rules.__path__)]
-
-
-def _rule(kind: str) -> ModuleType:
-    require(kind in kinds(), f"there is no kind of claim named {kind[:40]!r}")
-    return importlib.import_module(f"{rules.__name__}.{kind}")
-
-
-def certify(
-    problem: Problem,
-    kind: str,
-    statement: Json,
-    evidence: Json,
-    earlier: Sequence[Claim] = (),
-    arithmetic: Arithmetic = AUTO,
-) -> Claim:
-    """The claim, if the evidence proves the statement. Otherwise raises NotProved."""
-    require(all(claim.problem == problem for claim in earlier), "an earlier claim is about another subject")
-    fields = Field(statement, "statement"), Field(evidence, "evidence")
-    _rule(kind).check(problem, *fields, Context(arithmetic, tuple(earlier)))
-    for field in fields:
-        field.require_all_read()
-    return Claim(problem, kind, statement, evidence, _SEAL)
+        return self.fact.conclusion.words(self.problem, self.statement)

@@ -25,10 +25,10 @@ class Field:
         self.value, self.path = value, path
         self._root, self._spelled_bits = root, 0
         self._children: dict[str | int, Field] = {}
-        self._read = False
+        self._read = self._taken_whole = False
 
     def _as(self, kind: type, description: str) -> Any:
-        if type(self.value) is not kind:
+        if not isinstance(self.value, kind) or (kind is int and isinstance(self.value, bool)):
             raise NotProved(f"{self.path} must be {description}")
         self._read = True
         return self.value
@@ -124,9 +124,14 @@ class Field:
         require(len(content) % np.dtype(_PACKED[name]).itemsize == 0, f"{self.path} is cut short")
         return Tensor(np.frombuffer(content, dtype=_PACKED[name]))
 
+    def whole(self) -> Any:
+        """The value, for a reader that answers for all of it."""
+        self._read = self._taken_whole = True
+        return self.value
+
     def require_all_read(self) -> None:
         require(self._read, f"{self.path} is not part of the format, or is not checked here")
-        if isinstance(self.value, (dict, list)):
+        if isinstance(self.value, (dict, list)) and not self._taken_whole:
             for key in self.value if isinstance(self.value, dict) else range(len(self.value)):
                 (self._children.get(key) or Field(None, f"{self.path}.{str(key)[:40]}")).require_all_read()
 

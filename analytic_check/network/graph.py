@@ -30,19 +30,33 @@ import numpy as np
 from analytic_check import limits
 from analytic_check.errors import InputError
 from analytic_check.network.primitives import PRIMITIVES
-from analytic_check.network.tensor import Tensor
+from analytic_check.network.tensor import Immutable, Tensor
 
 
-class Node:
+class Node(Immutable):
     __slots__ = ("op", "args", "attr", "size", "digest", "_hash")
+    op: str
+    args: tuple["Node", ...]
+    attr: Any
+    size: int
+    digest: bytes
+    _hash: int
 
     def __init__(self, op: str, args: tuple["Node", ...] = (), attr: Any = None) -> None:
-        self.op, self.args, self.attr = op, args, attr
-        self.size: int = _size(op, [arg.size for arg in args], attr)
-        limits.at_most(self.size, limits.ELEMENTS, "the size of a tensor")
-        parts = [op.encode(), b":", hashlib.sha256(_attr_bytes(attr)).digest(), *(arg.digest for arg in args)]
-        self.digest: bytes = hashlib.sha256(b"".join(parts)).digest()
-        self._hash = int.from_bytes(self.digest[:7], "little")
+        size = _size(op, [arg.size for arg in args], attr)
+        limits.at_most(size, limits.ELEMENTS, "the size of a tensor")
+        written = _attr_bytes(attr)
+        parts = [op.encode(), b":", hashlib.sha256(written).digest(), *(arg.digest for arg in args)]
+        digest, put = hashlib.sha256(b"".join(parts)).digest(), object.__setattr__
+        put(self, "op", op)
+        put(self, "args", tuple(args))
+        put(self, "attr", np.frombuffer(written, "<i8") if op == "gather" else attr)
+        put(self, "size", size)
+        put(self, "digest", digest)
+        put(self, "_hash", int.from_bytes(digest[:7], "little"))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Node, (self.op, self.args, self.attr)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and self.digest == other.digest
@@ -118,7 +132,14 @@ def _walk(roots: tuple[Node, ...], stop: Collection[Node]) -> list[Node]:
     return order
 
 
-def rewrite(root: Node, rule: Callable[[Node, tuple[Node, ...]], Node], stop: Collection[Node] = ()) -> Node:
+Rewriter = Callable[[Node, tuple[Node, ...]], Node]
+
+
+def rewrite(root: Node, rule: Rewriter, stop: Collection[Node] = ()) -> Node:
+    return rewrite_by_node(root, rule, stop)[root]
+
+
+def rewrite_by_node(root: Node, rule: Rewriter, stop: Collection[Node] = ()) -> dict[Node, Node]:
     """Rebuild from the leaves up. The rule gets each old node and its new arguments, which are () in `stop`.
 
     A weight keeps its stored value as written: with another, it would no longer be the tensor that is learned.
@@ -127,7 +148,19 @@ def rewrite(root: Node, rule: Callable[[Node, tuple[Node, ...]], Node], stop: Co
     for node in walk(root, stop=stop):
         args = () if node in stop else node.args if node.op == "weight" else tuple(new[arg] for arg in node.args)
         new[node] = rule(node, args)
-    return new[root]
+    return new
+
+
+def without_values(root: Node, tensors: Collection[str]) -> Node:
+    """With symbols for the weights of these names."""
+    return without_values_by_node(root, tensors)[root] if tensors else root
+
+
+def without_values_by_node(root: Node, tensors: Collection[str]) -> dict[Node, Node]:
+    def freed(node: Node, args: tuple[Node, ...]) -> Node:
+        return node.with_args(() if node.op == "weight" and node.attr[0] in tensors else args)
+
+    return rewrite_by_node(root, freed)
 
 
 def substitute(root: Node, replacements: Mapping[Node, Node]) -> Node:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 
 from analytic_check import limits
 from analytic_check.caching import cached_property
@@ -83,8 +84,12 @@ class Problem:
     def x(self) -> Node:
         return build.inputs(self.inputs)
 
+    @property
+    def weights(self) -> Mapping[str, Node]:
+        return MappingProxyType(self._weights)
+
     @cached_property
-    def weights(self) -> dict[str, Node]:
+    def _weights(self) -> dict[str, Node]:
         return weights_of(self.network)
 
     @property

@@ -12,32 +12,42 @@ from analytic_check import limits
 from analytic_check.errors import InputError
 
 
-class Tensor:
+class Immutable:
+    __slots__ = ()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+
+
+class Tensor(Immutable):
     """Exact numbers. They are kept as float64 when all of them fit, since trained weights do."""
+
+    nearest: np.ndarray
+    is_float: bool
+    size: int
+    digest: bytes
 
     def __init__(self, values: np.ndarray | Iterable[Fraction | int]) -> None:
         if isinstance(values, np.ndarray) and values.dtype in (np.float16, np.float32, np.float64):
             # Adding zero turns -0.0 into 0.0, so that equal tensors have equal bytes.
-            self.nearest = values.astype(np.float64).ravel() + 0.0
-            if not np.isfinite(self.nearest).all():
+            nearest, is_float = values.astype(np.float64).ravel() + 0.0, True
+            if not np.isfinite(nearest).all():
                 raise InputError("a stored number is NaN or infinite")
-            self.is_float = True
         else:
             items = values.ravel().tolist() if isinstance(values, np.ndarray) else values
-            self.fractions = tuple([item if type(item) is Fraction else Fraction(item) for item in items])
+            vars(self)["fractions"] = tuple([item if type(item) is Fraction else Fraction(item) for item in items])
             ratios = [item.as_integer_ratio() for item in self.fractions]
             # Gathering can repeat one huge number many times at no cost to a file's size.
-            bits = sum([int(top).bit_length() + int(bottom).bit_length() for top, bottom in ratios])
+            bits = sum([int(p).bit_length() + int(q).bit_length() for p, q in ratios])
             limits.at_most(bits, limits.SPELLED_BITS, "the number of bits in a tensor")
-            nearest = [_nearest_float(*ratio) for ratio in ratios]
-            self.nearest = np.array(nearest, dtype=np.float64)
-            self.is_float = all(map(math.isfinite, nearest)) and [x.as_integer_ratio() for x in nearest] == ratios
-        self.nearest.flags.writeable = False
-        self.size = self.nearest.size
-        digest = hashlib.sha256(bytes([self.is_float]))
-        for part in [self.nearest.tobytes()] if self.is_float else _spelled(self.fractions):
+            floats = [_nearest_float(*ratio) for ratio in ratios]
+            nearest = np.array(floats, dtype=np.float64)
+            is_float = all(map(math.isfinite, floats)) and [x.as_integer_ratio() for x in floats] == ratios
+        nearest.flags.writeable = False
+        digest = hashlib.sha256(bytes([is_float]))
+        for part in [nearest.tobytes()] if is_float else _spelled(self.fractions):
             digest.update(part)
-        self.digest = digest.digest()
+        vars(self).update(nearest=nearest, is_float=is_float, size=nearest.size, digest=digest.digest())
 
     @cached_property
     def fractions(self) -> tuple[Fraction, ...]:

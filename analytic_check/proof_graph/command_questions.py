@@ -9,8 +9,7 @@ from analytic_check import limits, numbers
 from analytic_check.api.lines import read_line
 from analytic_check.api.result import Result
 from analytic_check.errors import NotProved
-from analytic_check.kernel.claims import Json
-from analytic_check.kernel.fields import box_json, point_json, tensor_json
+from analytic_check.kernel import Json, box_json, point_json, tensor_json
 from analytic_check.numbers import Box
 from analytic_check.proof_graph.model import Question
 from analytic_check.proof_graph.subjects import Subject

@@ -10,8 +10,7 @@ from typing import Any
 from analytic_check import numbers
 from analytic_check.elaborate.certificate import certificate_json, replay
 from analytic_check.errors import InputError
-from analytic_check.kernel.claims import Claim, Json
-from analytic_check.kernel.fields import box_json, point_json
+from analytic_check.kernel import Claim, Json, box_json, point_json
 from analytic_check.network import build
 from analytic_check.proof_graph.command_questions import audited
 from analytic_check.proof_graph.formulas import Formulas

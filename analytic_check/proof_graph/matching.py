@@ -7,7 +7,7 @@ from typing import Any
 
 from analytic_check import limits, numbers
 from analytic_check.errors import InputError, require
-from analytic_check.kernel.claims import Claim, Json
+from analytic_check.kernel import Claim, Json
 from analytic_check.proof_graph.model import Question
 from analytic_check.readers.values import read_number, read_range
 

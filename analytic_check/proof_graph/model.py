@@ -10,7 +10,7 @@ import networkx as nx
 
 from analytic_check.api.network import Network
 from analytic_check.errors import InputError
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.network.problem import Problem
 from analytic_check.readers.typography import quoted
 

@@ -11,7 +11,7 @@ from analytic_check.api.result import time_limit
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate import certificate
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
-from analytic_check.kernel.claims import Claim
+from analytic_check.kernel import Claim
 from analytic_check.proof_graph.folder import load_folder
 from analytic_check.proof_graph.matching import answering
 from analytic_check.proof_graph.model import CERTIFIED, DECLARED, ProofFolder, Step, StepClaim

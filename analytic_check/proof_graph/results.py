@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from analytic_check.api.result import Report
 from analytic_check.errors import printable
-from analytic_check.kernel.claims import Claim, Json
+from analytic_check.kernel import Claim, Json
 from analytic_check.proof_graph.model import ProofFolder, Step, StepClaim
 from analytic_check.wording.subject import subject_words
 

@@ -12,8 +12,7 @@ from scipy import ndimage, special
 
 from analytic_check.api.enclosure import ends_of
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Claim, Json
-from analytic_check.kernel.fields import Field
+from analytic_check.kernel import Claim, Field, Json
 from analytic_check.network.calculus import is_piecewise
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.interpreter import run

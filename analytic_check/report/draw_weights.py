@@ -8,8 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Claim
-from analytic_check.kernel.fields import Field
+from analytic_check.kernel import Claim, Field
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.network.names import element_names

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analytic_check.errors import InputError
-from analytic_check.kernel.claims import Claim, Json
+from analytic_check.kernel import Claim, Json
 from analytic_check.proof_graph.results import Check, Proof
 from analytic_check.proof_graph.tables import Table, as_text
 from analytic_check.readers.typography import quoted

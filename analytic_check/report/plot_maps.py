@@ -12,8 +12,9 @@ from matplotlib.patches import Patch
 
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.legacy import leaves
 from analytic_check.errors import OutOfTime
-from analytic_check.kernel.fields import Field
+from analytic_check.kernel import Field
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, brief
 from analytic_check.report.plot_samples import Samples, Scale
@@ -21,9 +22,10 @@ from analytic_check.search.regions.linear_programs import value_at
 from analytic_check.search.regions.partition import is_affordable
 from analytic_check.search.volume.cell_volume import CellSurvey
 from analytic_check.search.volume.region_volume import RegionSurvey
-from analytic_check.theories.bounds.points import forbidden_signs
-from analytic_check.theories.covers.cells import Cells, enclose, leaves
+from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers.relaxing import enclose
 from analytic_check.theories.regions.polytopes import Polytope
+from analytic_check.theories.violation import forbidden_signs
 from analytic_check.theories.volume.shares import WHOLE
 
 _COLOURS = {"good": "#86d3a0", "bad": "#f4a582", "open": "#cbd5e1"}

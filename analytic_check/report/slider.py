@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Claim, Json
+from analytic_check.kernel import Claim, Json
 from analytic_check.network.graph import weights_of
 from analytic_check.network.interpreter import run
 from analytic_check.network.lines import T

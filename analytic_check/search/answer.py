@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from analytic_check.errors import NotProved, OutOfTime, printable
 from analytic_check.explain.causes import Cause, cause_of
-from analytic_check.kernel.claims import Claim
+from analytic_check.kernel import Claim
 
 
 @dataclass(frozen=True)

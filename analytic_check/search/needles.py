@@ -14,7 +14,8 @@ from analytic_check.numbers import Box, Point
 from analytic_check.search.climb import Climber
 from analytic_check.search.covers.branching import best_axes
 from analytic_check.theories.bounds.ceiling import Violation
-from analytic_check.theories.covers.cells import Cells, relaxations
+from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers.relaxing import relaxations
 
 _BEAMS = (256, 2048)
 _HALVINGS = 45  # of a side, on average

@@ -3,13 +3,13 @@
 import numpy as np
 
 from analytic_check.kernel import signs
-from analytic_check.kernel.wording import Statement
 from analytic_check.network import build
 from analytic_check.network.calculus import is_partial
 from analytic_check.network.graph import Node, substitute, walk
 from analytic_check.network.interpreter import trace
 from analytic_check.network.problem import Constraint, Problem
 from analytic_check.numbers import brief, from_text
+from analytic_check.wording import Statement
 from analytic_check.wording.formulas import constraint_text, expression_text, fingerprint
 from analytic_check.wording.names import name_words, names_words
 from analytic_check.wording.numerals import count, listed, point_words
@@ -101,3 +101,7 @@ def where_defined(problem: Problem, statement: Statement) -> str:
     if first := next((node for node in suspects if node not in kinks), None):
         causes.append(f"{formula_words(problem, first, 80) or 'a division, root or logarithm'} may have no value")
     return f", but only where h is defined, which is not shown to be everywhere: {', and '.join(causes)}"
+
+
+# The rules look at h as it is written: relu(x) - relu(-x) has a kink in this sense.
+SINGULAR = "h as written is not analytic: a part of it has a kink, a pole or a branch point, or is undefined,"

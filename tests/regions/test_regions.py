@@ -8,8 +8,8 @@ import pytest
 
 import analytic_check as ac
 from analytic_check.backends.choice import Arithmetic
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import NotProved
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
 from analytic_check.network.interpreter import run

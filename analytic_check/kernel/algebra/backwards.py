@@ -10,7 +10,6 @@ from fractions import Fraction
 from analytic_check.backends.arrays import Array
 from analytic_check.backends.precise import each
 from analytic_check.kernel.algebra.exact import Exact, row
-from analytic_check.kernel.algebra.functions import Algebra
 from analytic_check.kernel.algebra.polynomials import Poly
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.interpreter import trace
@@ -19,7 +18,7 @@ from analytic_check.network.transposes import transpose
 _LINEAR = ("add", "gather", "mul", "matmul")
 
 
-class _Naming(Exact):
+class Naming(Exact):
     """Each element of a product of matrices gets a name, and keeps it inside functions."""
 
     def dot(self, a: Array, b: Array) -> Array:
@@ -36,9 +35,9 @@ class _Naming(Exact):
         return each(getattr(self.algebra, name), a)
 
 
-def elements(root: Node, top: Collection[Node], algebra: Algebra, given: Mapping[Node, Array]) -> Iterator[Poly]:
+def elements(root: Node, top: Collection[Node], exact: Naming, given: Mapping[Node, Array]) -> Iterator[Poly]:
     """The root's polynomials, whatever the nodes of `top` are. A product hands its weight to a factor in `top`."""
-    exact, order = _Naming(algebra), walk(root, stop=given)
+    algebra, order = exact.algebra, walk(root, stop=given)
     regrouped = {node for node in order if node in top and node.op in _LINEAR and node not in given}
     places = {node: int(node.args[0] not in top) for node in regrouped if node.op in ("mul", "matmul")}
     factors = [node.args[1 - places[node]] for node in order if node in places]

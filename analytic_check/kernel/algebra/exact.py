@@ -1,19 +1,24 @@
 """The graph on arrays of exact polynomials."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 
 import numpy as np
 
 from analytic_check.backends.arrays import Array, ArrayInterpreter
-from analytic_check.backends.precise import each
-from analytic_check.backends.reals import ends
-from analytic_check.elaborate.zero_test import is_zero
+from analytic_check.backends.precise import Precise, each
+from analytic_check.errors import require
 from analytic_check.kernel.algebra.functions import Algebra
 from analytic_check.kernel.algebra.polynomials import Poly
+from analytic_check.network import build
+from analytic_check.network.graph import Node, rational, symbols_in, walk
+from analytic_check.network.interpreter import trace
 from analytic_check.network.tensor import Tensor
+from analytic_check.numbers import Box
 
-_SIDE_PROOF_STEPS = 30_000
+# Given a sum, or with True a function's argument, it may propose a polynomial to take away because that is zero.
+Simplify = Callable[[Poly, bool], Poly | None]
 
 
 def row(polynomials: Sequence[Poly]) -> Array:
@@ -21,12 +26,11 @@ def row(polynomials: Sequence[Poly]) -> Array:
 
 
 class Exact(ArrayInterpreter):
-    """Where balls suggest that a sum is zero or that two arguments are equal, it tries to prove so on the way."""
+    """Its values are right if all the polynomials of `subtracted` are zero, so a rule makes those its premises."""
 
-    def __init__(self, algebra: Algebra) -> None:
-        self.algebra = algebra
-        self._small = algebra.values.reals.exact(Fraction(1, 1 << 48))
-        self._arguments: dict[int, Poly] = {}
+    def __init__(self, algebra: Algebra, simplify: Simplify) -> None:
+        self.algebra, self._simplify = algebra, simplify
+        self.subtracted: list[Poly] = []
 
     def const(self, tensor: Tensor) -> Array:
         self.algebra.spend(tensor.size)
@@ -36,7 +40,7 @@ class Exact(ArrayInterpreter):
         return row([self.algebra.pi])
 
     def add(self, a: Array, b: Array) -> Array:
-        return each(lambda p: self.algebra.lift(0) if self._shown_zero(p) else p, a + b)
+        return each(lambda p: self._simplified(p, False), a + b)
 
     def dot(self, a: Array, b: Array) -> Array:
         if a.ndim == 3:
@@ -45,28 +49,36 @@ class Exact(ArrayInterpreter):
         return row(sums).reshape(len(a), -1)
 
     def power(self, a: Array, exponent: Fraction) -> Array:
-        return each(lambda p: self.algebra.power(p if exponent.denominator == 1 else self._merged(p), exponent), a)
+        whole = exponent.denominator == 1
+        return each(lambda p: self.algebra.power(p if whole else self._simplified(p, True), exponent), a)
 
     def apply(self, name: str, a: Array) -> Array:
-        return each(lambda p: getattr(self.algebra, name)(self._merged(self.algebra.spelled_out(p))), a)
+        return each(lambda p: getattr(self.algebra, name)(self._simplified(self.algebra.spelled_out(p), True)), a)
 
     def where(self, condition: Array, a: Array, b: Array) -> Array:
         return each(self.algebra.where, condition, a, b)
 
-    def _shown_zero(self, p: Poly) -> bool:
-        if len(p) > 1 and self.algebra.values.of(p).below(self._small):
-            with self.algebra.trying(_SIDE_PROOF_STEPS):
-                return is_zero(self.algebra, p)
-        return not p
-
-    def _merged(self, p: Poly) -> Poly:
-        """An earlier argument, or its negative, if p is proved equal to that."""
-        value = ends(self.algebra.values.of(p).re)
-        if value is None or p.rational() is not None:
+    def _simplified(self, p: Poly, is_argument: bool) -> Poly:
+        if not (zero := self._simplify(p, is_argument)):
             return p
-        # The odd scale keeps round numbers away from the edges of the buckets.
-        earlier = self._arguments.setdefault(round(abs(value.mid) * 1_000_000_007), p)
-        for candidate in (earlier, -earlier) if len(earlier) <= len(p) + 64 else ():
-            if self._shown_zero(p - candidate):
-                return candidate
-        return p
+        require(zero is p or self.algebra.values.is_defined(zero), "what is taken away may be undefined")
+        self.subtracted.append(zero)
+        return p - zero
+
+
+def symbols_for(f: Node, box: Box, cuts: Collection[Node], enclose: bool, algebra: Algebra) -> dict[Node, Array]:
+    """Symbols for the input, the cuts and the weights without a value. With `enclose`, a cut's lie in its ball."""
+    reals, x, cuts = algebra.values.reals, build.inputs(len(box)), {*cuts, *symbols_in(f)}
+    sides = row([reals.nan if side.width == math.inf else reals.between(*side) for side in box])
+    given = {x: row([algebra.symbol(r) if s.width else algebra.lift(s.lo) for r, s in zip(sides[0], box, strict=True)])}
+    # A derivative carries 0 * g to keep the domain of g, and g itself need not be looked at.
+    zeros = {node for node in walk(f) if node.op == "mul" and rational(node.args[0]) == 0}
+    reached = [node for node in walk(f, stop=zeros | cuts) if node in zeros or node in cuts]
+    balls = trace([node for node in reached if node not in zeros], Precise(reals, False), {x: sides}) if enclose else {}
+    for node in reached:
+        algebra.spend(node.size)
+        if node in zeros:
+            given[node] = row([algebra.lift(0)] * node.size)
+        else:
+            given[node] = row([algebra.symbol(ball) for ball in np.ravel(balls.get(node, [None] * node.size))])
+    return given

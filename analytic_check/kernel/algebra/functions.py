@@ -15,11 +15,6 @@ HALF = Fraction(1, 2)
 LONG = 16  # a sum of more terms is named, and not multiplied out, until a proof needs it
 
 
-def steps_at(bits: int) -> int:
-    """The limit of steps. At a very high precision, the balls that go with each step cost most of its time."""
-    return limits.ALGEBRA_STEPS // (1 + (bits // 8192) ** 2)
-
-
 class Algebra(Ring):
     """Use it inside `reals.precision`."""
 
@@ -29,10 +24,7 @@ class Algebra(Ring):
         self.i, self.pi = self.term({TURN: HALF}), self.term({PI: 1})
 
     def symbol(self, within: Ball = None) -> Poly:
-        index = self.add_atom(Atom("symbol"))
-        if within is not None:
-            self.values.symbols[index] = within
-        return self.term({index: 1})
+        return self.term({self._add_atom(Atom("symbol", ball=within)): 1})
 
     def function(self, kind: str, body: Poly) -> Poly:
         return self.term({self.intern(kind, body): 1})
@@ -174,7 +166,7 @@ class Algebra(Ring):
         # The branch not taken may be undefined, so it cannot stay in the polynomial.
         key = "where", switch.key(), a.key(), b.key()
         if key not in self.known:
-            self.known[key] = self.add_atom(Atom("symbol"))
+            self._known[key] = self._add_atom(Atom("symbol"))
         return self.term({self.known[key]: 1})
 
 

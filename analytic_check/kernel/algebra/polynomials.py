@@ -16,10 +16,10 @@ Exponents add in every row, so exp(a) exp(b) = exp(a + b) needs no rule.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from types import MappingProxyType
 from typing import Any
 
 from analytic_check import budget, limits
@@ -43,6 +43,7 @@ class Atom:
     real: bool = True
     positive: bool = False  # wherever it is defined
     total: bool = True  # defined for all values of the symbols
+    ball: Any = None  # that a symbol lies in
 
 
 def plain(value: Rational) -> Rational:
@@ -51,19 +52,29 @@ def plain(value: Rational) -> Rational:
 
 
 class Poly:
-    __slots__ = ("ring", "terms")
+    """It cannot be changed. Outside this package, make one with `Ring.of_terms`."""
+
+    __slots__ = ("_ring", "_terms")
 
     def __init__(self, ring: "Ring", terms: dict[Monomial, Rational]) -> None:
-        self.ring, self.terms = ring, terms
+        self._ring, self._terms = ring, terms
+
+    @property
+    def ring(self) -> Any:
+        return self._ring
+
+    @property
+    def terms(self) -> Mapping[Monomial, Rational]:
+        return MappingProxyType(self._terms)
 
     def __len__(self) -> int:
-        return len(self.terms)
+        return len(self._terms)
 
     def __add__(self, other: "Poly | Rational") -> "Poly":
-        return self.ring.total([self, self.ring.lift(other)])
+        return self._ring.total([self, self._ring.lift(other)])
 
     def __neg__(self) -> "Poly":
-        return Poly(self.ring, {m: -c for m, c in self.terms.items()})
+        return Poly(self._ring, {m: -c for m, c in self._terms.items()})
 
     def __sub__(self, other: "Poly | Rational") -> "Poly":
         return self + -other
@@ -72,46 +83,59 @@ class Poly:
         return -self + other
 
     def __mul__(self, other: "Poly | Rational") -> "Poly":
-        return self.ring.product(self, self.ring.lift(other))
+        return self._ring.product(self, self._ring.lift(other))
 
     __radd__, __rmul__ = __add__, __mul__
 
     def key(self) -> frozenset:
-        return frozenset(self.terms.items())
+        return frozenset(self._terms.items())
 
     def atoms(self) -> set[int]:
-        return {atom for m in self.terms for atom, _ in m}
+        return {atom for m in self._terms for atom, _ in m}
 
     def rational(self) -> Fraction | None:
-        return Fraction(self.terms.get((), 0)) if len(self) == (() in self.terms) else None
+        return Fraction(self._terms.get((), 0)) if len(self) == (() in self._terms) else None
 
     def lead(self) -> Monomial:
         """The least monomial, in an order that multiplying by a monomial keeps."""
-        periodic = self.ring.periodic
+        periodic = self._ring.periodic
 
         def order(m: Monomial) -> tuple:
             return [*((1, -a, e) if e > 0 else (-1, a, e) for a, e in m if a not in periodic), (0,)], m
 
-        return min(self.terms, key=order)
+        return min(self._terms, key=order)
+
+    def exponents(self, atom: int) -> set[Rational]:
+        return {dict(m).get(atom, 0) for m in self._terms}
+
+    def is_polynomial_in(self, atom: int) -> bool:
+        return all(e >= 0 and e.denominator == 1 for e in self.exponents(atom))
+
+    def coefficients(self, atoms: Collection[int]) -> dict[Monomial, "Poly"]:
+        """Of each product of powers of these atoms."""
+        if not atoms:
+            return {(): self}
+        self._ring.spend(len(self))
+        parts: dict[Monomial, dict[Monomial, Rational]] = {}
+        for m, c in self._terms.items():
+            product = tuple([pair for pair in m if pair[0] in atoms])
+            parts.setdefault(product, {})[tuple([pair for pair in m if pair[0] not in atoms]) if product else m] = c
+        return {product: Poly(self._ring, terms) for product, terms in parts.items()}
 
     def collect(self, atom: int) -> dict[Rational, "Poly"]:
         """The coefficient of each power of an atom."""
-        self.ring.spend(len(self))
-        parts: dict[Rational, dict[Monomial, Rational]] = {}
-        for m, c in self.terms.items():
-            exponent = next((e for a, e in m if a == atom), 0)
-            parts.setdefault(exponent, {})[tuple(pair for pair in m if pair[0] != atom) if exponent else m] = c
-        return {exponent: Poly(self.ring, terms) for exponent, terms in parts.items()}
+        return {m[0][1] if m else 0: part for m, part in self.coefficients({atom}).items()}
 
 
 class Ring:
     """The table of atoms, and the ring operations. It counts its steps, so no input makes it work without end."""
 
     def __init__(self, steps: int = limits.ALGEBRA_STEPS) -> None:
-        self.atoms = [Atom("turn", real=False), Atom("pi", positive=True)]
-        self.periodic: dict[int, int] = {TURN: -1}  # atoms whose first power is this integer
-        self.known: dict[tuple, int] = {}
-        self.steps_left, self._depth = steps, 0
+        self._atoms = {TURN: Atom("turn", real=False), PI: Atom("pi", positive=True)}
+        self._periodic: dict[int, int] = {TURN: -1}  # atoms whose first power is this integer
+        self._known: dict[tuple, int] = {}
+        self.atoms, self.periodic = MappingProxyType(self._atoms), MappingProxyType(self._periodic)
+        self.known, self.steps_left = MappingProxyType(self._known), steps
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps + 1
@@ -120,33 +144,10 @@ class Ring:
         if steps > 50 or self.steps_left % 64 == 0:
             budget.tick()
 
-    @contextmanager
-    def trying(self, steps: int) -> Iterator[None]:
-        """Run a block that may give up after so many steps."""
-        held_back = max(self.steps_left - steps, 0)
-        self.steps_left -= held_back
-        try:
-            yield
-        except TooHard:
-            self.steps_left = 0
-        finally:
-            self.steps_left += held_back
-
-    @contextmanager
-    def nested(self) -> Iterator[None]:
-        """Run a proof inside another, well within Python's limit on recursion."""
-        if self._depth >= limits.NESTED_PROOFS:
-            raise TooHard("the exact algebra passed its limit of nested proofs")
-        self._depth += 1
-        try:
-            yield
-        finally:
-            self._depth -= 1
-
-    def add_atom(self, atom: Atom) -> int:
+    def _add_atom(self, atom: Atom) -> int:
         self.spend(1)
-        self.atoms.append(atom)
-        return len(self.atoms) - 1
+        self._atoms[index := len(self._atoms)] = atom
+        return index
 
     def intern(self, kind: str, body: Poly) -> int:
         self.spend(len(body))
@@ -155,31 +156,37 @@ class Ring:
             real = kind not in ("sum", "exp") or all(self.atoms[a].real for a in body.atoms())
             positive = real if kind == "exp" else kind == "erfc" or (kind in ("sum", "root") and self.is_positive(body))
             total = self.is_total(body) and (kind != "log" or self.is_positive(body))
-            self.known[key] = self.add_atom(Atom(kind, body, real, positive, total))
+            self._known[key] = self._add_atom(Atom(kind, body, real, positive, total))
             if kind == "root":
-                self.periodic[self.known[key]] = int(body.terms[()])
+                self._periodic[self.known[key]] = int(body._terms[()])
         return self.known[key]
 
     def is_positive(self, p: Poly) -> bool:
-        return bool(p) and all(c > 0 for c in p.terms.values()) and all(self.atoms[a].positive for a in p.atoms())
+        return bool(p) and all(c > 0 for c in p._terms.values()) and all(self.atoms[a].positive for a in p.atoms())
 
     def is_total(self, p: Poly) -> bool:
         def total(atom: Atom, e: Rational) -> bool:
             return atom.total and (atom.positive or atom.kind in NEVER_ZERO or (e > 0 and e.denominator == 1))
 
-        return all(total(self.atoms[a], e) for m in p.terms for a, e in m)
+        return all(total(self.atoms[a], e) for m in p._terms for a, e in m)
 
     def lift(self, value: Poly | Rational) -> Poly:
         return value if isinstance(value, Poly) else Poly(self, {(): plain(value)} if value else {})
+
+    def of_terms(self, terms: Mapping[Monomial, Rational]) -> Poly:
+        return self.total(self.term(dict(m), c) for m, c in terms.items() if c)
+
+    def exponent_of(self, exponentials: Monomial) -> Poly:
+        return self.total(self.atoms[a].body * e for a, e in exponentials)
 
     def term(self, exponents: Mapping[int, Rational], coefficient: Rational = 1) -> Poly:
         m, factor = self._reduced(exponents)
         return Poly(self, {m: plain(coefficient * factor)})
 
     def _reduced(self, exponents: Mapping[int, Rational]) -> tuple[Monomial, Rational]:
-        pairs, factor = [], Fraction(1) if exponents.keys() & self.periodic.keys() else 1
+        pairs, factor = [], Fraction(1) if exponents.keys() & self._periodic.keys() else 1
         for atom, e in sorted(exponents.items()):
-            if atom in self.periodic and (whole := math.floor(e)):
+            if atom in self._periodic and (whole := math.floor(e)):
                 factor *= self.rational_power(self.periodic[atom], whole)
                 e -= whole
             if e:
@@ -199,9 +206,9 @@ class Ring:
         for part in parts:
             self.spend(len(part) // (1 if terms else 8))
             if not terms:
-                terms = dict(part.terms)
+                terms = dict(part._terms)
                 continue
-            for m, c in part.terms.items():
+            for m, c in part._terms.items():
                 _accumulate(terms, m, c)
         return Poly(self, terms)
 
@@ -211,11 +218,11 @@ class Ring:
     def expanded_product(self, a: Poly, b: Poly) -> Poly:
         terms: dict[Monomial, Rational] = {}
         if a and b:
-            bits = sum(max(map(size_in_bits, p.terms.values())) for p in (a, b))
-            length = sum(max(map(len, p.terms)) for p in (a, b))
+            bits = sum(max(map(size_in_bits, p._terms.values())) for p in (a, b))
+            length = sum(max(map(len, p._terms)) for p in (a, b))
             self.spend(len(a) * len(b) * (1 + length // 4 + (bits // 1500) ** 2))
-        for m, c in a.terms.items():
-            for n, d in b.terms.items():
+        for m, c in a._terms.items():
+            for n, d in b._terms.items():
                 if m and n:
                     exponents = dict(m)
                     for atom, e in n:
@@ -237,7 +244,7 @@ class Ring:
         """Replace atoms wherever they stand to a positive integer power."""
         groups: dict[Monomial, dict[Monomial, Rational]] = {}
         self.spend(len(p))
-        for m, c in p.terms.items():
+        for m, c in p._terms.items():
             replaced = tuple((a, e) for a, e in m if a in values and e > 0 and e.denominator == 1)
             groups.setdefault(replaced, {})[tuple(pair for pair in m if pair not in replaced)] = c
         parts = []
@@ -251,14 +258,14 @@ class Ring:
         """(c, m, rest) with p = c m rest. Polynomials that differ by a monomial factor get the same rest."""
         lead = p.lead()
         common = {a: e for a, e in lead if allowed is None or a in allowed}
-        for m in p.terms if any(self.atoms[a].kind not in NEVER_ZERO for a in common) else ():
+        for m in p._terms if any(self.atoms[a].kind not in NEVER_ZERO for a in common) else ():
             exponents = dict(m)
             for a, e in common.items():
                 if self.atoms[a].kind not in NEVER_ZERO:
                     here = exponents.get(a, 0)
                     common[a] = 0 if e * here <= 0 else min(e, here) if e > 0 else max(e, here)
         common = {a: e for a, e in common.items() if e}
-        c = p.terms[lead]
+        c = p._terms[lead]
         return c, common, self.expanded_product(p, self.term({a: -e for a, e in common.items()}, 1 / Fraction(c)))
 
 

@@ -31,7 +31,6 @@ class Values:
 
     def __init__(self, ring: Ring, reals: Reals) -> None:
         self.ring, self.reals = ring, reals
-        self.symbols: dict[int, Ball] = {}
         self._zero = reals.exact(0)
         self._unknown = Complex(reals.nan, reals.nan)
         self._bodies: list[Complex] = []
@@ -50,6 +49,9 @@ class Values:
             self.ring.spend(len(m) // 2)
             re, im = re + term.re, im + term.im
         return Complex(re, im)
+
+    def is_defined(self, p: Poly) -> bool:
+        return p.ring is self.ring and self.of(p).is_finite()
 
     def sign(self, p: Poly) -> int:
         """Of a polynomial whose value is real."""
@@ -75,9 +77,9 @@ class Values:
         return Complex(reals.power(self._real_base(index), Fraction(e)), self._zero)
 
     def _real_base(self, index: int) -> Ball:
-        kind = self.ring.atoms[index].kind
+        kind, ball = self.ring.atoms[index].kind, self.ring.atoms[index].ball
         if kind in ("symbol", "pi"):
-            return self.reals.pi() if kind == "pi" else self.symbols.get(index, self.reals.nan)
+            return self.reals.pi() if kind == "pi" else self.reals.nan if ball is None else ball
         body = self._body(index).re
         return body if kind in ("sum", "root") else self.reals.apply("step" if kind == "above" else kind, body)
 

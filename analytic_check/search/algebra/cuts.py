@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from analytic_check.network import calculus
-from analytic_check.network.graph import Node, dependents, first_reached, moving_nodes, walk
+from analytic_check.network.graph import Node, dependents, first_reached, moving_nodes, symbols_in, walk
 
 _MOST_DERIVATIVES = 32  # inputs in which each layer is differentiated, only to recognise the result
 
@@ -97,3 +97,8 @@ def _data_of_layer(node: Node, moving: set[Node]) -> Node | None:
     matrix, data = sorted(node.args, key=moving.__contains__)
     is_reduction = matrix.op == "const" and np.all(matrix.attr.nearest == matrix.attr.nearest[0])
     return None if is_reduction else data
+
+
+def symbols_of(h: Node, free: Collection[Node]) -> frozenset[Node]:
+    """The nodes of h that may take any value."""
+    return frozenset([*symbols_in(h), *(node for node in walk(h) if node in free)])

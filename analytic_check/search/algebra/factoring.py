@@ -8,9 +8,11 @@ from fractions import Fraction
 import flint
 
 from analytic_check.backends.choice import AUTO
-from analytic_check.elaborate.identity import BITS, around
+from analytic_check.elaborate.identity import BITS
+from analytic_check.elaborate.zero_test import trying
 from analytic_check.errors import NotProved
-from analytic_check.kernel.algebra.polynomials import Poly
+from analytic_check.kernel import Poly
+from analytic_check.kernel.identities import around
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Interval
 from analytic_check.search.algebra.cuts import cut_ladder
@@ -46,7 +48,7 @@ def algebraic_factors(h: Node, on: Interval) -> Factors | None:
                 form = NormalForm(h, near, cuts, True, keep_waves)
                 (p,) = form.polynomials
                 factors = [(p, 1)]
-                with form.trying(100_000):
+                with trying(form, 100_000):
                     factors = factored(form, p)
                 return [(form.graph_of(f), n) for f, n in factors]
     return None

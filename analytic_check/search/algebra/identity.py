@@ -5,20 +5,22 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
-from analytic_check.elaborate.identity import BITS, around, symbols_of, vanishes, vanishes_backwards
+from analytic_check.elaborate.covers import regular
+from analytic_check.elaborate.evidence import Context, Proved
+from analytic_check.elaborate.identity import BITS, identity
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel.claims import Json
-from analytic_check.kernel.fields import point_json
+from analytic_check.kernel import Domain, Field, Json, Zero, point_json
 from analytic_check.network import build
-from analytic_check.network.graph import Node, first_reached, symbols_in, walk
+from analytic_check.network.graph import Node, first_reached, symbols_in, walk, without_values
 from analytic_check.network.interpreter import run, trace
 from analytic_check.numbers import Box
-from analytic_check.search.algebra.cuts import chain_rule_plans, cut_ladder, forward_pass_cuts, is_deep
+from analytic_check.search.algebra.cuts import chain_rule_plans, cut_ladder, forward_pass_cuts, is_deep, symbols_of
 from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.plain import Plain
 from analytic_check.search.points import generic_point
@@ -28,43 +30,40 @@ _FIRST_CUTS = 6
 
 def find_identity(
     h: Node, box: Box, free: Collection[Node] = (), analytic: bool = False, first_cuts: Collection[Node] = ()
-) -> Json | None:
-    """Evidence for `kernel.identity.require_identity`, with the same meaning of `analytic`."""
-    order = walk(h)
-    places = {node: place for place, node in enumerate(order)}
-    symbols = symbols_of(h, free)
+) -> Proved | None:
+    """That h is `Zero` for all values of the `free` tensors. `analytic` is as for `elaborate.identity.identity`."""
+    places, symbols = {node: place for place, node in enumerate(walk(h))}, symbols_of(h, free)
+    goal = Zero(without_values(h, {tensor.attr[0] for tensor in free}), Domain(box))
+
+    def tried(cuts: Collection[Node], leave_analytic: bool = False, **more: Any) -> Proved | None:
+        evidence = {"cuts": sorted(places[node] for node in cuts), **more}
+        with suppress(NotProved):
+            return Proved(evidence, identity(goal, Field(evidence, "evidence"), Context(), free, leave_analytic))
+        return None
 
     @cache
-    def regular() -> Json | None:
+    def is_analytic() -> Json | None:
         with suppress(OutOfTime), budget.searching(0.5):
             return find_regular(h, box, True)
         return None
 
-    def listed(nodes: Collection[Node]) -> list[int]:
-        return sorted(places[node] for node in nodes)
-
     for cuts, top in () if first_cuts else chain_rule_plans(h, len(box)):
-        with suppress(NotProved):
-            if not _clearly_nonzero(h, box, cuts | symbols) and vanishes_backwards(h, box, cuts | symbols, top, AUTO):
-                return {"cuts": listed(cuts), "backwards": listed(top)}
+        listed = sorted(places[node] for node in top)
+        if not _clearly_nonzero(h, box, cuts | symbols) and (found := tried(cuts, backwards=listed)):
+            return found
     for cuts in chain([frozenset(first_cuts)] if first_cuts else forward_pass_cuts(h), _hopeful_cuts(h, box, symbols)):
         if _clearly_nonzero(h, box, cuts | symbols):
             continue
-        evidence: Json = {"cuts": listed(cuts)}
-        with suppress(NotProved):
-            if is_deep(h, cuts) and vanishes_backwards(h, box, cuts | symbols, frozenset(), AUTO):
-                return {**evidence, "backwards": []}
-        with suppress(NotProved):
-            if vanishes(h, box, cuts | symbols, False, BITS, AUTO):
-                return evidence
-        with suppress(NotProved):
-            for seed, bits in enumerate(() if symbols else (BITS, 8 * BITS)):
-                point = generic_point(box, seed)
-                if vanishes(h, around(point, box, bits), cuts, True, bits, AUTO):
-                    evidence = {**evidence, "near": point_json(point), "bits": bits}
-                    if analytic or regular() is not None:
-                        return evidence if analytic else {**evidence, "analytic": regular()}
+        if found := (tried(cuts, backwards=[]) if is_deep(h, cuts) else None) or tried(cuts):
+            return found
+        for seed, bits in enumerate(() if symbols else (BITS, 8 * BITS)):
+            if found := tried(cuts, True, near=point_json(generic_point(box, seed)), bits=bits):
+                if analytic:
+                    return found
+                if (evidence := is_analytic()) is None:
                     break
+                fact = regular(found.fact.premises[0], Field(evidence, "evidence"), Context())
+                return Proved({**found, "analytic": evidence}, found.fact.given(fact))
     return None
 
 

@@ -4,11 +4,9 @@ from collections.abc import Collection
 from fractions import Fraction
 
 from analytic_check.backends.choice import AUTO
-from analytic_check.elaborate.identity import symbols_for
+from analytic_check.elaborate.zero_test import Simplifier
 from analytic_check.errors import NotProved
-from analytic_check.kernel.algebra.exact import Exact
-from analytic_check.kernel.algebra.functions import Algebra
-from analytic_check.kernel.algebra.polynomials import Monomial, Poly, Rational
+from analytic_check.kernel import Algebra, Exact, Monomial, Poly, Rational, symbols_for
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
@@ -28,7 +26,7 @@ class NormalForm(Algebra):
         given = symbols_for(h, box, cuts, enclose, self)
         for node, symbols in given.items():
             self._sources |= {atom: (node, i) for i, symbol in enumerate(symbols[0]) for atom in symbol.atoms()}
-        self.polynomials: list[Poly] = list(run(h, Exact(self), given)[0])
+        self.polynomials: list[Poly] = list(run(h, Exact(self, Simplifier()), given)[0])
 
     def sin(self, p: Poly) -> Poly:
         return self._wave("sin", p) if self.keep_waves else super().sin(p)

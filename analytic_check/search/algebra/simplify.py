@@ -6,13 +6,14 @@ from contextlib import suppress
 
 from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO
-from analytic_check.elaborate.identity import BITS, around, symbols_of
+from analytic_check.elaborate.identity import BITS
 from analytic_check.errors import NotProved
-from analytic_check.kernel.algebra.polynomials import Poly
+from analytic_check.kernel import Poly
+from analytic_check.kernel.identities import around
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Box
-from analytic_check.search.algebra.cuts import cut_ladder
+from analytic_check.search.algebra.cuts import cut_ladder, symbols_of
 from analytic_check.search.algebra.normal_form import NormalForm
 from analytic_check.search.points import generic_point
 
@@ -70,6 +71,6 @@ def _lost_bits(form: NormalForm, p: Poly) -> float:
     if len(p) <= 1 and not any(form.atoms[a].kind == "sum" and e > 0 for m in p.terms for a, e in m):
         return 0
     spelled = form.substitute(p, {a: form.atoms[a].body for a in p.atoms() if form.atoms[a].kind == "sum"})
-    sizes = sum(abs(form.values.of(Poly(form, {m: c})).re) for m, c in spelled.terms.items())
+    sizes = sum(abs(form.values.of(form.term(dict(m), c)).re) for m, c in spelled.terms.items())
     value = form.values.of(p).re
     return float((sizes / abs(value)).log()) / math.log(2) if spelled and reals.sign(value) else 10_000 + len(p)

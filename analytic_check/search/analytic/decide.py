@@ -1,13 +1,13 @@
 """Is h analytic on the box?"""
 
-from analytic_check.kernel.claims import certify
-from analytic_check.kernel.fields import box_json
+from analytic_check.elaborate.claims import certify
+from analytic_check.kernel import box_json
 from analytic_check.network.calculus import is_piecewise
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
 from analytic_check.search.analytic.regularity import Singularity, regularity
 from analytic_check.search.answer import Answer
-from analytic_check.theories.covers.regularity import hazards
+from analytic_check.theories.covers.rules import hazards
 
 
 def decide_analytic(problem: Problem, box: Box, model: Model) -> Answer:

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.elaborate.evidence import Context
+from analytic_check.kernel import Analytic, Defined, Domain, Json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, symbols_in
 from analytic_check.numbers import Box
@@ -12,7 +13,7 @@ from analytic_check.search import suspects
 from analytic_check.search.covers.cover import by_blame, find_cover
 from analytic_check.search.plain import sample
 from analytic_check.theories.analytic.singularity import is_used
-from analytic_check.theories.covers.regularity import hazards, is_regular
+from analytic_check.theories.covers.rules import cell_test, hazards
 
 
 def find_regular(h: Node, box: Box, smooth: bool, most_cells: int = 200_000) -> Json | None:
@@ -46,7 +47,7 @@ class _Search:
             choose = by_blame(build.concat(node.args[0] for node in self.hazardous), self.smooth)
             # One input gives few cells at each depth, so a near miss there is worth following much further.
             bits, halvings = (4096, 1100) if len(self.box) == 1 else (512, 120)
-            test = is_regular(self.h, self.hazardous)
+            test = cell_test((Analytic if self.smooth else Defined)(self.h, Domain(self.box))).passes
             cover = find_cover(self.box, test, self.smooth, choose, most_cells, bits, halvings)
             self.found = cover and {"cover": cover}
         return self.found

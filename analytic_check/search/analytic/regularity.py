@@ -10,9 +10,9 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel.claims import Context, Json
-from analytic_check.kernel.fields import Field, point_json
+from analytic_check.kernel import Field, Json, point_json
 from analytic_check.network import build
 from analytic_check.network.calculus import has_corner, has_jump, is_partial, needs_no_negative, needs_no_zero
 from analytic_check.network.graph import Node, symbols_in, walk
@@ -27,7 +27,7 @@ from analytic_check.search.points import generic_point, simplest
 from analytic_check.search.zeros.isolation import isolate
 from analytic_check.search.zeros.probe import nonzero_witness
 from analytic_check.theories.analytic.singularity import hull, inside, require_singular, sign_at
-from analytic_check.theories.covers.regularity import hazards
+from analytic_check.theories.covers.rules import hazards
 
 _BITS = 256
 _LOCATION_DIGITS = 15

@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import partial
 
 from analytic_check import budget
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import OutOfTime
 from analytic_check.explain.causes import Cause
-from analytic_check.kernel.claims import certify
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.search.analytic.decide import decide_analytic

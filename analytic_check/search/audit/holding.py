@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from analytic_check import budget
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
@@ -41,7 +41,7 @@ def find_holds(problem: Problem, box: Box, free: Collection[Node] = (), search: 
 
 
 def _at_once(problem: Problem, box: Box, free: Collection[Node], search: Search) -> Json | None:
-    evidence = {}
+    evidence: Json = {}
     if h := equalities(problem):
         if not (identity := find_identity(h, box, free)):
             return None

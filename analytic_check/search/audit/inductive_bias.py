@@ -7,10 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import budget
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import OutOfTime
-from analytic_check.kernel.claims import Json, certify
-from analytic_check.kernel.fields import box_json, point_json
-from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel import Json, box_json, graph_json, point_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from analytic_check import budget
+from analytic_check.elaborate.claims import certify
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import OutOfTime
 from analytic_check.explain.causes import Cause
-from analytic_check.kernel.claims import Claim, Context, Json, certify
-from analytic_check.kernel.fields import box_json, point_json
+from analytic_check.kernel import Claim, Json, box_json, point_json
 from analytic_check.network.graph import products, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, to_text

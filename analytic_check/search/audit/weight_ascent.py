@@ -12,8 +12,8 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point
 from analytic_check.search import suspects
 from analytic_check.search.plain import Plain
-from analytic_check.theories.bounds.points import forbidden_signs
 from analytic_check.theories.fitting.reverse import jacobian
+from analytic_check.theories.violation import forbidden_signs
 
 _MOVED = 6_000  # weights, since the certificate holds them
 _STEPS, _STARTS = 250, 6

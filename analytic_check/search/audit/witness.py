@@ -20,9 +20,8 @@ from analytic_check.search.climb import worst_points
 from analytic_check.search.needles import needle_points
 from analytic_check.search.plain import sample
 from analytic_check.search.points import clipped, generic_point, simplest
-from analytic_check.theories.audit.witness import FAILING_SIGNS
-from analytic_check.theories.bounds.points import forbidden_signs
-from analytic_check.theories.covers.regularity import hazards
+from analytic_check.theories.covers.rules import hazards
+from analytic_check.theories.violation import FAILING_SIGNS, forbidden_signs
 
 _DIGITS = 12
 

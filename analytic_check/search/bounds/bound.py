@@ -8,10 +8,9 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import budget, limits
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel.claims import Claim, Json, certify
-from analytic_check.kernel.fields import box_json, point_json
-from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel import Claim, Json, box_json, graph_json, point_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved
-from analytic_check.kernel.fields import Field
+from analytic_check.kernel import Field
 from analytic_check.network.calculus import has_corner, needs_no_negative
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.problem import Problem

@@ -12,12 +12,13 @@ from analytic_check.network.interpreter import run
 from analytic_check.numbers import Box, Point
 from analytic_check.search.bounds.scouts import scouted
 from analytic_check.search.covers.branching import best_axes
+from analytic_check.search.covers.tree import grown
 from analytic_check.search.executors import Executor
 from analytic_check.theories.bounds.ceiling import Survey, Violation
-from analytic_check.theories.bounds.points import forbidden_signs
-from analytic_check.theories.covers.cells import PRECISIONS, Cells, grown
+from analytic_check.theories.covers.cells import PRECISIONS, Cells
 from analytic_check.theories.covers.relaxation import Relaxation
 from analytic_check.theories.covers.spans import Span
+from analytic_check.theories.violation import forbidden_signs
 
 _SPREAD_FROM = 2000  # with fewer open cells, workers cost more time than they save
 _PROBES = 256

@@ -8,14 +8,16 @@ from functools import lru_cache
 import numpy as np
 
 from analytic_check.backends.float64 import Float64
-from analytic_check.kernel.fields import Field
-from analytic_check.kernel.graph_format import graph_json, read_graph
+from analytic_check.kernel import Field, graph_json
+from analytic_check.kernel.graph_format import read_graph
 from analytic_check.network.graph import Node
 from analytic_check.search.bounds.estimates import Estimates, can_estimate
 from analytic_check.search.covers.branching import best_axes
+from analytic_check.search.covers.tree import Tree
 from analytic_check.search.executors import Executor
 from analytic_check.theories.bounds.ceiling import Gauge, Violation
-from analytic_check.theories.covers.cells import Cells, Tree, relaxations
+from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers.relaxing import relaxations
 
 Proposal = list[np.ndarray]  # level by level, the axis along which to halve each cell, or -1 to leave it
 

@@ -6,11 +6,14 @@ import numpy as np
 
 from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO
-from analytic_check.kernel.claims import Json
+from analytic_check.elaborate.legacy import Test
+from analytic_check.kernel import Json
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Box
 from analytic_check.search.covers.branching import best_axes
-from analytic_check.theories.covers.cells import PRECISIONS, Cells, Test, Tree, grown, relaxations
+from analytic_check.search.covers.tree import Tree, grown
+from analytic_check.theories.covers.cells import PRECISIONS, Cells
+from analytic_check.theories.covers.relaxing import relaxations
 
 Chooser = Callable[[Cells], np.ndarray]
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from analytic_check import numbers
 from analytic_check.backends.choice import AUTO, FLOAT_BITS
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel.claims import Claim, certify
+from analytic_check.kernel import Claim
 from analytic_check.theories.fitting.basin import step_matrices
 from analytic_check.theories.fitting.fit import interpolant_of
 

@@ -7,8 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import numbers
-from analytic_check.kernel.claims import Json
-from analytic_check.kernel.fields import point_json
+from analytic_check.kernel import Json, point_json
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.fitting.dependencies import dependencies, random_weights
 from analytic_check.search.plain import Plain

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
-from analytic_check.kernel.claims import Claim, Json, certify
-from analytic_check.kernel.graph_format import graph_json
+from analytic_check.elaborate.claims import certify
+from analytic_check.kernel import Claim, Json, graph_json
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.numbers import Point

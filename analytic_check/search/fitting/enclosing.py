@@ -9,8 +9,7 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel.claims import Json
-from analytic_check.kernel.fields import tensor_json
+from analytic_check.kernel import Json, tensor_json
 from analytic_check.network.graph import Node, dependents, walk
 from analytic_check.network.tensor import Tensor
 from analytic_check.search.fitting.least_squares import System, pivots

@@ -5,8 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from analytic_check.kernel.claims import Json
-from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel import Json, graph_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, dependents, moving_nodes, substitute, walk
 from analytic_check.network.interpreter import run

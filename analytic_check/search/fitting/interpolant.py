@@ -9,8 +9,9 @@ import numpy as np
 from analytic_check import budget, numbers
 from analytic_check.backends.choice import AUTO
 from analytic_check.caching import cached_property
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
-from analytic_check.kernel.claims import Claim, certify
+from analytic_check.kernel import Claim
 from analytic_check.network.graph import Node
 from analytic_check.search.answer import Answer
 from analytic_check.search.attempts import decided_in_time

@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import numbers
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel.claims import Context, Json
-from analytic_check.kernel.fields import Field
+from analytic_check.kernel import Field, Json
 from analytic_check.network.interpreter import run
 from analytic_check.numbers import Box
 from analytic_check.search.covers.cover import find_cover

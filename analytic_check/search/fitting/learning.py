@@ -10,9 +10,9 @@ import numpy as np
 
 from analytic_check import budget, numbers
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import OutOfTime
-from analytic_check.kernel.claims import Claim, Json, certify
-from analytic_check.kernel.fields import box_json
+from analytic_check.kernel import Claim, Json, box_json
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 from analytic_check.readers.data import Data

@@ -8,9 +8,9 @@ import numpy as np
 from analytic_check import numbers
 from analytic_check.backends.choice import AUTO
 from analytic_check.caching import cached_property
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel.claims import Context, Json
-from analytic_check.kernel.fields import Field
+from analytic_check.kernel import Field, Json
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Box

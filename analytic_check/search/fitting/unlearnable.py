@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import budget
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import NotProved
-from analytic_check.kernel.claims import Context, Json
-from analytic_check.kernel.fields import Field, point_json
+from analytic_check.kernel import Field, Json, point_json
 from analytic_check.network.graph import products, walk
 from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem

@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from analytic_check import budget
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel.claims import Context, Json
-from analytic_check.kernel.fields import point_json
+from analytic_check.kernel import Json, point_json
 from analytic_check.kernel.ranges import INF
 from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, symbols_in, walk

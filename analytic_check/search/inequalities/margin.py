@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from analytic_check.backends.choice import AUTO
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
@@ -17,7 +17,8 @@ from analytic_check.search.points import generic_point
 from analytic_check.theories.analytic.singularity import hull
 from analytic_check.theories.audit.holding import slacks
 from analytic_check.theories.audit.margin import has_margin
-from analytic_check.theories.covers.cells import Cells, enclose
+from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers.relaxing import enclose
 
 # Shares of the least value to claim, each with the cells that it is worth.
 _QUICK_ATTEMPTS = ((Fraction(3, 4), 1_000), (Fraction(1, 4), 10_000))

@@ -10,9 +10,7 @@ import numpy as np
 
 from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved
-from analytic_check.kernel.claims import Json
-from analytic_check.kernel.fields import point_json
-from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel import Json, graph_json, point_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, substitute, walk
 from analytic_check.network.interpreter import run

@@ -3,9 +3,9 @@
 from functools import partial
 
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved
-from analytic_check.kernel.claims import Claim, certify
-from analytic_check.kernel.fields import box_json
+from analytic_check.kernel import Claim, box_json
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, brief
 from analytic_check.search.covers.cover import by_blame, find_cover

@@ -10,7 +10,7 @@ import numpy as np
 
 from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.kernel.ranges import INF
 from analytic_check.network import build
 from analytic_check.network.calculus import is_wave

@@ -8,10 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import NotProved
-from analytic_check.kernel.claims import Context, Json
-from analytic_check.kernel.fields import Field
-from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel import Field, Json, graph_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.tensor import Tensor

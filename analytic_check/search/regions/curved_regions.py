@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from analytic_check.kernel.claims import Context, Json
+from analytic_check.elaborate.evidence import Context
+from analytic_check.kernel import Json
 from analytic_check.search.regions.linear_programs import Program, multipliers_json
 from analytic_check.search.regions.patterns import find_vanishing
 from analytic_check.theories.regions.partition import Region

@@ -6,7 +6,7 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.errors import OutOfTime
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import trace

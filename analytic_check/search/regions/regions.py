@@ -8,7 +8,7 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.backends.arrays import Enclosures
 from analytic_check.errors import InputError, NotProved, OutOfTime
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point
@@ -19,7 +19,8 @@ from analytic_check.search.regions.curved_regions import find_good
 from analytic_check.search.regions.linear_programs import Program, inner_point, multipliers_json, shortened, value_at
 from analytic_check.search.regions.partition import Cut, Search, Step, is_affordable
 from analytic_check.search.regions.patterns import Catalogue
-from analytic_check.theories.covers.cells import Cells, relaxations
+from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers.relaxing import relaxations
 from analytic_check.theories.regions.partition import Region
 from analytic_check.theories.regions.patterns import signs_on_cells, switches
 from analytic_check.theories.regions.polytopes import Polytope

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from analytic_check.caching import cached_property
-from analytic_check.kernel.claims import Json
-from analytic_check.kernel.fields import point_json, tensor_json
+from analytic_check.kernel import Json, point_json, tensor_json
 from analytic_check.network.graph import Node
 from analytic_check.network.lines import along
 from analytic_check.network.problem import Problem

@@ -8,8 +8,9 @@ import numpy as np
 
 from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO, FLOAT_BITS
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel.claims import Json, certify
+from analytic_check.kernel import Json
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.numbers import Interval, has_text, round_down, to_text
 from analytic_check.search.answer import Answer

@@ -8,14 +8,16 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
 from analytic_check.errors import OutOfTime
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, brief, round_down, round_up
 from analytic_check.search.covers.branching import best_axes
+from analytic_check.search.covers.tree import Tree, grown
 from analytic_check.search.regions.patterns import Catalogue
-from analytic_check.theories.covers.cells import PRECISIONS, Cells, Tree, grown, relaxations
+from analytic_check.theories.covers.cells import PRECISIONS, Cells
 from analytic_check.theories.covers.relaxation import Relaxation
+from analytic_check.theories.covers.relaxing import relaxations
 from analytic_check.theories.regions.patterns import signs_on_cells
 from analytic_check.theories.volume.shares import WHOLE, Sublevel, fatal_operations, summed
 

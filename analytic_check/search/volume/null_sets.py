@@ -7,8 +7,9 @@ import numpy as np
 
 from analytic_check import limits
 from analytic_check.backends.arrays import Enclosures
-from analytic_check.kernel.claims import Context, Json
-from analytic_check.kernel.fields import Field, point_json
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import Test
+from analytic_check.kernel import Field, Json, point_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.numbers import Box, Interval, Point, has_text, round_up, to_text
@@ -16,7 +17,7 @@ from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.covers.cover import find_cover
 from analytic_check.search.points import generic_point
 from analytic_check.theories.analytic.singularity import sign_at
-from analytic_check.theories.covers.cells import Cells, Test
+from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.volume.claim import rate_ratio
 from analytic_check.theories.volume.null_sets import Steepness
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.errors import InputError, NotProved, OutOfTime
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 from analytic_check.search.analytic.regular import find_regular

@@ -7,10 +7,10 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import budget, limits
+from analytic_check.elaborate.claims import certify
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel.claims import Claim, Context, Json, certify
-from analytic_check.kernel.fields import Field, box_json
-from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel import Claim, Field, Json, box_json, graph_json
 from analytic_check.network import build
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem

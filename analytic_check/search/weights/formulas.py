@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 
 from analytic_check import numbers
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved
-from analytic_check.kernel.claims import Claim, Json, certify
-from analytic_check.kernel.fields import box_json
+from analytic_check.kernel import Claim, Json, box_json
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box

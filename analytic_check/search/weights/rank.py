@@ -3,9 +3,9 @@
 import numpy as np
 
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel.claims import Claim, Json, certify
-from analytic_check.kernel.fields import Field
+from analytic_check.kernel import Claim, Field, Json
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem

@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from analytic_check import budget
 from analytic_check.errors import Disturbed, OutOfTime
-from analytic_check.kernel.claims import Json
-from analytic_check.kernel.graph_format import graph_json
+from analytic_check.kernel import Json, graph_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.numbers import Interval, to_text

@@ -11,7 +11,7 @@ from analytic_check import limits
 from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO, FLOAT_BITS
 from analytic_check.backends.reals import Ball
-from analytic_check.kernel.claims import Json
+from analytic_check.kernel import Json
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.interpreter import run
 from analytic_check.network.lines import T

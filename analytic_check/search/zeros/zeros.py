@@ -3,8 +3,9 @@
 import time
 
 from analytic_check import budget, limits
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import Disturbed, NotProved, OutOfTime
-from analytic_check.kernel.claims import Json, certify
+from analytic_check.kernel import Json
 from analytic_check.numbers import Interval
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.analytic.regularity import Singularity, regularity

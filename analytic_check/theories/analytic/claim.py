@@ -1,11 +1,11 @@
 """h is analytic on the box, or has a singularity in the part of it that is named."""
 
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_regular
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network.problem import Problem
 from analytic_check.theories.analytic.singularity import inside, require_singular
-from analytic_check.theories.covers.regularity import require_regular
 
 
 def check(problem: Problem, statement: Field, evidence: Field, context: Context) -> None:

@@ -1,9 +1,9 @@
 """Showing that a function is not analytic, or not defined, somewhere in a box."""
 
 from analytic_check import limits
-from analytic_check.elaborate.identity import vanishes
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import vanishes
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
 from analytic_check.network.calculus import is_partial, is_piecewise, needs_no_negative, needs_no_zero

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from analytic_check.elaborate.identity import require_identity
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_identity
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field, box_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, substitute

@@ -1,7 +1,7 @@
 """The constraints hold wherever h is defined, for all values of the learned tensors; or some values break one."""
 
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.network.graph import walk

@@ -1,20 +1,24 @@
 """Inequalities that survive a change of the weights."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from analytic_check.backends.arrays import Array, Enclosures
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import Test, require_cover
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
-from analytic_check.network.graph import Node, walk
+from analytic_check.kernel.propositions import Domain
+from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 from analytic_check.theories.audit.holding import slacks
-from analytic_check.theories.covers.cells import Cells, Test, require_cover
+from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.relaxation import Form, Relaxation
+from analytic_check.theories.covers.rules import CellTest
 
 _VALUES_AT_ONCE = 200_000
 
@@ -64,3 +68,21 @@ def require_margin(
     require(radius >= 0 and margin >= 0, "a margin and its radius cannot be negative")
     require(problem.has_values, "a margin needs stored weights")
     require_cover(box, evidence["cover"], has_margin(g, set(learned), radius, margin), context)
+
+
+@dataclass(frozen=True)
+class HasMargin(CellTest):
+    """g is defined and at least `margin`, for all learned weights within `radius` of the stored ones."""
+
+    g: Node
+    domain: Domain
+    learned: frozenset[str]
+    radius: Fraction
+    margin: Fraction = Fraction(0)
+
+    def __post_init__(self) -> None:
+        require(self.radius >= 0 and self.margin >= 0, "a margin and its radius cannot be negative")
+        require(not symbols_in(self.g), "a margin needs stored weights")
+
+    def passes(self, enclosures: Enclosures, cells: Cells) -> np.ndarray:
+        return has_margin(self.g, self.learned, self.radius, self.margin)(enclosures, cells)

@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_regular
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
@@ -11,7 +12,6 @@ from analytic_check.theories.analytic.singularity import hull, inside, require_u
 from analytic_check.theories.audit.holding import is_known, require_holds, without_inequalities
 from analytic_check.theories.audit.margin import require_margin
 from analytic_check.theories.audit.witness import violation
-from analytic_check.theories.covers.regularity import require_regular
 
 
 def check(problem: Problem, statement: Field, evidence: Field, context: Context) -> None:

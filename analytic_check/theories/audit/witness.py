@@ -1,13 +1,12 @@
 """Witnesses: one point at which a constraint fails."""
 
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.network import build
 from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point
-
-FAILING_SIGNS = {"=": (-1, 1), ">=": (-1,), "<=": (1,)}
+from analytic_check.theories.violation import FAILING_SIGNS
 
 
 def violation(problem: Problem, box: Box, point: Point, index: int, bits: int, context: Context) -> Interval | None:

@@ -15,11 +15,13 @@ from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import Field
 from analytic_check.network.graph import Node, products
 from analytic_check.numbers import Box
-from analytic_check.theories.bounds.points import forbidden_signs
-from analytic_check.theories.covers.cells import PRECISIONS, Cells, Tree, grown, relaxations
+from analytic_check.search.covers.tree import Tree, grown
+from analytic_check.theories.covers.cells import PRECISIONS, Cells
 from analytic_check.theories.covers.relaxation import Relaxation
+from analytic_check.theories.covers.relaxing import relaxations
 from analytic_check.theories.covers.spans import Span
 from analytic_check.theories.taylor.taylor_form import taylor_range
+from analytic_check.theories.violation import forbidden_signs
 
 _FORMULA_SIZE = 200  # the most multiplications for which a Taylor form of high order pays
 

@@ -1,13 +1,14 @@
 """The largest violation on a box lies between lo, which is reached at x, and hi."""
 
+import json
 from collections.abc import Callable
 from fractions import Fraction
 
 from analytic_check import limits
-from analytic_check.elaborate.identity import require_identity
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_cover, require_identity, require_regular, sealed
 from analytic_check.errors import require
-from analytic_check.kernel import claims
-from analytic_check.kernel.claims import Claim, Context, Json
+from analytic_check.kernel.claims import Claim, Json
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.network import build
@@ -16,12 +17,10 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 from analytic_check.theories.analytic.singularity import hull, inside, require_singular
 from analytic_check.theories.audit.holding import is_known
-from analytic_check.theories.audit.witness import FAILING_SIGNS
 from analytic_check.theories.bounds.ceiling import Gauge, Survey, Violation
 from analytic_check.theories.bounds.points import at_points
-from analytic_check.theories.covers.cells import require_cover
-from analytic_check.theories.covers.regularity import require_regular
 from analytic_check.theories.inequalities.inequality import require_nonnegative
+from analytic_check.theories.violation import FAILING_SIGNS
 
 Covering = Callable[[Violation, Box, Fraction, Field], None]
 
@@ -43,10 +42,9 @@ def certify_surveyed(problem: Problem, statement: Json, evidence: Json, survey: 
         require(survey.violation == violation and survey.tree.box == box, "the survey is of something else")
         evidence["cover"] = survey.cover(hi)
 
-    _check(problem, *fields, Context(), record)
-    for field in fields:
-        field.require_all_read()
-    return Claim(problem, "bound", statement, evidence, claims._SEAL)
+    fact = sealed(problem, "bound", statement, lambda field: _check(problem, field, fields[1], Context(), record))
+    fields[1].require_all_read()
+    return Claim(fact, json.dumps(evidence))
 
 
 def _check(problem: Problem, statement: Field, evidence: Field, context: Context, covering: Covering) -> None:

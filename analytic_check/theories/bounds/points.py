@@ -1,20 +1,13 @@
-"""The violation: the largest, over the elements of h, of |h| for an equality and of the shortfall otherwise."""
+"""The violation at single points."""
 
 from collections.abc import Sequence
 from fractions import Fraction
-
-import numpy as np
 
 from analytic_check.backends.arrays import Enclosures
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.numbers import Interval, Point
-
-
-def forbidden_signs(relations: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Which elements must not be negative, and which must not be positive."""
-    return np.array([r != "<=" for r in relations]), np.array([r != ">=" for r in relations])
 
 
 def at_points(h: Node, relations: Sequence[str], e: Enclosures, points: Sequence[Point]) -> list[Interval | None]:

@@ -1,11 +1,11 @@
-"""Covers of a box: trees of bisections, which leave no gap whatever their bytes say.
+"""Cells of a box, and covers: trees of bisections, which leave no gap whatever their codes say.
 
 A cover is one code for each node of the tree, level by level. A code below len(PRECISIONS) marks a leaf, and the
-precision at which its test passes. A larger one halves the cell along an axis. The codes are compressed by zlib.
+precision at which its test passes. A larger one halves the cell along an axis.
 """
 
-import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -14,26 +14,15 @@ import numpy as np
 
 from analytic_check import budget, limits
 from analytic_check.backends.arrays import Array, Enclosures
-from analytic_check.backends.choice import Arithmetic
-from analytic_check.backends.precise import Precise
-from analytic_check.errors import NotProved, require
-from analytic_check.kernel.claims import Context, Json
-from analytic_check.kernel.fields import Field, binary_json
-from analytic_check.network.graph import Node, moving_nodes, walk
-from analytic_check.numbers import Box, Interval, brief
-from analytic_check.theories.covers.rational_signs import rational_signs
-from analytic_check.theories.covers.relaxation import Relaxation
-from analytic_check.theories.covers.spans import Span
+from analytic_check.errors import require
+from analytic_check.numbers import Box, Interval
 
 PRECISIONS = (53, 128, 256, 512, 1024, 2048, 4096, 8192)
 BATCH = 1024
-_RETRIES = 3  # how often a replay may halve a cell that its own rounding fails
-_NODES_PER_BYTE = 64  # so that a small certificate cannot demand much work
-_FLOAT_DEPTH = 52
-_FLOATS_AT_ONCE, _BALLS_AT_ONCE = 800_000, 60_000  # about how many numbers one relaxation holds
+FLOAT_DEPTH = 52
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cells:
     """Along each axis, a cell is piece number `index` of the box's 2^`depth` equal pieces. One row for each cell."""
 
@@ -41,6 +30,14 @@ class Cells:
     index: np.ndarray
     depth: np.ndarray
     shrunk: bool = False  # each cell to its centre
+
+    def __post_init__(self) -> None:
+        self.index.flags.writeable = self.depth.flags.writeable = False
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        """Of one box."""
+        return cls(parts[0].box, np.vstack([part.index for part in parts]), np.vstack([part.depth for part in parts]))
 
     @classmethod
     def whole(cls, box: Box) -> "Cells":
@@ -57,7 +54,8 @@ class Cells:
 
     def halves(self, axes: np.ndarray) -> "Cells":
         """The lower and then the upper half of each cell."""
-        index = self.index.astype(object) if self.depth.max(initial=0) >= _FLOAT_DEPTH else self.index
+        require(((axes >= 0) & (axes < len(self.box))).all(), "a cover halves a cell along no axis")
+        index = self.index.astype(object) if self.depth.max(initial=0) >= FLOAT_DEPTH else self.index
         index, depth = np.repeat(index, 2, axis=0), np.repeat(self.depth, 2, axis=0)
         place = np.arange(len(index)), np.repeat(axes, 2)
         index[place] = 2 * index[place] + (place[0] % 2).astype(index.dtype)
@@ -82,7 +80,7 @@ class Cells:
 
     def ends(self, e: Enclosures) -> tuple[Array, Array]:
         """Exact numbers at or outside the cells' ends."""
-        if self.depth.max(initial=0) >= _FLOAT_DEPTH:
+        if self.depth.max(initial=0) >= FLOAT_DEPTH:
             boxes = self.boxes()
             lows, highs = (e.points([[side[end] for side in box] for box in boxes]) for end in (0, 1))
             return e.lower(lows), e.upper(highs)
@@ -109,151 +107,29 @@ def _exact_depth(box: Box) -> int:
     return 51 - int(max(map(abs, ends)) * unit).bit_length()
 
 
-def relaxations(roots: Sequence[Node], enclosures: Enclosures, cells: Cells) -> Iterator[Relaxation]:
-    """Of the cells in order, in runs that suit the processor's cache."""
-    order = walk(*roots)
-    values = sum(node.size for node in moving_nodes(order)) * (len(cells.box) + 4)
-    precise = isinstance(enclosures, Precise)
-    run = max(1, (_BALLS_AT_ONCE if precise else _FLOATS_AT_ONCE) // (values + 1))
-    for start in range(0, len(cells), run):
-        some = cells[start : start + run]
-        signs = rational_signs(order, some.boxes()) if precise else {}
-        yield Relaxation(roots, enclosures, *some.ends(enclosures), signs)
-
-
-def enclose(roots: Sequence[Node], enclosures: Enclosures, cells: Cells) -> list[Span]:
-    """A tight range of each root: its ends have the shape (cells, size)."""
-    runs = [[relaxed.span(root) for root in roots] for relaxed in relaxations(roots, enclosures, cells)]
-
-    def joined(parts: Iterable[Array]) -> Array:
-        return enclosures.concatenate([part.swapaxes(0, 1) for part in parts]).swapaxes(0, 1)
-
-    return [
-        Span(enclosures, joined(s.lo for s in spans), joined(s.hi for s in spans)) for spans in zip(*runs, strict=True)
-    ]
-
-
-class Tree:
-    """Node 0 is the box. The k-th split, counting from 0, makes the nodes 2k + 1 and 2k + 2."""
-
-    def __init__(self, box: Box) -> None:
-        self.box, self.size = box, 1
-        self._parents, self._axes = np.zeros(0, np.int32), np.zeros(0, np.int32)  # of each split
-        self._halves = np.zeros(1, np.int32)  # each node's lower half, or 0
-
-    def split(self, nodes: np.ndarray, axes: np.ndarray) -> np.ndarray:
-        """Halve these leaves. Gives the new nodes, in the order of `Cells.halves`."""
-        require(((nodes >= 0) & (nodes < self.size)).all(), "a cover halves a cell that it does not have")
-        require(not self._halves[nodes].any() and (np.diff(np.sort(nodes)) > 0).all(), "a cell is halved twice")
-        require(((axes >= 0) & (axes < len(self.box))).all(), "a cover halves a cell along no axis")
-        first, size = self.size, self.size + 2 * len(nodes)
-        require(size <= limits.CELLS, f"a cover is limited to {limits.CELLS:,} cells")
-        self._parents, self._axes = grown(self._parents, size // 2), grown(self._axes, size // 2)
-        self._halves = grown(self._halves, size)
-        self._parents[first // 2 : size // 2], self._axes[first // 2 : size // 2] = nodes, axes
-        self._halves[nodes], self.size = np.arange(first, size, 2), size
-        return np.arange(first, size)
-
-    def lower_halves(self, nodes: np.ndarray) -> np.ndarray:
-        """0 for a leaf."""
-        return self._halves[nodes]
-
-    def cells(self, nodes: np.ndarray) -> Cells:
-        require(((nodes >= 0) & (nodes < self.size)).all(), "there is no such cell")
-        inputs = len(self.box)
-        index, depth = np.zeros((2, len(nodes) * inputs), np.int64)
-        rows, above = np.flatnonzero(nodes) * inputs, nodes[nodes > 0] - 1
-        for level in range(limits.COVER_DEPTH + 1):
-            if not len(above):
-                return Cells(self.box, index.reshape(-1, inputs), depth.reshape(-1, inputs))
-            place, upper = rows + self._axes[above >> 1], (above & 1).astype(np.int64)
-            if level >= _FLOAT_DEPTH and index.dtype != object and depth[place].max() >= _FLOAT_DEPTH:
-                index = index.astype(object)
-            index[place] += upper.astype(index.dtype, copy=False) << depth[place].astype(index.dtype, copy=False)
-            depth[place] += 1
-            above = self._parents[above >> 1] - 1
-            if above.min() < 0:
-                rows, above = rows[above >= 0], above[above >= 0]
-        raise NotProved(f"a cover is limited to {limits.COVER_DEPTH:,} bisections in a row")
-
-    def to_json(self, passed: np.ndarray, precisions: np.ndarray) -> Json:
-        """The cover by the largest cells that passed, each with its place in PRECISIONS. They must cover the box."""
-        levels: list[np.ndarray] = []
-        nodes = np.zeros(1, np.int32)
-        while len(nodes):
-            halves = self._halves[nodes[~passed[nodes]]]
-            require(halves.all() and len(levels) <= limits.COVER_DEPTH, "the cells that passed leave a gap")
-            codes = precisions[nodes].astype(_code_type(self.box))
-            codes[~passed[nodes]] = len(PRECISIONS) + self._axes[halves // 2]
-            levels.append(codes)
-            nodes = np.stack([halves, halves + 1], axis=1).ravel()
-        codes = np.concatenate(levels)
-        content = zlib.compress(codes.tobytes(), 6)
-        if len(codes) > _most_nodes(content):
-            packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
-            content = packer.compress(codes.tobytes()) + packer.flush()
-        return {"tree": binary_json(content)}
-
-
-def grown(array: np.ndarray, size: int, fill: float = 0) -> np.ndarray:
-    """With room for so many entries."""
-    if len(array) >= size:
-        return array
-    return np.concatenate([array, np.full(size + size // 2 - len(array), fill, array.dtype)])
-
-
-def _code_type(box: Box) -> np.dtype:
-    return np.min_scalar_type(len(PRECISIONS) + len(box)).newbyteorder("<")
-
-
-def _most_nodes(content: bytes) -> int:
-    return min(limits.CELLS, _NODES_PER_BYTE * len(content))
-
-
-def leaves(box: Box, evidence: Field) -> Iterator[tuple[int, Cells]]:
-    """The cells of a cover in batches, each with its precision. They fill the box, and overlap only in faces."""
-    content, kind, unpacker = evidence["tree"].binary(), _code_type(box), zlib.decompressobj()
-    try:
-        raw = unpacker.decompress(content, _most_nodes(content) * kind.itemsize + 1)
-    except zlib.error:
-        raise NotProved(f"{evidence.path} is not a compressed tree") from None
-    whole = unpacker.eof and not unpacker.unused_data and len(raw) % kind.itemsize == 0
-    require(whole, f"{evidence.path} is cut short, or holds more cells than its size allows")
-    codes, tree, done = np.frombuffer(raw, kind), Tree(box), 0
-    for _ in range(limits.COVER_DEPTH + 1):
-        level = codes[done : tree.size]
-        halved = np.flatnonzero(level >= len(PRECISIONS))
-        tree.split(done + halved, level[halved].astype(np.int64) - len(PRECISIONS))
-        done += len(level)
-        if not len(halved):
-            break
-    require(done == tree.size == len(codes), f"{evidence.path} is not a whole tree")
-    for start in range(0, len(codes), 16 * BATCH):
-        window = codes[start : start + 16 * BATCH]
-        for code, bits in enumerate(PRECISIONS):
-            cells = tree.cells(start + np.flatnonzero(window == code))
-            yield from ((bits, cells[first : first + BATCH]) for first in range(0, len(cells), BATCH))
-        budget.progress(f"checked {start + len(window):,} of {len(codes):,} cells")
-
-
-Test = Callable[[Enclosures, Cells], np.ndarray]
-
-
-def require_cover(box: Box, evidence: Field, test: Test, context: Context, smooth: bool = False) -> None:
-    """The box is a union of cells that pass the test, which gives one truth value for each cell."""
-    for bits, cells in leaves(box, evidence):
-        _require_passed(cells, test, context.arithmetic, bits, smooth, _RETRIES)
-
-
-def _require_passed(cells: Cells, test: Test, arithmetic: Arithmetic, bits: int, smooth: bool, retries: int) -> None:
-    budget.tick()
-    with arithmetic.at(bits, smooth) as enclosures:
-        passed = test(enclosures, cells)
-    require(passed.shape == (len(cells),) and passed.dtype == bool, "a test must give one truth value for each cell")
-    failed = cells[~passed]
-    if len(failed) and not retries:
-        place = ", ".join(brief(side.mid) for side in failed[:1].boxes()[0][:12])
-        raise NotProved(f"the claim is not shown on the cover's cell around ({place})")
-    for start in range(0, len(failed), 8):
-        some = failed[start : start + 8]
-        _require_passed(some.halves(some.widest_axes()), test, arithmetic, bits, smooth, retries - 1)
+def leaves(roots: Cells, codes: np.ndarray) -> Iterator[tuple[int, Cells]]:
+    """The leaves of a cover, in batches of one precision. They fill the roots, and overlap only in faces."""
+    codes = np.array(codes)
+    is_halved = codes >= len(PRECISIONS)
+    require(len(codes) == len(roots) + 2 * is_halved.sum() and codes.min() >= 0, "a cover is not a whole tree")
+    lower_halves = len(roots) + 2 * (np.cumsum(is_halved) - 1)
+    stack, seen = [(np.arange(len(roots)), roots)], 0
+    waiting: dict[int, list[Cells]] = defaultdict(list)
+    while stack:
+        budget.tick()
+        nodes, cells = stack.pop()
+        inner, seen = is_halved[nodes], seen + len(nodes)
+        for code in np.unique(codes[nodes[~inner]]).tolist():
+            waiting[code].append(cells[codes[nodes] == code])
+            if sum(map(len, waiting[code])) >= BATCH:
+                yield PRECISIONS[code], Cells.joined(waiting.pop(code))
+                budget.progress(f"checked {seen:,} of {len(codes):,} cells")
+        halves = cells[inner].halves(codes[nodes[inner]].astype(np.int64) - len(PRECISIONS))
+        require(
+            (halves.shares() <= limits.COVER_DEPTH).all(),
+            f"a cover is limited to {limits.COVER_DEPTH:,} bisections in a row",
+        )
+        below = (lower_halves[nodes[inner], None] + [0, 1]).ravel()
+        stack += [(below[i : i + BATCH], halves[i : i + BATCH]) for i in range(0, len(below), BATCH)]
+    require(seen == len(codes), "a cover is not a whole tree")
+    yield from ((PRECISIONS[code], Cells.joined(parts)) for code, parts in waiting.items())

@@ -12,8 +12,8 @@ import numpy as np
 
 from analytic_check import budget, limits
 from analytic_check.backends.arrays import Array, Enclosures
+from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytic_check.backends.arrays import Array, Enclosures
-from analytic_check.elaborate.identity import require_identity
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_identity
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.network import build

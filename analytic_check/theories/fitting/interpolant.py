@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from analytic_check.elaborate.identity import require_identity
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_identity
 from analytic_check.errors import require
 from analytic_check.kernel import signs
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.network.graph import Node

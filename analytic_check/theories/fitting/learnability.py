@@ -5,10 +5,10 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check.backends.arrays import Enclosures
-from analytic_check.elaborate.identity import require_identity
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import Test, require_cover, require_identity
 from analytic_check.errors import NotProved, require
 from analytic_check.kernel import signs
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
 from analytic_check.network.graph import Node
@@ -16,7 +16,7 @@ from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.theories.audit.margin import require_margin
-from analytic_check.theories.covers.cells import Cells, Test, require_cover
+from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.fitting import krawczyk, relations
 from analytic_check.theories.fitting.fit import Fit, Interpolant, hull, interpolant_of
 from analytic_check.theories.fitting.forcing import LinearForm, require_linear

@@ -13,11 +13,14 @@ import numpy as np
 from analytic_check import budget, limits
 from analytic_check.backends.arrays import Enclosures
 from analytic_check.backends.choice import Arithmetic
-from analytic_check.elaborate.identity import BITS, require_identity, symbols_for
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.identity import BITS
+from analytic_check.elaborate.legacy import Test, require_cover, require_identity, require_regular
+from analytic_check.elaborate.zero_test import Simplifier
 from analytic_check.errors import require
+from analytic_check.kernel import symbols_for
 from analytic_check.kernel.algebra.exact import Exact
 from analytic_check.kernel.algebra.functions import Algebra
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.kernel.ranges import INF, End, Range, Ranges
@@ -27,8 +30,8 @@ from analytic_check.network.interpreter import run, step
 from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point
 from analytic_check.theories.analytic.singularity import hull, inside, sign_at
-from analytic_check.theories.covers.cells import Cells, Test, enclose, require_cover
-from analytic_check.theories.covers.regularity import require_regular
+from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers.relaxing import enclose
 from analytic_check.theories.inequalities.sign_test import SignTest
 from analytic_check.theories.zeros.zero_count import require_zeros
 
@@ -112,7 +115,7 @@ def algebra_suffices(g: Node, box: Box, cuts: Sequence[Node], arithmetic: Arithm
             for symbol, lo, hi in zip(symbols[0], *ranges[node], strict=True)
             for atom in symbol.atoms()
         }
-        return all(map(SignTest(algebra, ends).holds, run(g, Exact(algebra), given).ravel()))
+        return all(map(SignTest(algebra, ends).holds, run(g, Exact(algebra, Simplifier()), given).ravel()))
 
 
 def _by_algebra(g: Node, box: Box, proof: Field, context: Context) -> None:

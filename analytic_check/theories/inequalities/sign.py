@@ -5,11 +5,13 @@ from functools import partial
 import numpy as np
 
 from analytic_check.backends.arrays import Enclosures
-from analytic_check.kernel.claims import Context
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_cover
 from analytic_check.kernel.fields import Field
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
-from analytic_check.theories.covers.cells import Cells, enclose, require_cover
+from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers.relaxing import enclose
 
 SIGNS = {"positive": 1, "negative": -1}
 

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from analytic_check.backends.reals import sign
-from analytic_check.elaborate.zero_test import is_zero
+from analytic_check.elaborate.zero_test import prove_zero
+from analytic_check.kernel import Vanishes
 from analytic_check.kernel.algebra.functions import HALF, Algebra
 from analytic_check.kernel.algebra.polynomials import Monomial, Poly, Rational
 from analytic_check.kernel.ranges import INF, End
@@ -46,14 +47,14 @@ class SignTest:
     def _decide(self, p: Poly) -> bool:
         algebra = self.algebra
         if not all(algebra.atoms[a].real for a in p.atoms()):
-            return is_zero(algebra, p)
+            return bool(prove_zero(Vanishes(p)))
         if all(self._is_plain_term(m, c) for m, c in p.terms.items()):
             return True
         if certain := sign(algebra.values.of(p).re):
             return certain > 0
         top = max(filter(self._is_variable, p.atoms()), default=None)
         if top is None:
-            return is_zero(algebra, p)
+            return bool(prove_zero(Vanishes(p)))
         parts, kind = p.collect(top), algebra.atoms[top].kind
         # A root or a negative power is there only where it is defined.
         positive = any(e.denominator > 1 for e in parts) or self._is_not_negative(top)

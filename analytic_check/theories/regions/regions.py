@@ -6,20 +6,22 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check.backends.arrays import Enclosures
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import Test, require_cover
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.interpreter import step
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
-from analytic_check.theories.bounds.points import forbidden_signs
-from analytic_check.theories.covers.cells import Cells, Test, relaxations, require_cover
+from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers.relaxing import relaxations
 from analytic_check.theories.covers.spans import Span, Spans
 from analytic_check.theories.regions.partition import Partition, Region
 from analytic_check.theories.regions.patterns import Vanishing, require_vanishing
 from analytic_check.theories.regions.polytopes import Multipliers, Row, negated
+from analytic_check.theories.violation import forbidden_signs
 
 RANGE_BITS = 128
 Ranges = dict[Node, list[list[Fraction]]]  # the lower ends, and the upper ends

@@ -6,9 +6,9 @@ from itertools import compress
 from analytic_check import limits
 from analytic_check.backends import reals
 from analytic_check.backends.choice import Arithmetic
-from analytic_check.elaborate.identity import require_identity
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_identity
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.memory import remembering
 from analytic_check.network import build

@@ -3,21 +3,12 @@
 from collections.abc import Mapping
 
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.wording import Statement
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import brief, from_text
+from analytic_check.wording import Statement
 from analytic_check.wording.names import name_words
-from analytic_check.wording.numerals import box_words, count, equals, listed, lower, point_words, range_words
-
-# The rules look at h as it is written: relu(x) - relu(-x) has a kink in this sense.
-SINGULAR = "h as written is not analytic: a part of it has a kink, a pole or a branch point, or is undefined,"
-
-
-def analytic(problem: Problem, statement: Statement) -> str:
-    box = box_words(statement["box"])
-    if statement["verdict"] == "yes":
-        return f"h is analytic on {box}"
-    return f"on {box}, {SINGULAR} somewhere in {box_words(statement['singularity'])}"
+from analytic_check.wording.numerals import count, equals, listed, lower, point_words
+from analytic_check.wording.subject import SINGULAR
 
 
 def line_words(line: Statement) -> str:
@@ -58,28 +49,3 @@ def radius_words(statement: Statement) -> str:
     if statement["entire"]:
         return "infinite"
     return f"at least {lower(statement['radius'])}" if from_text(statement["radius"]) else "positive"
-
-
-def zeros(problem: Problem, statement: Statement) -> str:
-    is_plain = is_axis(statement) and not from_text(statement["at"][0])
-    line, variable = ("", "x") if is_plain else (f"{line_words(statement)}, as a function of t, ", "t")
-    on = f"{'on' if is_plain else 'for t in'} {box_words([statement['on']])}"
-    if statement["verdict"] == "zero":
-        return f"{line}h is analytic and identically zero {on}"
-    if statement["verdict"] == "not_analytic":
-        return f"{line}{on}, {SINGULAR} at a point where {variable} {equals(statement['singularity'])}"
-    found, digits = statement["zeros"], statement["digits"]
-    places = listed(
-        found, lambda zero: f"{variable} {equals(zero, min(digits, 15))} (multiplicity {zero['multiplicity']})"
-    )
-    words = f"exactly {count(len(found), 'zero')}" if found else "no zeros"
-    words += " outside the unresolved ranges" * bool(statement["unresolved"])
-    words += f", enclosed to {count(digits, 'digit')}: {places}" * bool(found)
-    if statement["unresolved"]:
-        words += f"; unresolved: {listed(statement['unresolved'], unresolved_words)}"
-    return f"{line}h is analytic and not identically zero {on}, and has {words}"
-
-
-def unresolved_words(region: Statement) -> str:
-    most = "an unknown number of zeros" if region["at_most"] is None else f"at most {count(region['at_most'], 'zero')}"
-    return f"{range_words(from_text(region['lo']), from_text(region['hi']), 20)} holds {most}"

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from analytic_check import limits
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import leaves, require_regular
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field, box_json
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.theories.audit.holding import is_known, require_holds
 from analytic_check.theories.bounds.claim import equal_function
-from analytic_check.theories.covers.cells import leaves
-from analytic_check.theories.covers.regularity import require_regular
 from analytic_check.theories.regions.patterns import Vanishing
 from analytic_check.theories.regions.regions import Judge
 from analytic_check.theories.volume.null_sets import Steepness, equality, require_null

@@ -7,8 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check.backends.arrays import Enclosures
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_regular
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
 from analytic_check.network.calculus import derivative
@@ -16,8 +17,8 @@ from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.numbers import Box, Point
 from analytic_check.theories.analytic.singularity import hull, inside, sign_at
-from analytic_check.theories.covers.cells import Cells, enclose
-from analytic_check.theories.covers.regularity import require_regular
+from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers.relaxing import enclose
 from analytic_check.theories.covers.spans import Span
 from analytic_check.theories.taylor.jets import Jets
 

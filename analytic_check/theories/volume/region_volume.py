@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from analytic_check import numbers
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_regular
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
 from analytic_check.network.calculus import has_jump
 from analytic_check.network.graph import Node, rewrite
 from analytic_check.numbers import Interval
-from analytic_check.theories.covers.regularity import require_regular
 from analytic_check.theories.regions.partition import Region
 from analytic_check.theories.regions.patterns import with_pattern
 from analytic_check.theories.regions.regions import Judge

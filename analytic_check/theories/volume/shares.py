@@ -15,10 +15,11 @@ from analytic_check.network import build
 from analytic_check.network.calculus import needs_no_negative
 from analytic_check.network.graph import Node
 from analytic_check.network.transposes import used_elements
-from analytic_check.theories.bounds.points import forbidden_signs
-from analytic_check.theories.covers.cells import Cells, relaxations
+from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.relaxation import Relaxation
+from analytic_check.theories.covers.relaxing import relaxations
 from analytic_check.theories.regions.patterns import Vanishing
+from analytic_check.theories.violation import forbidden_signs
 
 WHOLE = 1 << 30  # shares of a cell are counted in these parts, so that their sums are exact
 _MOST_SLOPES, _LEAST_SLOPE = 8, 1 / 64  # further slopes, and slighter ones, count as error

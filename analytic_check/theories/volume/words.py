@@ -1,7 +1,7 @@
 """Claims on the share of a box where a constraint holds, in words."""
 
-from analytic_check.kernel.wording import Statement
 from analytic_check.network.problem import Problem
+from analytic_check.wording import Statement
 from analytic_check.wording.numerals import box_words, lower, number, upper
 from analytic_check.wording.subject import the_violation
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from analytic_check.elaborate.identity import require_identity
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_identity
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
 from analytic_check.network.graph import Node, substitute, walk

@@ -1,13 +1,12 @@
 """Along a line, h is identically zero, or has exactly the zeros listed, or is not analytic."""
 
 from analytic_check import limits
-from analytic_check.elaborate.identity import require_identity
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_identity, require_regular
 from analytic_check.errors import require
-from analytic_check.kernel.claims import Context
 from analytic_check.kernel.fields import Field
 from analytic_check.network.problem import Problem
 from analytic_check.theories.analytic.singularity import require_singular
-from analytic_check.theories.covers.regularity import require_regular
 from analytic_check.theories.taylor.line import is_narrow, read_line
 from analytic_check.theories.zeros.zero_count import require_zeros
 

@@ -10,9 +10,11 @@ import numpy as np
 from analytic_check.backends.arrays import Array, Enclosures
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.backends.precise import Precise
-from analytic_check.elaborate.zero_test import is_zero_given
+from analytic_check.elaborate.identity import steps_at
+from analytic_check.elaborate.zero_test import Simplifier, prove_zero
+from analytic_check.kernel import Vanishes
 from analytic_check.kernel.algebra.exact import Exact, row
-from analytic_check.kernel.algebra.functions import Algebra, steps_at
+from analytic_check.kernel.algebra.functions import Algebra
 from analytic_check.kernel.memory import remembering
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
@@ -129,9 +131,9 @@ def has_exact_coefficients(
     wanted, (pinned, constant), reals = dict(values), pin, arithmetic.reals
     with reals.precision(arithmetic.working_bits(bits)):
         algebra = Algebra(reals, steps_at(bits), abbreviate=False)
-        jets = Jets(Exact(algebra), max(wanted, default=0))
+        jets = Jets(Exact(algebra, Simplifier()), max(wanted, default=0))
         given = {T: jets.variable(row([algebra.symbol(reals.between(*near))]))}
         (exact, *_), (general, *slopes) = run(constant, jets, {}), run(pinned, jets, given)
         given[pinned], relation = [exact, *slopes], general[0, 0] - exact[0, 0]
         jet = jets.filled(run(f, jets, given))
-        return all(is_zero_given(algebra, jet[k][0, 0] - value, relation) for k, value in wanted.items())
+        return all(prove_zero(Vanishes(jet[k][0, 0] - value, relation)) for k, value in wanted.items())

@@ -8,9 +8,10 @@ from itertools import pairwise
 
 from analytic_check import limits
 from analytic_check.backends.choice import FLOAT_BITS, Arithmetic
-from analytic_check.elaborate.identity import require_identity
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.legacy import require_identity, require_regular
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel.claims import Context
+from analytic_check.kernel.evaluation import signs_on
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import read_function
 from analytic_check.kernel.signs import TROUBLE, ZERO
@@ -19,7 +20,6 @@ from analytic_check.network.graph import Node, rational, walk
 from analytic_check.network.interpreter import run
 from analytic_check.network.lines import T
 from analytic_check.numbers import Interval, brief
-from analytic_check.theories.covers.regularity import require_regular, signs_on
 from analytic_check.theories.taylor import series
 from analytic_check.theories.zeros.curve import has_exact_coefficients, may_vanish_on, signs_at
 

@@ -1,0 +1,49 @@
+"""From a statement and its evidence to a claim."""
+
+import importlib
+import json
+from collections.abc import Sequence
+
+from analytic_check.backends.choice import AUTO, Arithmetic
+from analytic_check.elaborate.evidence import Context
+from analytic_check.errors import require
+from analytic_check.kernel import Claim, Field, Json
+from analytic_check.network.problem import Problem
+
+# Each of these modules has `KIND_claim(problem, statement, evidence, context)`, which gives the fact for a claim. Only
+# the ones that are needed are loaded, so that a small command starts at once.
+THEORIES = {
+    "taylor": "legacy",
+    "zeros": "legacy",
+    "analytic": "legacy",
+    "sign": "legacy",
+    "inductive_bias": "legacy",
+    "satisfied": "legacy",
+    "bound": "legacy",
+    "volume": "legacy",
+    "interpolant": "legacy",
+    "learnability": "legacy",
+    "basin": "legacy",
+    "identity": "legacy",
+    "forced": "legacy",
+    "descent": "legacy",
+    "rank": "legacy",
+}
+
+
+def certify(
+    problem: Problem,
+    kind: str,
+    statement: Json,
+    evidence: Json,
+    earlier: Sequence[Claim] = (),
+    arithmetic: Arithmetic = AUTO,
+) -> Claim:
+    """The claim, if the evidence proves the statement. Otherwise raises NotProved."""
+    require(kind in THEORIES, f"there is no kind of claim named {kind[:40]!r}")
+    require(all(claim.problem == problem for claim in earlier), "an earlier claim is about another subject")
+    elaborate = getattr(importlib.import_module(f"{__package__}.{THEORIES[kind]}"), f"{kind}_claim")
+    field = Field(evidence, "evidence")
+    fact = elaborate(problem, statement, field, Context(arithmetic, tuple(earlier)))
+    field.require_all_read()
+    return Claim(fact, json.dumps(evidence))

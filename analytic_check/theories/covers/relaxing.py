@@ -1,0 +1,37 @@
+"""Tight ranges of functions on cells."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from analytic_check.backends.arrays import Array, Enclosures
+from analytic_check.backends.precise import Precise
+from analytic_check.network.graph import Node, moving_nodes, walk
+from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers.rational_signs import rational_signs
+from analytic_check.theories.covers.relaxation import Relaxation
+from analytic_check.theories.covers.spans import Span
+
+_FLOATS_AT_ONCE, _BALLS_AT_ONCE = 800_000, 60_000  # about how many numbers one relaxation holds
+
+
+def relaxations(roots: Sequence[Node], enclosures: Enclosures, cells: Cells) -> Iterator[Relaxation]:
+    """Of the cells in order, in runs that suit the processor's cache."""
+    order = walk(*roots)
+    values = sum(node.size for node in moving_nodes(order)) * (len(cells.box) + 4)
+    precise = isinstance(enclosures, Precise)
+    run = max(1, (_BALLS_AT_ONCE if precise else _FLOATS_AT_ONCE) // (values + 1))
+    for start in range(0, len(cells), run):
+        some = cells[start : start + run]
+        signs = rational_signs(order, some.boxes()) if precise else {}
+        yield Relaxation(roots, enclosures, *some.ends(enclosures), signs)
+
+
+def enclose(roots: Sequence[Node], enclosures: Enclosures, cells: Cells) -> list[Span]:
+    """A tight range of each root: its ends have the shape (cells, size)."""
+    runs = [[relaxed.span(root) for root in roots] for relaxed in relaxations(roots, enclosures, cells)]
+
+    def joined(parts: Iterable[Array]) -> Array:
+        return enclosures.concatenate([part.swapaxes(0, 1) for part in parts]).swapaxes(0, 1)
+
+    return [
+        Span(enclosures, joined(s.lo for s in spans), joined(s.hi for s in spans)) for spans in zip(*runs, strict=True)
+    ]
