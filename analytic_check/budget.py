@@ -70,10 +70,16 @@ def within(seconds: float | None) -> Iterator[None]:
 
 
 @contextmanager
+def at_least(seconds: float) -> Iterator[None]:
+    """Allow so many seconds, whatever the limit."""
+    with _setting(_deadline, max(_deadline.get(), time.monotonic() + seconds)):
+        yield
+
+
+@contextmanager
 def extended(seconds: float) -> Iterator[None]:
-    """Allow at least so many seconds, whatever the limit and after Ctrl-C too, to state what has been found."""
-    deadline = time.monotonic() + max(remaining(), seconds)
-    with _setting(_deadline, deadline), _setting(_interrupts, None):
+    """Allow at least so many seconds, after Ctrl-C too, to state what has been found."""
+    with within(remaining()), at_least(seconds), _setting(_interrupts, None):
         yield
 
 

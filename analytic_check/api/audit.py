@@ -67,7 +67,7 @@ def audit(
                     # Bad data are refused at once, but a long file waits until the ordinary answers are found.
                     is_file = isinstance(data, str | os.PathLike) and os.path.isfile(data)
                     can_wait = is_file or isinstance(data, Sized) and not isinstance(data, str)
-                    with suppress(OutOfTime), reading(0.15 if can_wait else 1):
+                    with suppress(OutOfTime), budget.searching(0.15 if can_wait else 1):
                         rows = read_rows()
                     if box is None and not rows:
                         budget.tick()
@@ -119,7 +119,7 @@ def _learning(
     problem: Problem, box: Box, learned: list[str], rows: Callable[[], Data], earlier: dict[str, Answer]
 ) -> dict[str, Answer]:
     try:
-        with reading():
+        with budget.searching(1):
             budget.tick()
             data = rows()
         from analytic_check.search.fitting.learning import learn

@@ -6,7 +6,7 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,8 @@ from analytic_check.elaborate.certificate import certificate_json
 from analytic_check.errors import InputError
 from analytic_check.kernel import Claim, Json
 from analytic_check.wording.subject import subject_lines
+
+_LEAST_READING_SECONDS = 1.0
 
 
 class Report(ABC):
@@ -89,9 +91,11 @@ def resolved(argument: Any) -> Any:
     return argument.read() if isinstance(argument, Unread) else argument
 
 
-def reading(share: float = 1) -> AbstractContextManager[None]:
-    """Ctrl-C stops a reader at once, since half an input leaves nothing to check."""
-    return budget.searching(share)
+@contextmanager
+def reading() -> Iterator[None]:
+    """A small input is read however short the limit. Ctrl-C stops a reader at once, since it has nothing to check."""
+    with budget.at_least(_LEAST_READING_SECONDS), budget.searching(1):
+        yield
 
 
 @contextmanager

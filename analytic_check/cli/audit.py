@@ -1,4 +1,5 @@
 import argparse
+import importlib
 
 from analytic_check import files
 from analytic_check.api.audit import audit
@@ -22,6 +23,7 @@ def run(options: argparse.Namespace) -> int:
         raise InputError("a model needs --constraint, such as --constraint 'sum(y) = 1'")
     if options.data:
         files.protect(options.data)
+    importlib.import_module("analytic_check.readers.onnx_model")  # loading onnx is no part of the time allowed
     result, status = common.answer(
         options,
         lambda _: load(options.model, options.output, options.fixed),
