@@ -124,4 +124,4 @@ def test_a_constant_beside_a_moving_element_does_not_freeze_it():
             build.power(build.add(pair, 1), -1),
             build.div(build.sqrt(2), build.sub(build.power(X, 0), X)),
         ):
-            assert discs.analytic_within(f, [HALF, Fraction(2)], e).tolist() == [True, False]
+            assert discs.analytic_within(function, [HALF, Fraction(2)], e).tolist() == [True, False]
