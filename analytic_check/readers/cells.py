@@ -19,8 +19,6 @@ def _grammar(mark: str) -> re.Pattern[str]:
 
 
 _GRAMMARS = {mark: _grammar(mark) for mark in MARKS}
-# The usual cell, which needs no cleaning and shows a decimal point. 1.234 does not, as it may be grouped.
-PLAIN = re.compile(r"-?(?![1-9][0-9]{0,2}\.[0-9]{3}(?![0-9]))[0-9]+\.[0-9]+(?:[eE][+-]?[0-9]+)?")
 _RATIO = re.compile(r"[+-]?[0-9]+/[0-9]+")
 _MISSING = re.compile(r"[+-]?(nan|inf|infinity)|n/?a|<na>|null|none|missing|[-.?]+|#[a-z/0]+[!?]?|#+", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#[¡¿]?([^\W\d][\w/]*[!?]|[^\W\d]+/\w|NV|GETTING_DATA)")
@@ -29,8 +27,6 @@ _TRUTHS = {"false": "0", "true": "1"}
 
 def cleaned(cell: str) -> str:
     """The cell without padding, and without the quotes that keep a spreadsheet from converting it."""
-    if PLAIN.fullmatch(cell):
-        return cell
     cell = plain(cell).strip()
     if cell[:1] in ("'", '"', "=", "“", "‘"):
         cell = cell.removeprefix("=").strip("'\"“”‘’").strip()
@@ -67,7 +63,7 @@ def is_ambiguous(cell: str) -> bool:
 
 def value_of(cell: str, mark: str) -> Fraction:
     """The exact value of a cell that fits the mark."""
-    if PLAIN.fullmatch(cell) or not (match := _GRAMMARS[mark].fullmatch(cell)):
+    if not (match := _GRAMMARS[mark].fullmatch(cell)):
         return numbers.from_text(cell)
     digits = match["digits"].replace(match["separator"] or " ", "").replace(mark, ".")
     value = numbers.from_text(match["sign"] + digits + (f"e{match['exponent']}" if match["exponent"] else ""))

@@ -69,13 +69,13 @@ def extreme_rows(source: Any, inputs: int, outputs: int) -> Data | None:
 
 
 def _distinct(rows: _NumberedRows, inputs: int) -> Data:
-    # Pairs of integers hash several times as fast as Fractions.
-    first_seen: dict[tuple[tuple[int, int], ...], tuple[Point, Point, int]] = {}
+    # Integers hash several times as fast as Fractions.
+    first_seen: dict[tuple[int, ...], tuple[Point, Point, int]] = {}
     count = 0
     for number, values in rows:
         budget.tick()
-        key = tuple(map(Fraction.as_integer_ratio, values))
-        if (bits := max(map(int.bit_length, chain(*key)))) > 3 * limits.NUMBER_LENGTH:
+        key = tuple(chain.from_iterable(map(Fraction.as_integer_ratio, values)))
+        if (bits := max(map(int.bit_length, key))) > 3 * limits.NUMBER_LENGTH:
             limits.at_most(bits, 3 * limits.NUMBER_LENGTH, f"row {number}: the number of bits in a value")
         first_seen.setdefault(key, (tuple(values[:inputs]), tuple(values[inputs:]), number))
         count += 1

@@ -20,12 +20,14 @@ _OTHER_FORMATS = {
 _DELIMITERS = (",", ";", "\t", "|", " ")
 _COMMENT = re.compile(r"\s*(#|%|//|```)")
 _TOO_WIDE = re.compile(r"\s*#{3,}([,;|\t]|( +(#{3,}|[0-9eE.,+-]*[0-9]))+\s*$)")
+_PLAIN = r"-?[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?"
 _SAMPLE = 100
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    is_plain: bool = False  # it has only numbers such as -1.5e3, which need no cleaning
 
 
 def decoded(content: bytes) -> str:
@@ -55,8 +57,14 @@ def rows_of(text: str, columns: int) -> tuple[list[Row], str]:
     else:
         sample = lines[:_SAMPLE] + lines[_SAMPLE:][-_SAMPLE:]
         delimiter = max(_DELIMITERS, key=lambda candidate: _score(sample, candidate, columns))
-    rows = (Row(number, _split(number, line, delimiter)) for number, line in lines)
-    return [row for row in rows if any(row.cells)], delimiter
+    plain, rows = re.compile(f"{_PLAIN}(?:{re.escape(delimiter)}{_PLAIN})*"), []
+    for number, line in lines:
+        budget.tick()
+        if plain.fullmatch(line):
+            rows.append(Row(number, line.split(delimiter), is_plain=True))
+        elif any(parts := _split(number, line, delimiter)):
+            rows.append(Row(number, parts))
+    return rows, delimiter
 
 
 def _is_comment(line: str) -> bool:
@@ -67,7 +75,6 @@ def _is_comment(line: str) -> bool:
 
 
 def _split(number: int, line: str, delimiter: str) -> list[str]:
-    budget.tick()
     if delimiter == " ":
         line = line.replace("\t", " ").strip()
     # One line at a time, so that a stray quote in a title cannot swallow rows.

@@ -4,10 +4,12 @@ A line is skipped only if it cannot be a damaged row of data, since a dropped ro
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 
-from analytic_check import budget
+from analytic_check import budget, numbers
 from analytic_check.errors import InputError
 from analytic_check.readers import cells
 from analytic_check.readers.delimited import Row
@@ -52,9 +54,17 @@ def numbers_in(rows: Sequence[Row], delimiter: str, inputs: int, outputs: int) -
 
     body = _truths_as_numbers(body, used)
     table = ((row.line, i + 1, row.cells[i] if i < len(row.cells) else "") for row in body for i in used)
-    mark = _decimal_mark(table, delimiter)
+    # Between semicolons, 1.234 may have a thousands separator.
+    is_plain = delimiter != ";" and all(row.is_plain for row in body)
+    read = numbers.from_text if is_plain else partial(cells.value_of, mark=_decimal_mark(table, delimiter))
     for row in body:
-        yield row.line, [_value(row, i, mark) for i in used]
+        values = []
+        try:
+            for i in used:
+                values.append(read(row.cells[i]))
+        except InputError as error:
+            raise InputError(f"row {row.line}, column {i + 1}: {error}") from None
+        yield row.line, values
 
 
 def _header_and_body(rows: Sequence[Row], inputs: int, outputs: int) -> tuple[list[str], Sequence[Row]]:
@@ -106,22 +116,22 @@ def _is_numbered_header(header: Sequence[str], body: Sequence[Row], inputs: int,
     """pandas names unnamed columns 0, 1, 2, ..., which looks like a row of data."""
     first, rest = body[0], body[1:]
     names = [cell for cell in first.cells if cell]
-    numbers = [int(name) for name in names if re.fullmatch("[0-9]{1,4}", name)]
-    if len(names) != inputs + outputs or len(numbers) + sum(map(bool, map(_OUTPUT_NAME.fullmatch, names))) < len(names):
+    counts = [int(name) for name in names if re.fullmatch("[0-9]{1,4}", name)]
+    if len(names) != inputs + outputs or len(counts) + sum(map(bool, map(_OUTPUT_NAME.fullmatch, names))) < len(names):
         return False
-    if len(numbers) < len(names):
+    if len(counts) < len(names):
         return not header and names[:inputs] == [*map(str, range(inputs))]
     groups = [name for name in header if name]
     if header:  # a second level of it counts the columns that share a name
-        is_counting = numbers == [groups[:i].count(name) for i, name in enumerate(groups)]
+        is_counting = counts == [groups[:i].count(name) for i, name in enumerate(groups)]
     else:
-        is_counting = numbers in ([*range(inputs + outputs)], [*range(inputs), *range(outputs)])
-    is_selection = not header and numbers == sorted(set(numbers)) and numbers[-1] <= 2 * len(numbers)
+        is_counting = counts in ([*range(inputs + outputs)], [*range(inputs), *range(outputs)])
+    is_selection = not header and counts == sorted(set(counts)) and counts[-1] <= 2 * len(counts)
     if not (is_counting or is_selection):
         return False
     if not first.cells[0] and rest[0].cells[0] and len(first.cells) > len(names) and not any(header[:1]):
         return True  # the rows of data have an index, and this one has none
-    if any(numbers) if header else _is_unlike_data(len(numbers), is_counting, rest):
+    if any(counts) if header else _is_unlike_data(len(counts), is_counting, rest):
         raise InputError(
             f"row {first.line} is ambiguous: {quoted(', '.join(names))} may be data, or the columns' numbers."
             " Delete it if it is a header, or put a header of distinct names above it if it is data"
@@ -181,7 +191,7 @@ def _check_columns(body: Sequence[Row], used: Sequence[int], note: str, inputs: 
         raise InputError(f"there is only an index column, and {needed(inputs, outputs)}")
     for row in body:
         budget.tick()
-        count = sum(i < len(row.cells) for i in used)
+        count = bisect_left(used, len(row.cells))
         while count > width and not row.cells[used[count - 1]]:
             count -= 1
         if count != width:
@@ -204,9 +214,6 @@ def _decimal_mark(table: Iterable[tuple[int, int, str]], delimiter: str) -> str:
     doubtful = []
     for place in table:
         line, column, cell = place
-        if cells.PLAIN.fullmatch(cell):
-            shows["."].append(place)
-            continue
         budget.tick()
         marks = [mark for mark in shows if cells.fits(cell, mark)]
         if not marks:
@@ -235,10 +242,3 @@ def _decimal_mark(table: Iterable[tuple[int, int, str]], delimiter: str) -> str:
                 " separator. Save the file with commas between columns, decimal points and no thousands separators"
             )
     return mark
-
-
-def _value(row: Row, index: int, mark: str) -> Fraction:
-    try:
-        return cells.value_of(row.cells[index], mark)
-    except InputError as error:
-        raise InputError(f"row {row.line}, column {index + 1}: {error}") from None

@@ -5,6 +5,7 @@ cap: min(net(x), g). inner: sigmoid((1 + g) net(x)). raw: a gain on the input. b
 script is dynamo=False, and plain is optimize=False.
 """
 
+import onnx
 import pytest
 from oracle import DATA
 
@@ -56,3 +57,9 @@ def test_the_user_can_say_that_it_is_never_trained(name, fixed):
 def test_a_weight_that_is_rounded_to_whole_numbers_may_change(workshop):
     path = workshop.save(workshop.model("r = Round(w); y = MatMul(x, r)", "float[1,2] x", w=(2, 1)))
     assert ac.audit(path, "y <= 10", (-1, 1)).inductive_bias.verdict == "undecided"
+
+
+def test_a_dynamo_export_whose_notes_were_stripped(workshop):
+    proto = onnx.load(DATA / "folded" / "dynamo_gain.onnx")
+    del proto.graph.metadata_props[:], proto.graph.value_info[:]
+    assert ac.audit(workshop.save(proto), "y <= 1", (-1, 1)).inductive_bias.verdict == "undecided"

@@ -39,6 +39,7 @@ _FILLED = re.compile(r"^(val|ones|zeros|full|expand|const)(_|$)")
 _SKLEARN_WEIGHT = re.compile(r"coef|intercept")
 _TRACED_LITERAL = re.compile(r"Constant(_\d+)?_output_0$|^onnx::")
 _DYNAMO_LITERAL = re.compile(r"^(val_|scalar_tensor|const_|ones|zeros|full|eye|arange)|_cast(_\d+)?$")
+_NEVER_TRAINED = re.compile(r"(^|[._])(eps|epsilon|sd|stdev|stddev)$")
 _KERAS_FOLDED = re.compile(r"(?i)/(add|sub|mul|truediv|neg|abs|exp|square|sqrt|softplus|sigmoid|tanh)(_\d+)?:0$")
 
 
@@ -68,14 +69,13 @@ def learned_tensors(program: Program, block: Block, width: int) -> set[str]:
 
 def may_be_trained(program: Program, name: str) -> bool:
     """Whether a stored tensor that does not count as learned may yet be a parameter, or be folded from one."""
-    origins = program.origins
-    if all(map(_INPUT_STATISTIC.search, origins.folded.get(name, [name]))) or _STATISTIC.search(name):
+    if program.origins.parameters:
+        return name in program.origins.parameters
+    if _INPUT_STATISTIC.search(name) or _STATISTIC.search(name):
         return False
-    if origins.parameters:
-        return name in origins.parameters
     if program.producer == "tf2onnx":
         return bool(_KERAS_FOLDED.search(name) or _PARAMETER.search(name))
-    if name in program.literals or _DYNAMO_LITERAL.search(name) or re.search(r"(^|\.)eps(ilon)?$", name):
+    if name in program.literals or _DYNAMO_LITERAL.search(name) or _NEVER_TRAINED.search(name):
         return False
     return program.producer == "pytorch" or name.startswith("onnx::")
 
