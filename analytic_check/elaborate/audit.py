@@ -1,14 +1,29 @@
-"""Evidence for `Holds`."""
+"""Evidence for `Holds`, and for the claims `inductive_bias` and `satisfied`."""
 
 from collections.abc import Collection
 
+from analytic_check.elaborate.analytic import undefined_at
+from analytic_check.elaborate.covers import covered, regular
 from analytic_check.elaborate.evidence import Context, elaborator
 from analytic_check.elaborate.identity import identity
 from analytic_check.elaborate.inequalities import nonnegative
 from analytic_check.elaborate.regions import by_regions
-from analytic_check.errors import require
-from analytic_check.kernel import Fact, Field, Zero
-from analytic_check.network.graph import Node, symbols_in
+from analytic_check.errors import NotProved, require
+from analytic_check.kernel import (
+    Analytic,
+    Encloses,
+    Fact,
+    Field,
+    Json,
+    Undefined,
+    Zero,
+    evaluation,
+    read_function,
+    structure,
+)
+from analytic_check.network.graph import Node, symbols_in, walk
+from analytic_check.network.problem import Problem
+from analytic_check.theories.audit import inductive_bias, margin, satisfied
 from analytic_check.theories.violation import Holds, by_relations
 
 
@@ -27,3 +42,49 @@ def holds(goal: Holds, evidence: Field, context: Context, stored: Collection[Nod
             for part in step.premises
         )
     )
+
+
+def inductive_bias_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
+    step = inductive_bias.meaning(problem, statement)
+    (goal,) = step.premises
+    if isinstance(goal, Holds):
+        require("regions" not in evidence or not statement["learned"], "regions say nothing of other weights")
+        return step.given(holds(goal, evidence, context, [problem.weights[name] for name in statement["learned"]]))
+    stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
+    values = {name: read_function(field, 0, stored) for name, field in evidence["weights"].entries().items()}
+    point, element = evidence["x"].point(problem.inputs), evidence["element"].integer(0, problem.h.size - 1)
+    witness = inductive_bias.by_witness(goal, values, point, element)
+    (sign,) = witness.premises
+    return step.given(witness, evaluation.by_balls(sign, evidence["bits"].bits(sign.f), context.arithmetic))
+
+
+def satisfied_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
+    step = satisfied.meaning(problem, statement)
+    first, *others = step.premises
+    if isinstance(first, Undefined):
+        return step.given(undefined_at(first, evidence, context))
+    if isinstance(first, Encloses):
+        return step.given(evaluation.by_balls(first, evidence["bits"].bits(problem.h), context.arithmetic))
+    defined, (whole, *margins) = first, others
+    facts = [covered(part, evidence["margin"]["cover"], context) for part in margins]
+    reduced = margin.by_margin(whole, problem, *margins).given(*facts) if margins else None
+    if evidence["holds"].is_null() and reduced and not reduced.premises:
+        return step.given(reduced, margin.by_margin(defined, problem, *margins), *facts)
+    if "defined" in evidence or not (analytic := context.recalled(Analytic(defined.f, defined.domain))):
+        facts.append(regular(defined, evidence["defined"], context))
+    else:
+        facts.append(structure.from_analytic(defined).given(analytic))
+    if evidence["holds"].is_null():
+        return step.given(enforced(whole, context), *facts)
+    if reduced:
+        return step.given(reduced, holds(reduced.premises[0], evidence["holds"], context), *facts)
+    return step.given(holds(whole, evidence["holds"], context), *facts)
+
+
+def enforced(goal: Holds, context: Context) -> Fact:
+    """From an earlier claim about all values of some tensors."""
+    for claim in context.earlier:
+        step = structure.for_all_values(goal, claim.statement["learned"]) if claim.kind == "inductive_bias" else None
+        if step and (fact := context.recalled(*step.premises)):
+            return step.given(fact)
+    raise NotProved("nothing shows that the constraint holds")

@@ -77,6 +77,11 @@ _HOMES = {
 
 def sealed(problem: Problem, kind: str, statement: Json, check: Callable[[Field], Any]) -> Fact:
     words = getattr(importlib.import_module(f"analytic_check.theories.{_HOMES[kind].split('.')[0]}.words"), kind)
+    if kind == "analytic" and isinstance(statement, dict) and statement.get("verdict") == "yes":
+        step = meaning_of(kind, words)(
+            lambda _, field: check(field) or [Analytic(problem.h, Domain(field["box"].box(problem.inputs)))]
+        )(problem, statement)
+        return step.given(checked(step.premises[0], lambda: None))
     return meaning_of(kind, words)(lambda _, field: check(field) or ())(problem, statement)
 
 

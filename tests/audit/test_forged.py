@@ -43,7 +43,7 @@ LIES = {
     "an unknown tensor": (SOFTMAX, BIAS + "statement.learned.0", "other", "cannot be"),
     "a tensor listed twice": (SOFTMAX, BIAS + "statement.learned", lambda names: names * 2, "twice"),
     "a witness that changes a fixed tensor": (CANCEL, BIAS + "statement.learned", [], "not learned"),
-    "a witness with the stored weights": (CANCEL, BIAS + "evidence.weights", {}, "violate"),
+    "a witness with the stored weights": (CANCEL, BIAS + "evidence.weights", {}, "that sign"),
     "a weight that depends on x": (
         CANCEL,
         BIAS + "evidence.weights",
@@ -56,7 +56,7 @@ LIES = {
     "a witness that holds zero": (ULP, SATISFIED + "statement.witness.h.lo", "0", "holds zero"),
     "a larger violation": (ULP, SATISFIED + "statement.witness.h", {"lo": "1", "hi": "2"}, "enclosure"),
     "a defined point called undefined": (ULP, SATISFIED + "statement.witness.h", None, "lacks"),
-    "a witness beside the needle": (NEEDLE, SATISFIED + "statement.witness.x.0", "0.001", "violate"),
+    "a witness beside the needle": (NEEDLE, SATISFIED + "statement.witness.x.0", "0.001", "enclosure"),
     "one ulp called exact": (ULP, SATISFIED[:-1], lambda c: certificate(CANCEL)["claims"][2], "algebra"),
     "a yes with a witness": (CANCEL, SATISFIED + "statement.witness", {"x": ["0", "0"], "h": None}, "no witness"),
     "a yes without the bias that it cites": (SOFTMAX, BIAS[:-1], ..., "nothing shows"),

@@ -14,8 +14,9 @@ from analytic_check.readers.values import read_box
 from analytic_check.search.audit.holding import find_holds
 from analytic_check.search.inequalities import touching
 from analytic_check.search.inequalities.inequality import Search
-from analytic_check.theories.audit.holding import require_holds, slacks
+from analytic_check.theories.audit.holding import require_holds
 from analytic_check.theories.inequalities.inequality import require_nonnegative
+from analytic_check.theories.violation import slacks
 
 RANGES = {"by": "ranges", "facts": [], "cases": []}
 ZERO = {"by": "identity", "identity": {"cuts": []}}
@@ -23,7 +24,7 @@ ZERO = {"by": "identity", "identity": {"cuts": []}}
 
 def goal(formula, box):
     problem = ac.Network.from_expressions(formula).problem("y >= 0")
-    return slacks(problem), read_box(box, problem.inputs)
+    return slacks(problem.h, problem.relations), read_box(box, problem.inputs)
 
 
 def check(formula, box, proof):

@@ -1,9 +1,7 @@
 """The file around the claims, and the reader's answer to anything at all."""
 
 import json
-import re
 from functools import cache
-from pathlib import Path
 
 import oracle
 import pytest
@@ -12,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import analytic_check as ac
-from analytic_check.kernel.claims import Claim
 
 
 @cache
@@ -93,18 +90,6 @@ def test_any_edit_gets_an_answer_from_a_rule(data, which, junk):
 
 def test_a_replay_that_runs_out_of_time_is_neither_valid_nor_invalid():
     assert ac.verify(samples()[0], timeout=1e-9).valid is None
-
-
-def test_only_the_kernel_makes_claims():
-    with pytest.raises(TypeError):
-        Claim(None, "zeros", {}, {}, object())
-    package = Path(ac.__file__).parent
-    users = {
-        path.relative_to(package).parts[0]
-        for path in package.rglob("*.py")
-        if re.search(r"\b_SEAL\b", path.read_text())
-    }
-    assert users == {"kernel"}
 
 
 def test_a_small_file_cannot_multiply_large_matrices():

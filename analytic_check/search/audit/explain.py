@@ -10,7 +10,7 @@ from analytic_check.network.graph import Node, dependents, moving_nodes, substit
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
 from analytic_check.search.algebra.identity import find_identity
-from analytic_check.theories.audit.holding import equalities
+from analytic_check.theories.violation import equalities
 
 _PLUMBING = (
     "Reshape",
@@ -46,7 +46,7 @@ def enforcing_layer(model: Model, learned: Collection[str]) -> str | None:
 
 def rounded_constant(problem: Problem, box: Box, model: Model) -> str | None:
     """Words for stored floats that stand for simple numbers, if with those numbers the equalities would hold."""
-    if (h := equalities(problem)) is None:
+    if (h := equalities(problem.h, problem.relations)) is None:
         return None
     candidates = list(_rounded(problem.network))[-_MOST_CANDIDATES:]
     for chosen in [[candidate] for candidate in reversed(candidates)] + [candidates] * (len(candidates) > 1):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from analytic_check import budget
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel import Json
-from analytic_check.network.graph import Node
+from analytic_check.network.graph import Node, without_values
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 from analytic_check.search.algebra.identity import find_identity
@@ -14,18 +14,18 @@ from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.shifts import shifts_of
 from analytic_check.search.inequalities.signs import by_ranges
 from analytic_check.search.regions.regions import decide_by_regions
-from analytic_check.theories.audit.holding import equalities, slacks
 from analytic_check.theories.regions.patterns import switches
+from analytic_check.theories.violation import equalities, slacks
 
 
 def find_holds(problem: Problem, box: Box, free: Collection[Node] = (), search: Search | None = None) -> Json | None:
-    """Evidence for `kernel.holding.require_holds`. A `search` keeps the points at which a constraint may fail."""
+    """Evidence for `Holds`. A `search` keeps the points at which a constraint may fail."""
     search = search or Search()
     search.shifts = shifts_of(problem, free)
     if free or not switches(problem.h) or not problem.has_values:
         return _at_once(problem, box, free, search)
     # Regions settle an inequality that touches along a kink, which the other lemmas would try for long.
-    g = slacks(problem)
+    g = slacks(problem.h, problem.relations)
     regions_first = g is not None and not (by_ranges(g, box) or search.shifts)
     with suppress(OutOfTime), budget.searching(0.4):
         if not regions_first and (evidence := _at_once(problem, box, free, search)):
@@ -42,11 +42,11 @@ def find_holds(problem: Problem, box: Box, free: Collection[Node] = (), search: 
 
 def _at_once(problem: Problem, box: Box, free: Collection[Node], search: Search) -> Json | None:
     evidence: Json = {}
-    if h := equalities(problem):
+    if h := equalities(problem.h, problem.relations):
         if not (identity := find_identity(h, box, free)):
             return None
         evidence["identity"] = identity
-    if g := slacks(problem, free):
+    if g := slacks(without_values(problem.h, {tensor.attr[0] for tensor in free}), problem.relations):
         if not (proof := search.prove(g, box)):
             return None
         evidence["inequalities"] = proof

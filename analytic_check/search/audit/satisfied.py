@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from analytic_check import budget
 from analytic_check.elaborate.claims import certify
-from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import OutOfTime
 from analytic_check.explain.causes import Cause
 from analytic_check.kernel import Claim, Json, box_json, point_json
@@ -21,8 +20,8 @@ from analytic_check.search.audit.witness import Witness, easy_witness, hard_witn
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.margin import Margin, strict_margin
 from analytic_check.search.inequalities.signs import by_ranges
-from analytic_check.theories.audit.holding import is_known, slacks, without_inequalities
-from analytic_check.theories.audit.words import witness_words
+from analytic_check.theories.audit import without_inequalities, witness_words
+from analytic_check.theories.violation import slacks
 
 _EXTRA_WORK = 60_000_000  # cells times multiplications, for a margin that the verdict does not need
 
@@ -42,14 +41,17 @@ def decide_satisfied(
     hunt: bool = True,
     learned: Sequence[str] | None = None,
 ) -> Answer:
-    """Without `hunt`, the caller has already tried `easy_witness`. With `learned`, a strict margin is stated."""
-    context = Context(earlier=tuple(earlier))
-    enforced, stored = is_known("inductive_bias", box, context), problem.has_values
+    """The earlier claims are about this box. With `learned`, a strict margin is stated.
+
+    Without `hunt`, the caller has already tried `easy_witness`.
+    """
+    known = {claim.kind for claim in earlier if claim.statement["verdict"] == "yes"}
+    enforced, stored = "inductive_bias" in known, problem.has_values
     if not (enforced or stored):
         return Answer.obstructed("some weights have no value: give values with net.with_weights(...)")
     if hunt and not enforced and (witness := easy_witness(problem, box)):
         return refuted(problem, box, witness)
-    analytic = is_known("analytic", box, context)
+    analytic = "analytic" in known
     kink = None if analytic else crossed_kink(problem, box)
     margin = _margin(problem, box, learned, enforced) if learned is not None and stored and not kink else None
     # Across a kink no proof can give "yes", so the search is only for a witness and for a better reason.
@@ -81,7 +83,7 @@ def decide_satisfied(
 
 
 def _margin(problem: Problem, box: Box, learned: Sequence[str], enforced: bool) -> Margin | None:
-    if g := slacks(problem):
+    if g := slacks(problem.h, problem.relations):
         with suppress(OutOfTime), budget.searching(0.6):
             is_extra = enforced or by_ranges(g, box)
             cells = min(4_000, _EXTRA_WORK // (products(walk(g)) * len(box))) if is_extra else 4_000_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from analytic_check.backends.choice import AUTO
-from analytic_check.kernel import Json
+from analytic_check.kernel import Domain, Json
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
@@ -14,11 +14,10 @@ from analytic_check.numbers import Box, Point, round_down
 from analytic_check.search.covers.cover import by_blame, find_cover
 from analytic_check.search.inequalities.touching import least_point
 from analytic_check.search.points import generic_point
-from analytic_check.theories.analytic.singularity import hull
-from analytic_check.theories.audit.holding import slacks
-from analytic_check.theories.audit.margin import has_margin
+from analytic_check.theories.audit import HasMargin
 from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.relaxing import enclose
+from analytic_check.theories.violation import slacks
 
 # Shares of the least value to claim, each with the cells that it is worth.
 _QUICK_ATTEMPTS = ((Fraction(3, 4), 1_000), (Fraction(1, 4), 10_000))
@@ -36,14 +35,14 @@ class Margin:
 def find_margin(
     problem: Problem, box: Box, learned: Collection[str], radius: Fraction, margin: Fraction = Fraction(0)
 ) -> Json | None:
-    """Evidence for `kernel.margin.require_margin`."""
-    g = slacks(problem)
+    """Evidence for `HasMargin`."""
+    g = slacks(problem.h, problem.relations)
     return _cover(g, box, learned, radius, margin, 2_000_000, []) if g else None
 
 
 def strict_margin(problem: Problem, box: Box, learned: Collection[str], most_cells: int) -> Margin | None:
     """A margin near the true one if that takes few cells, and otherwise a smaller one."""
-    if (g := slacks(problem)) is None:
+    if (g := slacks(problem.h, problem.relations)) is None:
         return None
     lowest, is_clear = least_point(g, box)
     points = [lowest, generic_point(box, 0)]
@@ -56,7 +55,7 @@ def strict_margin(problem: Problem, box: Box, learned: Collection[str], most_cel
             return None
         if (size := round_down(least * share, 2)) == tried:
             break
-        radius, tried = _radius(g, [hull([x]) for x in points], learned, size + (least - size) * 15 / 16), size
+        radius, tried = _radius(g, [Domain.at(x).box for x in points], learned, size + (least - size) * 15 / 16), size
         failed: list[Cells] = []
         if radius is not None and (found := _cover(g, box, learned, radius, size, cells, failed)):
             return Margin(size, radius, found)
@@ -95,9 +94,9 @@ def _radius(g: Node, boxes: list[Box], learned: Collection[str], kept: Fraction)
     if not learned:
         return Fraction(0)
     for digits in (*range(1, 13), 15, 20, 30, 45, 70):
-        test = has_margin(g, learned, Fraction(1, 10**digits), kept)
+        tests = [HasMargin(g, Domain(box), frozenset(learned), Fraction(1, 10**digits), kept) for box in boxes]
         with AUTO.at(53 if digits <= 12 else 256) as enclosures:
-            if all(test(enclosures, Cells.whole(box))[0] for box in boxes):
+            if all(test.passes(enclosures, Cells.whole(test.domain.box))[0] for test in tests):
                 return Fraction(1, 10**digits)
     return None
 
@@ -106,6 +105,6 @@ def _cover(
     g: Node, box: Box, learned: Collection[str], radius: Fraction, margin: Fraction, cells: int, failed: list[Cells]
 ) -> Json | None:
     # A little more than is claimed, so that a replay in another arithmetic has room.
-    test = has_margin(g, set(learned), radius * Fraction(65, 64), margin)
+    test = HasMargin(g, Domain(box), frozenset(learned), radius * Fraction(65, 64), margin).passes
     cover = find_cover(box, test, False, by_blame(g), cells, 256, 100, failed.append)
     return cover and {"cover": cover}

@@ -7,18 +7,15 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check.backends.arrays import Array, Enclosures
-from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.legacy import Test, require_cover
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel.fields import Field
-from analytic_check.kernel.propositions import Domain
-from analytic_check.network.graph import Node, symbols_in, walk
+from analytic_check.kernel.facts import Proposition, rule
+from analytic_check.kernel.propositions import Defined, Domain
+from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import Box
-from analytic_check.theories.audit.holding import slacks
 from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.relaxation import Form, Relaxation
 from analytic_check.theories.covers.rules import CellTest
+from analytic_check.theories.violation import Holds, slacks
 
 _VALUES_AT_ONCE = 200_000
 
@@ -26,53 +23,21 @@ _VALUES_AT_ONCE = 200_000
 class _NearbyWeights(Relaxation):
     """Each learned weight is a ball. What a relaxation shows, it shows for every number in its balls."""
 
-    def __init__(self, g: Node, e: Enclosures, cells: Cells, learned: Collection[str], noise: Array) -> None:
-        self._learned, self._noise = learned, noise
+    def __init__(self, g: Node, e: Enclosures, cells: Cells, learned: Collection[str], change: Array) -> None:
+        self._learned, self._change = learned, change
         super().__init__([g], e, *cells.ends(e), {})
 
     def _forward(self, node: Node) -> Form:
         form = super()._forward(node)
         if node.op != "weight" or node.attr[0] not in self._learned:
             return form
-        ball = form.centre + self._noise
+        ball = form.centre + self._change
         return Form(self.spans.of(ball), ball)
-
-
-def has_margin(g: Node, learned: Collection[str], radius: Fraction, margin: Fraction) -> Test:
-    values = sum(node.size for node in walk(g) if node.op not in ("const", "weight"))
-
-    def test(e: Enclosures, cells: Cells) -> np.ndarray:
-        noise = e.hull(e.number(-radius), e.number(radius))
-        run = max(1, _VALUES_AT_ONCE // (values * len(cells.box) + 1))
-        runs = (_NearbyWeights(g, e, cells[i : i + run], learned, noise) for i in range(0, len(cells), run))
-        return np.concatenate([relaxed.span(g).at_least(margin).all(axis=1) for relaxed in runs])
-
-    return test
-
-
-def require_margin(
-    problem: Problem,
-    box: Box,
-    radius: Fraction,
-    learned: Collection[str],
-    evidence: Field,
-    context: Context,
-    margin: Fraction = Fraction(0),
-) -> None:
-    """On the box, each inequality is defined and holds with `margin` to spare, for all nearby learned weights.
-
-    Nearby means within `radius` of the stored ones, in the maximum norm.
-    """
-    if (g := slacks(problem)) is None:
-        raise NotProved("only an inequality has a margin")
-    require(radius >= 0 and margin >= 0, "a margin and its radius cannot be negative")
-    require(problem.has_values, "a margin needs stored weights")
-    require_cover(box, evidence["cover"], has_margin(g, set(learned), radius, margin), context)
 
 
 @dataclass(frozen=True)
 class HasMargin(CellTest):
-    """g is defined and at least `margin`, for all learned weights within `radius` of the stored ones."""
+    """g is defined and at least `margin`, whenever each learned weight is within `radius` of its stored value."""
 
     g: Node
     domain: Domain
@@ -82,7 +47,40 @@ class HasMargin(CellTest):
 
     def __post_init__(self) -> None:
         require(self.radius >= 0 and self.margin >= 0, "a margin and its radius cannot be negative")
-        require(not symbols_in(self.g), "a margin needs stored weights")
 
-    def passes(self, enclosures: Enclosures, cells: Cells) -> np.ndarray:
-        return has_margin(self.g, self.learned, self.radius, self.margin)(enclosures, cells)
+    def passes(self, e: Enclosures, cells: Cells) -> np.ndarray:
+        values = sum(node.size for node in walk(self.g) if node.op not in ("const", "weight"))
+        change = e.hull(e.number(-self.radius), e.number(self.radius))
+        run = max(1, _VALUES_AT_ONCE // (values * len(cells.box) + 1))
+        runs = (_NearbyWeights(self.g, e, cells[i : i + run], self.learned, change) for i in range(0, len(cells), run))
+        return np.concatenate([relaxed.span(self.g).at_least(self.margin).all(axis=1) for relaxed in runs])
+
+
+def margin_of(
+    problem: Problem, domain: Domain, learned: Collection[str], radius: Fraction, margin: Fraction = Fraction(0)
+) -> HasMargin:
+    """Of the problem's inequalities."""
+    if (g := slacks(problem.h, problem.relations)) is None:
+        raise NotProved("only an inequality has a margin")
+    require(problem.has_values, "a margin needs stored weights")
+    return HasMargin(g, domain, frozenset(learned), radius, margin)
+
+
+def without_inequalities(problem: Problem) -> Problem | None:
+    kept = tuple(constraint for constraint in problem.constraints if constraint.relation == "=")
+    return Problem(problem.network, problem.inputs, kept) if kept else None
+
+
+@rule(Defined, Holds)
+def by_margin(goal: Defined | Holds, problem: Problem, known: HasMargin) -> list[Proposition]:
+    """Inequalities with a margin are defined and hold, so only the equalities are left."""
+    require(goal.f == problem.h, "the margin is of another function")
+    require(isinstance(goal, Defined) or goal.relations == problem.relations, "the margin is of other constraints")
+    margin = margin_of(problem, goal.domain, known.learned, known.radius, known.margin)
+    if (rest := without_inequalities(problem)) is None:
+        return [margin]
+    # `Holds` speaks of the points where all of h is defined, and there all of the rest is.
+    return [
+        margin,
+        Holds(rest.h, goal.domain, rest.relations) if isinstance(goal, Holds) else Defined(rest.h, goal.domain),
+    ]

@@ -15,7 +15,7 @@ from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
-from analytic_check.theories.audit.margin import require_margin
+from analytic_check.theories.audit.holding import require_margin
 from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.fitting import krawczyk, relations
 from analytic_check.theories.fitting.fit import Fit, Interpolant, hull, interpolant_of

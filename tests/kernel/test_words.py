@@ -7,14 +7,12 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from analytic_check.kernel.wording import describe
 
 import analytic_check as ac
 from analytic_check.api.enclosure import Enclosure
 from analytic_check.cli.main import main
+from analytic_check.elaborate.certificate import replay
 from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel.fields import Field
-from analytic_check.kernel.graph_format import read_problem
 from analytic_check.proof_graph.text_view import details
 from analytic_check.wording.names import name_words
 from analytic_check.wording.numerals import equals, lower, number, upper
@@ -71,17 +69,15 @@ def says_nothing(kind, statement, path):
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
 def test_changing_any_field_changes_the_words(path):
-    certificate = json.loads(path.read_text())
-    problem = read_problem(Field(certificate["subject"], "subject"))
-    for kind, statement in ((claim["kind"], claim["statement"]) for claim in certificate["claims"]):
-        words = describe(problem, kind, statement)
+    for claim in replay(json.loads(path.read_text())):
+        kind, statement, words = claim.kind, claim.statement, claim.describe()
         for place, other in edits(statement):
             part = changed = deepcopy(statement)
             for key in place[:-1]:
                 part = part[key]
             part[place[-1]] = other
             try:
-                same = describe(problem, kind, changed) == words
+                same = claim.fact.conclusion.words(claim.problem, changed) == words
             except (KeyError, IndexError, TypeError, InputError, NotProved):
                 continue  # the edit left the format
             assert not same or says_nothing(kind, statement, place), (kind, place, words)
