@@ -24,10 +24,10 @@ THEORIES = {
     "interpolant": "legacy",
     "learnability": "legacy",
     "basin": "legacy",
-    "identity": "legacy",
-    "forced": "legacy",
-    "descent": "legacy",
-    "rank": "legacy",
+    "identity": "weights",
+    "forced": "weights",
+    "descent": "weights",
+    "rank": "weights",
 }
 
 

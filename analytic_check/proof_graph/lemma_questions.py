@@ -23,7 +23,7 @@ from analytic_check.search.fitting.basin import prove_basin
 from analytic_check.search.inequalities.sign import prove_sign
 from analytic_check.search.weights import formulas as in_weights
 from analytic_check.search.weights.rank import prove_rank
-from analytic_check.theories.weights.formulas import STEP_SIZE, formula_json
+from analytic_check.theories.weights import STEP_SIZE, formula_json
 
 
 def _question(kind: str, subject: Subject, asked: Json, prover: Callable[[], Claim]) -> Question:

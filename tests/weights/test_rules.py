@@ -12,19 +12,19 @@ from analytic_check.backends.choice import AUTO, Arithmetic
 from analytic_check.elaborate.certificate import replay
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import InputError, NotProved
+from analytic_check.kernel import Defined, Domain, Zero
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
+from analytic_check.network.graph import weights_of, without_values
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Interval
 from analytic_check.proof_graph.folder import paper_folder
 from analytic_check.readers.expressions import read_formula
 from analytic_check.search.weights import formulas
 from analytic_check.search.weights.rank import prove_rank
-from analytic_check.theories.covers.cells import Cells
-from analytic_check.theories.fitting import learnability
-from analytic_check.theories.fitting.fit import Fit, Interpolant, Weights
-from analytic_check.theories.weights import descent, rank
+from analytic_check.theories.fitting.fit import Fit
 from analytic_check.theories.weights import formulas as in_weights
+from analytic_check.theories.weights import identities, rank
 from analytic_check.theories.weights.formulas import STEP_SIZE
 
 X = build.inputs(1)
@@ -46,20 +46,6 @@ def function(*elements):
     return Problem.of_function(build.concat(elements), 1)
 
 
-def fit(network, *rows, inputs=1):
-    return Fit(Problem.of_function(network, inputs), ("w",), tuple(tuple(map(Fraction, row)) for row in rows))
-
-
-def at_one(fit):
-    return Interpolant(fit, Weights(np.ones(1), np.zeros(1), np.full(1, 1e-9)), np.array([0]), np.array([0]))
-
-
-@pytest.fixture
-def e():
-    with AUTO.at(53, smooth=True) as enclosures:
-        yield enclosures
-
-
 LINE = Problem.of_function(build.mul(W, X), 1)
 
 
@@ -71,14 +57,7 @@ def field(value):
     return Field(value, "evidence")
 
 
-def other_refused(reason):
-    return pytest.raises((NotProved, InputError), match=reason)
-
-
-UNIT = (Interval(Fraction(-1), Fraction(1)),)
-
-
-OTHER_ZERO = [{"op": "const", "values": ["0"]}]
+ZERO_FORMULA = [{"op": "const", "values": ["0"]}]
 
 
 def certificate(name):
@@ -125,17 +104,17 @@ LIES = [
     ("theorem-1.relu-positive", stating(verdict="negative"), "not shown"),
     ("theorem-1.relu-positive", stating(box=[["0", "1"]]), "not shown"),
     ("sublevel-volume.fifth-derivative", stating(box=[["-0.1", "0.1"]]), "not shown"),
-    ("linear-form.substitution", stating(formula=OTHER_ZERO), "exact algebra"),
+    ("linear-form.substitution", stating(formula=ZERO_FORMULA), "exact algebra"),
     ("linear-form.substitution", stating(learned=["W1", "W1"]), "twice"),
     ("linear-form.substitution", stating(verdict="no"), "verdict"),
-    ("activation-identities.derivatives", stating(formula=OTHER_ZERO), "as many elements"),
+    ("activation-identities.derivatives", stating(formula=ZERO_FORMULA), "as many elements"),
     ("theorem-3.neuron-all-good", stating(data=[["1", "0.5"]]), "exact algebra"),
     ("theorem-3.neuron-all-good", stating(data=[["2", "0"]]), "exact algebra"),
-    ("theorem-3.neuron-all-good", showing(multipliers=OTHER_ZERO), "exact algebra"),
+    ("theorem-3.neuron-all-good", showing(multipliers=ZERO_FORMULA), "exact algebra"),
     ("theorem-3.quadratic-all-good", lambda claims: claims[0]["statement"]["data"].pop(), "multipliers are needed"),
     ("corollary-1.neuron-step", stating(data=[["1", "1"]]), "exact algebra"),
     ("corollary-1.neuron-step", stating(learned=["a", "w"]), "exact algebra"),
-    ("corollary-1.neuron-step", stating(after=OTHER_ZERO), "one value"),
+    ("corollary-1.neuron-step", stating(after=ZERO_FORMULA), "one value"),
     ("weight-decay.one-step", stating(decay={}), "exact algebra"),
     ("weight-decay.one-step", stating(decay={"W2": "0.02", "b2": "0.02"}), "exact algebra"),
     ("weight-decay.one-step", stating(decay={"W9": "1"}), "learned tensor"),
@@ -173,13 +152,35 @@ def setup(formula, parameters, rows, weights=None):
     return fit, lambda text: read_formula(text, names)
 
 
-def test_one_element_with_a_pole_is_enough(e):
-    network = build.concat([W, build.div(W, X)])
+def test_one_element_with_a_pole_is_enough():
+    problem = function(W, build.div(W, X))
     with refused("undefined"):
-        in_weights.require_total(network, [W], "h")
-    rows = fit(network, (1, 1, 1))
-    assert not learnability.is_analytic_throughout(rows)
-    assert not learnability.cell_test(at_one(rows), ZERO, network, None)(e, Cells.whole(BOX)).any()
+        formulas.prove_identity(problem, (Interval(ONE, ONE),), ["w"], problem.h)
+
+
+def test_an_identity_means_symbols_for_exactly_the_learned_tensors():
+    v = build.weight("v", (), build.const(2))
+    problem = function(build.mul(v, W))
+    statement = {"verdict": "yes", "box": [["-1", "1"]], "learned": ["w"], "formula": ZERO_FORMULA}
+    defined, zero = identities.identity(problem, statement).premises
+    assert (type(defined), type(zero), defined.f, zero.domain) == (Defined, Zero, zero.f, Domain(BOX))
+    assert weights_of(zero.f) == {"v": v, "w": build.weight("w", ())}
+
+
+def test_multipliers_leave_an_identity_that_is_defined():
+    goal = identities.ForcedByData(FIT, BOX)
+    rest = without_values(identities.remainder(FIT, X), ["w"])
+    assert identities.by_multipliers(goal, X).premises == (Defined(rest, Domain(BOX)), Zero(rest, Domain(BOX)))
+    with pytest.raises(InputError, match="two different tensors"):
+        identities.by_multipliers(goal, build.weight("w", (), build.const(2)))
+
+
+def test_a_rank_is_the_number_of_pivots():
+    function = rank.read_map(LINE, field({**DATA, "of": "fit"}))
+    with refused("one pivot"):
+        rank.by_elimination(rank.HasRank(function, BOX, 1), [], 64, AUTO)
+    step = rank.by_elimination(rank.HasRank(function, BOX, 0), [], 64, AUTO)
+    assert step.premises == (Zero(function.jacobian, Domain(BOX)),)
 
 
 def test_a_rank_needs_every_output_and_its_jacobian_defined():
@@ -190,17 +191,17 @@ def test_a_rank_needs_every_output_and_its_jacobian_defined():
 
 
 def test_a_jacobian_needs_weights_and_inputs():
-    with other_refused("no tensor is learned"):
+    with refused("no tensor is learned"):
         in_weights.slopes(W, [])
-    with other_refused("no tensor is learned"):
+    with refused("no tensor is learned"):
         rank.read_map(LINE, field({**DATA, "of": "fit", "learned": []}))
-    with other_refused("no inputs"):
+    with refused("no inputs"):
         rank.read_map(LINE, field({"of": "outputs", "inputs": [], "learned": ["w"]}))
 
 
 def test_a_quantity_after_a_step_is_defined_for_all_weights():
-    with other_refused("a quantity may be undefined"):
-        descent.difference(FIT, {}, build.power(W, -1), W)
+    with refused("may be undefined"):
+        formulas.prove_descent(FIT, {}, *[build.add(1, build.mul(0, build.power(W, -1)))] * 2)
 
 
 @pytest.mark.parametrize("arithmetic", ["auto", "mpmath"])
@@ -217,18 +218,18 @@ def test_a_multiplier_with_a_pole_forces_nothing():
     # At w = 0 the datum is fitted by any a, and the network is a x.
     fit, read = setup("a*(w + x)", ["a", "w"], [[0, 0]])
     with pytest.raises(NotProved, match="undefined"):
-        formulas.prove_forced(fit, UNIT, read("(w + x)/w"))
+        formulas.prove_forced(fit, BOX, read("(w + x)/w"))
 
 
 def test_a_formula_that_is_nowhere_defined_equals_nothing():
     fit, read = setup("a*x", ["a"], [[0, 0]])
     with pytest.raises(NotProved, match="undefined"):
-        formulas.prove_identity(fit.problem, UNIT, ["a"], read("a*x + 0*log(-1 - a^2)"))
+        formulas.prove_identity(fit.problem, BOX, ["a"], read("a*x + 0*log(-1 - a^2)"))
 
 
 def test_an_identity_must_hold_beyond_the_stored_weights():
     fit, read = setup("a*x", ["a"], [[0, 0]], {"a": 1})
-    fixed = formulas.prove_identity(fit.problem, UNIT, [], read("x"))
+    fixed = formulas.prove_identity(fit.problem, BOX, [], read("x"))
     with pytest.raises(NotProved, match="exact algebra"):
         certify(fit.problem, "identity", {**fixed.statement, "learned": ["a"]}, fixed.evidence)
 
@@ -240,7 +241,9 @@ def test_an_identity_must_hold_beyond_the_stored_weights():
 def test_descent_refuses_what_its_lemma_does_not_cover(formula, name, after, reason):
     fit, read = setup(formula, [name], [[1, 0]])
     with pytest.raises(NotProved, match=reason):
-        formulas.prove_descent(fit, {}, read(name), read(after))
+        graphs = {"quantities": read(name), "after": read(after)}
+        statement = {key: in_weights.formula_json(fit.problem, graph) for key, graph in graphs.items()}
+        certify(fit.problem, "descent", {**fit.to_json(), **statement, "decay": {}, "verdict": "yes"}, {"cuts": []})
 
 
 def test_there_is_no_jacobian_at_a_kink():

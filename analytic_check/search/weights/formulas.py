@@ -12,8 +12,7 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.theories.fitting.fit import Fit
-from analytic_check.theories.weights import descent, forced, identity
-from analytic_check.theories.weights.formulas import formula_json, no_input
+from analytic_check.theories.weights import descent_gap, formula_gap, formula_json, no_input, remainder
 
 
 def identity_evidence(h: Node, box: Box, free: Collection[Node], what: str) -> Json:
@@ -25,20 +24,20 @@ def identity_evidence(h: Node, box: Box, free: Collection[Node], what: str) -> J
 
 def prove_identity(problem: Problem, box: Box, learned: Sequence[str], formula: Node) -> Claim:
     tensors = [problem.weights[name] for name in learned]
-    evidence = identity_evidence(identity.difference(problem, tensors, formula), box, tensors, "h equals the formula")
+    evidence = identity_evidence(formula_gap(problem, formula), box, tensors, "h equals the formula")
     question = {"box": box_json(box), "learned": list(learned), "formula": formula_json(problem, formula)}
     return certify(problem, "identity", {**question, "verdict": "yes"}, evidence)
 
 
 def prove_forced(fit: Fit, box: Box, multipliers: Node) -> Claim:
-    rest = forced.remainder(fit, multipliers)
+    rest = remainder(fit, multipliers)
     found = identity_evidence(rest, box, fit.tensors, "h is that combination of the residuals on the data")
     evidence = {"multipliers": formula_json(fit.problem, multipliers), "identity": found}
     return certify(fit.problem, "forced", {"box": box_json(box), **fit.to_json(), "verdict": "yes"}, evidence)
 
 
 def prove_descent(fit: Fit, decay: Mapping[str, Fraction], quantities: Node, after: Node) -> Claim:
-    gap = descent.difference(fit, decay, quantities, after)
+    gap = descent_gap(fit, decay, quantities, after)
     evidence = identity_evidence(gap, no_input(fit.problem), fit.tensors, "a step gives those values")
     statement = {
         **fit.to_json(),

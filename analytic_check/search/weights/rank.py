@@ -11,8 +11,7 @@ from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.weights.formulas import identity_evidence
-from analytic_check.theories.weights.formulas import no_input
-from analytic_check.theories.weights.rank import Map, eliminated, read_map
+from analytic_check.theories.weights import Map, eliminated, no_input, read_map
 
 _BITS = (128, 512, 4096)
 
@@ -39,7 +38,7 @@ def prove_rank(problem: Problem, question: Json) -> Claim:
 
 def _pivots(function: Map, bits: int) -> tuple[list[list[int]], Node]:
     """Complete pivoting, for as long as some entry is certainly not zero."""
-    matrix, pivots = function.jacobian(), []
+    matrix, pivots = function.jacobian, []
     with AUTO.at(bits, smooth=True) as balls:
         values = run(matrix, balls, {})
         analytic = balls.finite(values).all() and balls.finite(run(function.source, balls, {})).all()

@@ -3,7 +3,7 @@
 The weights are the learned tensors laid end to end. Equation i k + j says that output j of k fits row i.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -18,7 +18,7 @@ from analytic_check.kernel import signs
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import Field, point_json
 from analytic_check.network import build
-from analytic_check.network.graph import Node, moving_nodes, walk
+from analytic_check.network.graph import Node, moving_nodes, walk, weights_of, without_values
 from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
@@ -183,6 +183,12 @@ def interpolant_of(problem: Problem, statement: Json, evidence: Json) -> Interpo
     """The enclosed interpolant of an accepted `interpolant` claim."""
     require(statement["verdict"] == "yes", "no interpolant has been certified")
     return Interpolant.read(Fit.read(problem, Field(statement, "statement")), Field(evidence, "evidence"))
+
+
+def with_symbols(root: Node, problem: Problem, learned: Collection[str]) -> Node:
+    """The root for all values of the learned tensors. The other tensors keep theirs."""
+    weights_of(problem.network, root)  # a namesake of a learned tensor would share its symbol, and not its value
+    return without_values(root, learned)
 
 
 def hull(*boxes: Sequence[Interval]) -> Box:

@@ -7,7 +7,7 @@ from analytic_check.wording.names import learned_words, names_words
 from analytic_check.wording.numerals import box_words, listed, lower, number, upper
 from analytic_check.wording.subject import data_words, the_constraint
 
-_LOSS = "half the sum of squared errors"
+LOSS = "half the sum of squared errors"
 _EARLIER = "the interpolant certified above"
 
 
@@ -52,6 +52,6 @@ def basin(problem: Problem, statement: Statement) -> str:
     outcome = "satisfies {} on" if statement["verdict"] == "learned" else "violates {} somewhere on"
     return (
         f"from every start within Euclidean distance {lower(statement['start'])} of {_EARLIER}, gradient descent with"
-        f" step {number(statement['step'])} on {_LOSS} stays within {upper(statement['radius'])} of it, and converges"
+        f" step {number(statement['step'])} on {LOSS} stays within {upper(statement['radius'])} of it, and converges"
         f" to an interpolant that {outcome.format(the_constraint(problem))} {box_words(statement['box'])}"
     )

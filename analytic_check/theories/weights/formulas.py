@@ -1,20 +1,18 @@
 """Formulas in a network's weights, as graphs: the residuals on data, their Jacobian, and a step of gradient descent."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
 
 from analytic_check import limits
 from analytic_check.errors import require
-from analytic_check.kernel import signs
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.graph_format import graph_json, read_function
 from analytic_check.network import build
 from analytic_check.network.calculus import derivative
 from analytic_check.network.graph import Node, check_size, walk
-from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point
 from analytic_check.theories.fitting.fit import Fit
@@ -44,13 +42,6 @@ def read_formula(problem: Problem, field: Field) -> Node:
 def no_input(problem: Problem) -> Box:
     """A box for identities that do not involve x."""
     return (Interval(Fraction(0), Fraction(0)),) * problem.inputs
-
-
-def require_total(root: Node, tensors: Collection[Node], what: str, smooth: bool = False) -> None:
-    """The root is defined, or analytic if `smooth`, for every input and all values of the tensors and symbols."""
-    free = (node for node in walk(root) if node in tensors or (node.op in ("input", "weight") and not node.args))
-    found = run(root, signs.Signs(smooth), {node: np.full(node.size, signs.ANY, dtype=np.uint8) for node in free})
-    require(not (found & signs.TROUBLE).any(), f"{what} may {'have a kink or ' * smooth}be undefined for some weights")
 
 
 def outputs_at(problem: Problem, points: Sequence[Point]) -> Node:

@@ -1,22 +1,24 @@
-"""The exact rank of a Jacobian in the learned weights, at the stored weights.
+"""The exact rank of a Jacobian in the learned weights, at the stored weights."""
 
-Each step of Gaussian elimination on a pivot that is not zero lowers the rank by one. Balls show that the pivots are
-not zero, and exact algebra shows that what remains is.
-"""
-
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.legacy import require_identity
+from analytic_check.backends.choice import Arithmetic
+from analytic_check.caching import cached_property
 from analytic_check.errors import require
+from analytic_check.kernel.claims import meaning_of
+from analytic_check.kernel.facts import Proposition, rule
 from analytic_check.kernel.fields import Field
+from analytic_check.kernel.propositions import Domain, Zero
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import trace
 from analytic_check.network.problem import Problem
+from analytic_check.numbers import Box
 from analytic_check.theories.fitting.fit import Fit
+from analytic_check.theories.weights import words
 from analytic_check.theories.weights.formulas import no_input, outputs_at, read_tensors, residuals, slopes, stepped
 
 
@@ -25,13 +27,14 @@ class Map:
     """A function of the weights, and what must be analytic for its graph to be that function."""
 
     value: Node
-    tensors: list[Node]
+    tensors: tuple[Node, ...]
     source: Node
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.value.size, sum(tensor.size for tensor in self.tensors)
 
+    @cached_property
     def jacobian(self) -> Node:
         rows, columns = self.shape
         return build.gather([slopes(self.value, self.tensors)], np.arange(rows * columns).reshape(columns, rows).T)
@@ -43,13 +46,13 @@ def read_map(problem: Problem, statement: Field) -> Map:
         points = [item.point(problem.inputs) for item in statement["inputs"].items()]
         require(points, "there are no inputs")
         outputs = outputs_at(problem, points)
-        return Map(outputs, read_tensors(problem, statement["learned"]), outputs)
+        return Map(outputs, tuple(read_tensors(problem, statement["learned"])), outputs)
     fit = Fit.read(problem, statement)
     require(fit.tensors, "no tensor is learned")
     value = source = residuals(fit)
     if of == "step":
         value = build.concat(stepped(fit, build.const(statement["step"].number()), {}).values())
-    return Map(value, fit.tensors, source)
+    return Map(value, tuple(fit.tensors), source)
 
 
 def eliminated(matrix: Node, shape: tuple[int, int], row: int, column: int) -> tuple[Node, Node]:
@@ -60,26 +63,47 @@ def eliminated(matrix: Node, shape: tuple[int, int], row: int, column: int) -> t
     return pivot, build.sub(matrix, build.matmul(scaled, build.gather([matrix], places[row]), (shape[0], 1, shape[1])))
 
 
-def check(problem: Problem, statement: Field, evidence: Field, context: Context) -> None:
-    function = read_map(problem, statement)
+@dataclass(frozen=True)
+class HasRank(Proposition):
+    """At the stored weights, and on the box, the map's source is analytic and its Jacobian has this rank."""
+
+    function: Map
+    box: Box
+    rank: int
+
+
+@meaning_of("rank", words.rank)
+def rank(problem: Problem, statement: Field) -> list[Proposition]:
+    function, box = read_map(problem, statement), no_input(problem)
     rows, columns = function.shape
     statement["rows"].integer(rows, rows)
     statement["columns"].integer(columns, columns)
-    rank = statement["rank"].integer(0, min(rows, columns))
-    statement["verdict"].text(("full" if rank == rows else "deficient",))
+    stated = statement["rank"].integer(0, min(rows, columns))
+    statement["verdict"].text(("full" if stated == rows else "deficient",))
+    fits = [Zero(function.value, Domain(box))] if statement["of"].text() == "fit" else []
+    return [HasRank(function, box, stated), *fits]
 
-    rest = jacobian = function.jacobian()
-    pivots = []
-    for entry in evidence["pivots"].items(rank):
-        row, column = entry.items(2)
-        pivot, rest = eliminated(rest, function.shape, row.integer(0, rows - 1), column.integer(0, columns - 1))
+
+def elimination(function: Map, places: Sequence[tuple[int, int]]) -> tuple[list[Node], Node]:
+    """The pivots at these places in turn, and what is left of the Jacobian."""
+    pivots, rest = [], function.jacobian
+    for row, column in places:
+        pivot, rest = eliminated(rest, function.shape, row, column)
         pivots.append(pivot)
-    with context.arithmetic.at(evidence["bits"].bits(function.source, jacobian, *pivots), smooth=True) as balls:
-        values = trace([function.source, jacobian, *pivots], balls, {})
-        analytic = all(balls.finite(values[node]).all() for node in (function.source, jacobian))
+    return pivots, rest
+
+
+@rule(HasRank)
+def by_elimination(
+    goal: HasRank, places: Sequence[tuple[int, int]], bits: int, arithmetic: Arithmetic
+) -> list[Proposition]:
+    """Each step of Gaussian elimination on a pivot that is not zero lowers the rank by one, and zero is left."""
+    function = goal.function
+    require(len(places) == goal.rank, "each unit of rank needs one pivot")
+    pivots, rest = elimination(function, places)
+    with arithmetic.at(bits, smooth=True) as balls:
+        values = trace([function.source, function.jacobian, *pivots], balls, {})
+        analytic = all(balls.finite(values[node]).all() for node in (function.source, function.jacobian))
         require(analytic, "the stored weights may put the network on a kink or a pole")
         require(all(balls.signs(values[pivot]).all() for pivot in pivots), "a pivot may be zero")
-    if rank < min(rows, columns):
-        require_identity(rest, no_input(problem), (), evidence["rest"], context)
-    if statement["of"].text() == "fit":
-        require_identity(function.value, no_input(problem), (), evidence["fit"], context)
+    return [Zero(rest, Domain(goal.box))] if goal.rank < min(function.shape) else []

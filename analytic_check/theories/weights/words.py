@@ -3,7 +3,7 @@
 from analytic_check.kernel.fields import Field
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
-from analytic_check.theories.fitting.words import _LOSS
+from analytic_check.theories.fitting.words import LOSS
 from analytic_check.theories.weights.formulas import STEP_SIZE, read_formula
 from analytic_check.wording import Statement
 from analytic_check.wording.names import for_values, name_words, names_words
@@ -18,7 +18,7 @@ def rank(problem: Problem, statement: Statement) -> str:
         opening, of = f"the stored weights fit the {data_words(problem, statement)} exactly, and there", "the errors"
     else:
         step, data = number(statement["step"]), data_words(problem, statement)
-        opening, of = "at the stored weights,", f"a gradient step of size {step} on {_LOSS} on the {data}"
+        opening, of = "at the stored weights,", f"a gradient step of size {step} on {LOSS} on the {data}"
     return (
         f"{opening} the {statement['rows']} by {statement['columns']} Jacobian in {names_words(statement['learned'])}"
         f" of {of} has rank {statement['rank']}, so its rows are {'in' * (statement['verdict'] == 'full')}dependent"
@@ -36,7 +36,7 @@ def descent(problem: Problem, statement: Statement) -> str:
     quantities, after = (read_formula(problem, Field(statement[key], key)) for key in ("quantities", "after"))
     decay = "".join(f" plus {number(rate)}*|{name_words(name)}|^2/2" for name, rate in statement["decay"].items())
     return (
-        f"{for_values(problem, statement['learned'])}, and for every step size eta, one gradient step on {_LOSS} on the"
+        f"{for_values(problem, statement['learned'])}, and for every step size eta, one gradient step on {LOSS} on the"
         f" {data_words(problem, statement)}{decay} takes {stated_formula(problem, quantities)} to"
         f" {stated_formula(problem, after)}, in terms of the weights before the step"
     )
