@@ -1,7 +1,9 @@
 """Training data, exactly: from a file as people save it, an array, an (X, Y) pair or a data frame."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
@@ -29,6 +31,19 @@ class Data:
     repeats: int  # how many rows were dropped
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some among a million new Fractions takes longer than making them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def read_data(source: Any, inputs: int, outputs: int) -> Data:
     """The rows of a table whose columns are the inputs and then the outputs."""
     if isinstance(source, str | os.PathLike):

@@ -1,3 +1,4 @@
+import gc
 from fractions import Fraction as F
 
 import numpy as np
@@ -239,3 +240,9 @@ def test_a_short_file_with_few_other_characters(read, text, encoding):
 
 def test_a_first_row_of_minus_signs_is_no_header(read):
     assert read("−1,−2\n3,4\n", 1, 1).rows == (1, 2)
+
+
+def test_the_garbage_collector_is_left_as_it_was(read):
+    with pytest.raises(InputError):
+        read("1,2")
+    assert gc.isenabled()
