@@ -14,7 +14,7 @@ from analytic_check.network.problem import Problem
 # the ones that are needed are loaded, so that a small command starts at once.
 THEORIES = {
     "taylor": "legacy",
-    "zeros": "legacy",
+    "zeros": "zeros",
     "analytic": "legacy",
     "sign": "legacy",
     "inductive_bias": "audit",

@@ -98,3 +98,16 @@ def __getattr__(name: str) -> Any:
 def checked(goal: Proposition, check: Callable[..., None], *arguments: Any) -> tuple[()]:
     check(*arguments)
     return ()
+
+
+def require_zeros(h: Node, on: Any, zeros: list, unresolved: list, evidence: Field, context: Context) -> None:
+    module = importlib.import_module("analytic_check.elaborate.zero_count")
+    module.has_zeros(module.HasZeros(h, on, tuple(zeros), tuple(unresolved)), evidence, context)
+
+
+def has_exact_coefficients(f: Node, pin: Any, near: Any, values: Any, bits: int, arithmetic: Arithmetic) -> bool:
+    module = importlib.import_module("analytic_check.elaborate.coefficients")
+    try:
+        return bool(module.exact_coefficients(module.HasCoefficients(f, *pin, near, tuple(values)), bits, arithmetic))
+    except NotProved:
+        return False

@@ -9,12 +9,12 @@ from analytic_check import limits
 from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.claims import certify
+from analytic_check.elaborate.legacy import has_exact_coefficients
 from analytic_check.errors import InputError, NotProved
 from analytic_check.network import build
 from analytic_check.network.problem import Problem
 from analytic_check.theories.taylor import discs, series
 from analytic_check.theories.taylor.line import is_narrow, read_line
-from analytic_check.theories.zeros.curve import has_exact_coefficients
 
 
 def refused(reason):

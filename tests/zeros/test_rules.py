@@ -1,204 +1,225 @@
-"""Each hypothesis of these rules is needed."""
+"""Each side condition and each premise of these rules is needed."""
 
 from fractions import Fraction
 
 import pytest
-from forging import assert_rejected, edited
-from shorthand import between, f, field
+from shorthand import between, f
 
-import analytic_check as ac
-from analytic_check import limits
-from analytic_check.backends.choice import Arithmetic
-from analytic_check.elaborate.claims import certify
-from analytic_check.elaborate.evidence import Context
-from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel.graph_format import graph_json
+from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.known_signs import KnownSigns
+from analytic_check.errors import NotProved
+from analytic_check.kernel import Analytic, Domain, Singular, Zero
 from analytic_check.network import build
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import Interval
-from analytic_check.theories.taylor import series
-from analytic_check.theories.zeros.curve import TaylorModels, coefficients
-from analytic_check.theories.zeros.zero_count import require_zeros
+from analytic_check.theories.taylor.exact import HasCoefficients
+from analytic_check.theories.zeros import cells, claim, counting, roots
+from analytic_check.theories.zeros.propositions import AtMost, Factored, HasZeros, Nonvanishing, Roots, Row, Signs
 
-X = build.inputs(1)
-
-
-ZERO = Fraction(0)
-ONE = Fraction(1)
+X, OTHER = build.inputs(1), f("x + 5")
+PAIR = build.concat([OTHER, X])
+ON, NEAR = between(-1, 1), between("-1/8", "1/8")
 
 
-BOX = (Interval(-ONE, ONE),)
-CONTEXT = Context()
+def signs(*pairs, of=X):
+    batch = Signs(of, tuple((Fraction(point), sign) for point, sign in pairs))
+    return [Row(batch, i) for i in range(len(pairs))]
 
 
-def refused(reason):
-    return pytest.raises(NotProved, match=reason)
+def ranges(kind, *triples, of=X):
+    return kind(of, tuple((between(lo, hi), k) for lo, hi, k in triples))
 
 
-PAIR = build.concat([X, X])
+def pieces(*triples, kind=Nonvanishing, of=X):
+    batch = ranges(kind, *triples, of=of)
+    return [Row(batch, i) for i in range(len(triples))]
 
 
-def other_refused(reason):
-    return pytest.raises((NotProved, InputError), match=reason)
+def root(near=NEAR, orders=((X, 1),)):
+    return Row(Roots(((near, orders),)), 0)
 
 
-def cell(to, order):
-    return {"to": to, "order": order, "degree": 4, "bits": 64} if order is not None else {"to": to, "order": None}
+def test_a_sign_is_given_only_where_it_is_certain():
+    fact = cells.by_evaluation(f("log(x)"), [Fraction(k, 2) for k in (-1, 1, 2, 3)], 64, AUTO)
+    assert [sign for _, sign in fact.conclusion.rows] == [0, -1, 0, 1]
 
 
-def count(h, zeros, cells, roots=(), unresolved=(), on=(-1, 1), **more):
-    evidence = {"analytic": {}, "witness": {"at": "7/8", "bits": 64}, "cells": cells, "roots": list(roots), **more}
-    require_zeros(h, between(*on), zeros, list(unresolved), field(evidence), CONTEXT)
+def test_a_cell_gets_the_first_order_that_has_a_sign():
+    fact = cells.by_taylor_models(f("x^2 - 4"), [between(3, 4), between(1, 3), between(-3, 3)], (0, 1), (4, 64), AUTO)
+    assert [order for _, order in fact.conclusion.rows] == [0, 1, None]
 
 
-def exact(function, equals, orders, near=("0", "0")):
-    return {
-        "function": graph_json(function),
-        "equals": graph_json(equals),
-        "orders": orders,
-        "near": list(near),
-        "bits": 64,
-    }
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda: cells.by_evaluation(PAIR, [Fraction(0)], 64, AUTO),
+        lambda: cells.by_taylor_models(PAIR, [ON], [0], (4, 53), AUTO),
+        lambda: cells.by_taylor_models(OTHER, [ON], [-1], (4, 64), AUTO),
+        lambda: cells.by_taylor_models(OTHER, [ON], [5], (4, 64), AUTO),
+        lambda: cells.by_signs(X, ON),
+        lambda: cells.by_signs(f("1 + relu(x)"), ON),
+        lambda: cells.by_signs(build.concat([f("exp(x)"), X]), ON),
+        lambda: counting.by_factors(X, ON, [(PAIR, 1)]),
+        lambda: counting.by_factors(PAIR, ON, [(X, 1)]),
+        lambda: counting.by_factors(X, ON, [(f("x^2"), Fraction(1, 2))]),
+    ],
+)
+def test_a_function_or_an_order_of_the_wrong_kind_is_refused(attempt):
+    with pytest.raises(NotProved):
+        attempt()
 
 
-CROSSING = {"crossing": 0, "bits": 64}
-ZERO = build.const(0)
-AT_ZERO = between("-1/8", "1/8")
+def test_gluing_rests_on_every_piece():
+    left, right = pieces((-1, 0, 1)), pieces((0, 1, 1))
+    fact = cells.by_gluing(X, [(ON, 1, left + right)])
+    assert fact.conclusion.rows == ((ON, 1),) and fact.premises == (left[0].batch, right[0].batch)
 
 
-def factors(*pairs):
-    return {"factors": [{"function": graph_json(g), "power": n} for g, n in pairs], "identity": {"cuts": []}}
+@pytest.mark.parametrize(
+    "cell, rows",
+    [
+        (ON, pieces((0, 1, 0))),
+        (ON, pieces((-1, 0, 0))),
+        (ON, pieces((-1, "-1/2", 0), ("1/2", 1, 0))),
+        (ON, pieces((-1, 1, 1))),
+        (ON, pieces((-1, 1, None))),
+        (ON, pieces((-1, 1, 0), of=OTHER)),
+        (ON, pieces((-1, 1, 0), kind=AtMost)),
+        (between(0, 0), []),
+    ],
+)
+def test_gluing_cannot_hide_a_zero(cell, rows):
+    with pytest.raises(NotProved):
+        cells.by_gluing(X, [(cell, 0, rows)])
 
 
-def test_an_unresolved_range_may_hold_any_number_of_zeros():
-    statement = {"at": ["0"], "direction": ["1"], "on": ["-1", "1"], "digits": 5, "verdict": "nonzero", "zeros": []}
-    statement["unresolved"] = [{"lo": "-1", "hi": "1", "at_most": None}]
-    evidence = {
-        "analytic": {},
-        "witness": {"at": "1", "bits": 64},
-        "cells": [[{"to": "1", "order": None}]],
-        "roots": [],
-    }
-    assert certify(Problem.of_function(X, 1), "zeros", statement, evidence).statement == statement
+@pytest.mark.parametrize("left, right, count", [(1, 1, 0), (-1, -1, 0), (-1, 1, 1), (0, 1, 1), (0, 0, 1)])
+def test_a_monotone_cell_is_empty_only_with_one_sign_at_both_ends(left, right, count):
+    monotone, ends = ranges(Nonvanishing, (-1, 1, 1)), signs((-1, left), (1, right))
+    fact = cells.by_rolle(monotone, [ends])
+    assert fact.conclusion.rows == ((ON, count),) and fact.premises == (monotone, ends[0].batch)
 
 
-def test_every_factor_is_one_function():
-    factors = [{"function": graph_json(g), "power": 1} for g in (X, build.concat([X, X]))]
-    with refused("one function"):
-        require_zeros(X, BOX[0], [], [], field({"factors": factors}), CONTEXT)
+@pytest.mark.parametrize(
+    "kind, order, ends",
+    [
+        (Nonvanishing, 2, signs((-1, 1), (1, 1))),
+        (Nonvanishing, 1, signs(("1/2", 1), (1, 1))),
+        (Nonvanishing, 1, signs((-1, -1), ("-1/2", -1))),
+        (Nonvanishing, 1, signs((-1, 1), (1, 1), of=OTHER)),
+        (AtMost, 1, signs((-1, 1), (1, 1))),
+    ],
+)
+def test_other_signs_do_not_empty_a_cell(kind, order, ends):
+    with pytest.raises(NotProved):
+        cells.by_rolle(ranges(kind, (-1, 1, order)), [ends])
 
 
-@pytest.mark.parametrize("bits", [2, 53])
-def test_a_low_precision_does_not_make_a_high_degree_cheap(bits):
-    valid = ac.zeros("2 + " + "sin(" * 30 + "x" + ")" * 30, (0, 1)).certificate
-    cells = [[{"to": "1", "order": 0, "degree": 900, "bits": bits}]]
-    assert_rejected(edited(valid, "claims.0.evidence.cells", cells), "work for these cells")
+def test_a_change_of_sign_rests_on_both_signs():
+    ends = signs((-1, -1)) + signs((1, 1))
+    fact = roots.by_change_of_sign(X, [ends])
+    assert fact.conclusion.rows == ((ON, ((X, 1),)),) and fact.premises == (ends[0].batch, ends[1].batch)
 
 
-def test_a_crossing_counts_only_for_a_cell_that_holds_its_whole_enclosure():
-    count(f("x"), [(AT_ZERO, 1)], [[cell("1", 1)]], [CROSSING])
-    with other_refused("not inside one cell"):
-        count(f("x"), [(AT_ZERO, 1)], [[cell("1/16", 1), cell("1", 0)]], [CROSSING])
+@pytest.mark.parametrize(
+    "ends", [signs((1, 1), (2, 1)), signs((1, 0), (2, 1)), signs((1, 1), (-1, -1)), signs((-6, -1), (-4, 1), of=OTHER)]
+)
+def test_there_is_no_root_without_a_change_of_sign(ends):
+    with pytest.raises(NotProved):
+        roots.by_change_of_sign(X, [ends])
 
 
-def test_each_cell_of_a_cover_earns_more_work(monkeypatch):
-    h, cells = f("x^2 - x + 1"), [cell(f"{k}/1000", 0) | {"degree": 0} for k in range(1, 1001)]
-    monkeypatch.setattr(limits, "SERIES_WORK", 800 * series.cost(h, 0, 64))
-    count(h, [], [cells], on=(0, 1))
-    monkeypatch.setattr(limits, "SERIES_WORK", 400 * series.cost(h, 0, 64))
-    with other_refused("work for these cells"):
-        count(h, [], [cells], on=(0, 1))
+def test_an_exact_point_must_exist_and_make_the_coefficients_zero():
+    g, sine, zero = f("sin(x)^2"), f("sin(x)"), build.const(0)
+    crossing = root(NEAR, ((sine, 1),))
+    assert roots.at_exact_point(sine, zero, NEAR, [(g, 2)], crossing).premises == (
+        HasCoefficients(g, sine, zero, NEAR, ((0, 0), (1, 0))),
+        Analytic(sine, Domain((NEAR,))),
+        crossing.batch,
+    )
+    for other in (None, root(ON, ((sine, 1),)), root(NEAR, ((X, 1),)), root(NEAR, ((sine, 0),))):
+        with pytest.raises(NotProved, match="exist"):
+            roots.at_exact_point(sine, zero, NEAR, [(g, 2)], other)
 
 
-def test_a_zero_at_the_end_of_an_enclosure_is_no_change_of_sign():
-    with other_refused("no change of sign"):
-        count(f("x"), [(between(0, "1/8"), 1)], [[cell("1", 1)]], [CROSSING])
+def test_factors_rest_on_an_identity_between_analytic_functions():
+    factors, domain = [(X, 2), (OTHER, -1), (OTHER, 0)], Domain((ON,))
+    fact, difference = counting.by_factors(X, ON, factors), build.sub(X, counting.product_of(factors))
+    assert fact.conclusion == Factored(X, ON, ((X, 2),))
+    assert fact.premises == (Analytic(difference, domain), Zero(difference, domain))
+    assert counting.as_one_factor(X, ON).premises == (Analytic(X, domain),)
 
 
-def test_a_zero_at_the_end_of_a_monotone_cell_cannot_be_left_out():
-    with other_refused("not accounted"):
-        count(f("x"), [], [[cell("1", 1)]], on=(0, 1))
+COUNT = {
+    "zeros": ((NEAR, 1),),
+    "unresolved": (),
+    "factors": ((X, 1),),
+    "witness": signs((1, 1))[0],
+    "cover": ranges(AtMost, (-1, 1, 1)),
+    "roots": [root()],
+}
 
 
-def test_one_zero_cannot_be_listed_twice_in_enclosures_that_touch():
-    with other_refused("overlap"):
-        count(
-            f("x^2"),
-            [(between("-1/8", 0), 1), (between(0, "1/8"), 1)],
-            [[cell("1", 2)]],
-            [exact(X, ZERO, [1])] * 2,
-        )
+def counted(zeros, unresolved, factors, witness, cover, roots):
+    return counting.by_counting(HasZeros(X, ON, zeros, unresolved), factors, witness, [cover], roots)
 
 
-def test_a_point_that_is_no_zero_cannot_be_listed_with_multiplicity_zero():
-    with other_refused("multiplicity"):
-        count(f("x + 2"), [(AT_ZERO, 0)], [[cell("1", 0)]], [exact(X, ZERO, [0])])
+def test_a_count_rests_on_factors_cells_a_witness_and_roots():
+    expected = Factored(X, ON, ((X, 1),)), COUNT["cover"], COUNT["witness"].batch, COUNT["roots"][0].batch
+    assert counted(**COUNT).premises == expected
 
 
-def test_an_unresolved_range_excuses_only_the_cells_inside_it():
-    cells = [[cell("-1/2", 0), cell("1/2", 1), cell("1", 0)]]
-    count(f("x"), [], cells, unresolved=[(between("-1/2", "1/2"), 1)])
-    count(f("x"), [], [[cell("1", None)]], unresolved=[(between(-1, 1), None)])
-    for unresolved in ([], [(between("-1/2", "1/4"), 1)], [(between("3/4", 1), 1)]):
-        with other_refused("not accounted"):
-            count(f("x"), [], cells, unresolved=unresolved)
+NONE = {"zeros": (), "roots": []}
+LIES = {
+    "an unknown sign": {"witness": signs((1, 0))[0]},
+    "a witness elsewhere": {"witness": signs((2, 1))[0]},
+    "a witness for another function": {"witness": signs((1, 1), of=OTHER)[0]},
+    "a root elsewhere": {"zeros": ((between("1/4", "1/2"), 1),)},
+    "a root of no factor": {"roots": [root(NEAR, ((X, 1), (OTHER, 1)))]},
+    "a root of no order": {
+        "zeros": ((NEAR, 0),),
+        "roots": [root(NEAR, ((X, 0),))],
+        "cover": ranges(AtMost, (-1, 1, 0)),
+    },
+    "another multiplicity": {"zeros": ((NEAR, 2),)},
+    "one root twice": {"zeros": ((NEAR, 1),) * 2, "roots": [root()] * 2, "cover": ranges(AtMost, (-1, 1, 2))},
+    "room for more": {"cover": ranges(AtMost, (-1, 1, 2))},
+    "a root across two cells": {"cover": ranges(AtMost, (-1, "-1/16", 1), ("-1/16", 1, 0))},
+    "cells of another function": {**NONE, "cover": ranges(AtMost, (-1, 1, 0), of=OTHER)},
+    "cells of another kind": {"cover": ranges(Nonvanishing, (-1, 1, 1))},
+    "a gap at the left": {**NONE, "cover": ranges(AtMost, ("1/2", 1, 0))},
+    "a gap at the right": {**NONE, "cover": ranges(AtMost, (-1, "-1/2", 0))},
+    "a gap inside": {**NONE, "cover": ranges(AtMost, (-1, "-1/2", 0), ("1/2", 1, 0))},
+    "a range too wide": {**NONE, "unresolved": ((between(-2, 1), 1),)},
+    "a range too narrow": {**NONE, "unresolved": ((between(-1, "-1/2"), 1),)},
+    "too few unresolved": {**NONE, "unresolved": ((ON, 0),)},
+    "a power left out": {**NONE, "unresolved": ((ON, 1),), "factors": ((X, 2),)},
+    "a bound on an unknown number": {**NONE, "unresolved": ((ON, 9),), "cover": ranges(AtMost, (-1, 1, None))},
+}
 
 
-def test_a_factor_is_one_function():
-    with other_refused("one function"):
-        count(f("x + 2"), [], [[cell("1", 0)]], **factors((build.add(PAIR, 2), 1)))
+@pytest.mark.parametrize("lie", LIES.values(), ids=LIES)
+def test_a_wrong_count_is_refused(lie):
+    with pytest.raises(NotProved):
+        counted(**COUNT | lie)
 
 
-def test_a_factor_cannot_hide_a_zero_by_cancelling_it():
-    with other_refused("analytic"):
-        count(f("x"), [], [], **factors((f("1/x"), -1)))
+@pytest.mark.parametrize(
+    "verdict, more, meaning",
+    [
+        ("zero", {}, (Analytic(X, Domain((ON,))), Zero(X, Domain((ON,))))),
+        ("nonzero", {}, (HasZeros(X, ON, ()),)),
+        ("not_analytic", {"singularity": NEAR.to_json()}, (Singular(X, (NEAR,)),)),
+    ],
+)
+def test_a_claim_means_all_that_it_says(verdict, more, meaning):
+    line = {"at": ["0"], "direction": ["1"], "on": ["-1", "1"], "digits": 5, "zeros": [], "unresolved": []}
+    assert claim.zeros(Problem.of_function(X, 1), {**line, "verdict": verdict, **more}).premises == meaning
 
 
-def test_factors_with_no_positive_power_need_no_cells():
-    count(f("exp(x)"), [], [], **factors((f("exp(-x)"), -1), (f("x"), 0)))
-
-
-@pytest.mark.parametrize("function, equals", [(PAIR, ZERO), (X, build.const([0, 0])), (PAIR, build.const([0, 0]))])
-def test_an_exact_point_is_one_equation(function, equals):
-    count(f("x^2"), [(AT_ZERO, 2)], [[cell("1", 2)]], [exact(X, ZERO, [2])])
-    with other_refused("one function and one constant"):
-        count(f("x^2"), [(AT_ZERO, 2)], [[cell("1", 2)]], [exact(function, equals, [2])])
-
-
-@pytest.mark.parametrize("function, near", [("1/x", ("-1/8", "1/8")), ("x^2 + 1 - cos(x)", ("0", "1/8"))])
-def test_an_exact_point_needs_a_change_of_sign_without_a_pole(function, near):
-    with other_refused("not shown to exist"):
-        count(f("x^2"), [(AT_ZERO, 2)], [[cell("1", 2)]], [exact(f(function), ZERO, [2], near)])
-
-
-def test_an_exact_point_lies_where_it_is_said_to():
-    with other_refused("not shown to exist"):
-        count(f("x^2"), [(between("1/2", "1/2"), 2)], [[cell("1", 2)]], [exact(X, ZERO, [2], ("1/2", "1/2"))])
-
-
-@pytest.mark.parametrize("arithmetic, bits", [("auto", 53), ("arb", 64), ("mpmath", 64)])
-def test_a_taylor_model_has_a_sign_only_if_the_derivative_has_it_on_the_whole_cell(arithmetic, bits):
-    cases = [
-        ("x", 0, [(-1, 3), (-3, 1), (1, 2), (-2, -1)], [0, 0, 1, -1]),
-        ("x^3 + 1/2", 0, [(-1, 1), (0, 1)], [0, 1]),
-        ("x^4 - 3*x", 1, [(-1, 1), (2, "9/4")], [0, 1]),
-        ("x^3 + 2*x^2", 2, [(-1, 1), (2, "9/4")], [0, 1]),
-        ("x + 0*log(x)", 1, [(-1, 1), (2, "9/4")], [0, 1]),
-        ("x + 5 + 0*relu(x)", 0, [(-1, 1), (1, 2)], [0, 1]),
+def test_a_sign_found_with_many_bits_does_not_excuse_evidence_with_few():
+    known, g, point = KnownSigns(), f("exp(x) - 1 - x"), [Fraction(1, 10**30)]
+    assert [known.signs(g, point, bits, retry) for bits, retry in ((512, False), (128, False), (128, True))] == [
+        [1],
+        [0],
+        [1],
     ]
-    with Arithmetic(arithmetic).at(bits, smooth=True) as balls:
-        for text, order, cells, signs in cases:
-            for degree in (order, 4):
-                models = TaylorModels(f(text), [between(*ends) for ends in cells], degree, balls)
-                assert models.signs(order).tolist() == signs
-        for slope, sign in (("3.1", 1), ("2.99", 0)):
-            models = TaylorModels(f(f"x^3 - 3*x^2 + {slope}*x"), [between("0.9", "1.1")], 4, balls)
-            assert models.signs(1).tolist() == [sign]
-        assert coefficients(f("2"), balls.points([[1], [2]]), 1, balls)[0].shape == (2, 1)
-        found = coefficients(f("x + log(-1)"), balls.points([[1], [2]]), 2, balls)
-        assert [balls.finite(c).tolist() for c in found] == [[[False], [False]]] * 3
-
-
-def test_a_cell_has_a_model_of_at_least_its_order():
-    with other_refused("too low a degree"):
-        count(f("exp(x)"), [], [[{"to": "1", "order": 0}]])

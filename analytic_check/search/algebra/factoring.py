@@ -11,14 +11,13 @@ from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.identity import BITS
 from analytic_check.elaborate.zero_test import trying
 from analytic_check.errors import NotProved
-from analytic_check.kernel import Poly
-from analytic_check.kernel.identities import around
+from analytic_check.kernel import Poly, identities
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Interval
 from analytic_check.search.algebra.cuts import cut_ladder
 from analytic_check.search.algebra.normal_form import NormalForm
 from analytic_check.search.points import generic_point
-from analytic_check.theories.zeros.zero_count import Factors
+from analytic_check.theories.zeros import Factors
 
 _MOST_TERMS, _MOST_DEGREE, _MOST_ATOMS = 600, 400, 40
 
@@ -40,7 +39,7 @@ def written_factors(h: Node) -> Factors:
 
 def algebraic_factors(h: Node, on: Interval) -> Factors | None:
     """Factors of the normal form. They may hold only near one point, so prove them before use."""
-    near = around(generic_point((on,), 0), (on,), 4 * BITS)
+    near = identities.around(generic_point((on,), 0), (on,), 4 * BITS)
     ladder = list(cut_ladder(h))
     for cuts in ladder[1:2] or ladder:
         for keep_waves in (False, True):

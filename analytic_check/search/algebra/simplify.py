@@ -8,8 +8,7 @@ from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.identity import BITS
 from analytic_check.errors import NotProved
-from analytic_check.kernel import Poly
-from analytic_check.kernel.identities import around
+from analytic_check.kernel import Poly, identities
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Box
@@ -35,7 +34,7 @@ def simplified(h: Node, box: Box, free: Collection[Node] = ()) -> Node | None:
 
 
 def _forms(h: Node, box: Box, symbols: frozenset[Node]) -> Iterator[tuple[Node, float]]:
-    near = box if symbols else around(generic_point(box, 0), box, 4 * BITS)
+    near = box if symbols else identities.around(generic_point(box, 0), box, 4 * BITS)
     for cuts in cut_ladder(h, symbols):
         for keep_waves in (False, True):
             forms = []

@@ -1,10 +1,11 @@
-"""All zeros of an analytic function that is not identically zero, as evidence for `kernel.zero_count`."""
+"""All zeros of an analytic function that is not identically zero, as evidence for `HasZeros`."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
 from analytic_check import budget
+from analytic_check.elaborate.known_signs import KnownSigns, WithSigns
 from analytic_check.errors import Disturbed, OutOfTime
 from analytic_check.kernel import Json, graph_json
 from analytic_check.network import build
@@ -17,7 +18,9 @@ from analytic_check.search.zeros import roots as rooting
 from analytic_check.search.zeros.probe import Probe
 from analytic_check.search.zeros.roots import RECOGNITION_BITS, Root
 from analytic_check.search.zeros.subdivision import Cell, Subdivision
-from analytic_check.theories.zeros.zero_count import Factors, Unresolved, Zero, product_of
+from analytic_check.theories.zeros import Factors, product_of
+
+Unresolved = tuple[Interval, int | None]
 
 _PATIENCE = 700  # cells to try before exact algebra is asked for a better form
 _MOST_CELLS = 10_000_000
@@ -26,7 +29,7 @@ _SEPARATION_DIGITS = 300
 
 @dataclass
 class Isolation:
-    zeros: list[Zero]
+    zeros: list[tuple[Interval, int]]
     unresolved: list[Unresolved]
     evidence: Json  # all but the witness
     reason: str
@@ -36,9 +39,9 @@ class Isolation:
 class Isolator:
     """`analytic` is the evidence that h is analytic on the range."""
 
-    def __init__(self, h: Node, on: Interval, digits: int, analytic: Json) -> None:
-        self.h, self.on, self.digits = h, on, digits
-        self._searches = [_Search(on, digits, [(h, 1)], {"analytic": analytic})]
+    def __init__(self, h: Node, on: Interval, digits: int, analytic: Json, known: KnownSigns) -> None:
+        self.h, self.on, self.digits, self.known = h, on, digits, known
+        self._searches = [_Search(on, digits, [(h, 1)], {"analytic": analytic}, known)]
         self._factorings = 0  # how many have been tried
 
     def resume(self) -> Isolation:
@@ -55,11 +58,11 @@ class Isolator:
     def _run(self) -> None:
         h, on, digits, searches = self.h, self.on, self.digits, self._searches
         if self._factorings == 0:
-            searches[0] = _factored(h, on, digits, written_factors(h)) or searches[0]
+            searches[0] = _factored(h, on, digits, written_factors(h), self.known) or searches[0]
             self._factorings = 1
         if self._factorings == 1:
             searches[0].run(_PATIENCE)
-            if searches[0].doubts() and (other := _factored(h, on, digits, algebraic_factors(h, on))):
+            if searches[0].doubts() and (other := _factored(h, on, digits, algebraic_factors(h, on), self.known)):
                 searches.insert(0, other)
             self._factorings = 2
         else:
@@ -69,7 +72,7 @@ class Isolator:
 
 
 def isolate(h: Node, on: Interval, digits: int, analytic: Json) -> Isolation:
-    return Isolator(h, on, digits, analytic).resume()
+    return Isolator(h, on, digits, analytic, KnownSigns()).resume()
 
 
 def _race(searches: list["_Search"]) -> None:
@@ -83,7 +86,7 @@ def _race(searches: list["_Search"]) -> None:
         effort *= 2
 
 
-def _factored(h: Node, on: Interval, digits: int, factors: Factors | None) -> "_Search | None":
+def _factored(h: Node, on: Interval, digits: int, factors: Factors | None, known: KnownSigns) -> "_Search | None":
     if not factors or factors == [(h, 1)]:
         return None
     difference, shared = build.sub(h, product_of(factors)), walk(h)
@@ -94,13 +97,13 @@ def _factored(h: Node, on: Interval, digits: int, factors: Factors | None) -> "_
     identity = find_identity(difference, (on,), analytic=True, first_cuts={f for f, _ in factors if f.op != "const"})
     written = [{"function": graph_json(f, shared), "power": n} for f, n in factors]
     evidence = {"factors": written, "analytic": analytic, "identity": identity}
-    return _Search(on, digits, factors, evidence) if identity else None
+    return _Search(on, digits, factors, evidence, known) if identity else None
 
 
 class _Search:
-    def __init__(self, on: Interval, digits: int, factors: Factors, evidence: Json) -> None:
+    def __init__(self, on: Interval, digits: int, factors: Factors, evidence: Json, known: KnownSigns) -> None:
         self.factors, self.digits, self.evidence = [(f, n) for f, n in factors if n > 0], digits, evidence
-        self.probes = {f: Probe(f) for f, _ in self.factors}
+        self.known, self.probes = known, {f: Probe(f, known) for f, _ in self.factors}
         self.parts = {f: Subdivision(probe, on, digits) for f, probe in self.probes.items()}
         self.roots: list[Root] = []
         self._fresh: list[Root] = []  # found, and perhaps not yet enclosed
@@ -153,8 +156,8 @@ class _Search:
             if not a.pin:
                 a.guess, _ = self.probes[next(iter(a.orders))].precise_zero(a.cell, a.guess, RECOGNITION_BITS, a.bits)
             orders = a.orders | b.orders
-            joint = (a.pin and rooting.exact_root(orders, cell, a.guess, [a.pin])) or rooting.exact_root(
-                orders, cell, a.guess
+            joint = (a.pin and rooting.exact_root(orders, cell, a.guess, self.known, [a.pin])) or rooting.exact_root(
+                orders, cell, a.guess, self.known
             )
             if joint:
                 rooting.enclose([joint], self.digits, self.probes)
@@ -183,7 +186,7 @@ class _Search:
         powers = [(root, sum(n * root.orders.get(f, 0) for f, n in self.factors)) for root in roots]
         evidence = {
             **self.evidence,
-            "cells": [_cells_json(cells[f]) for f, _ in self.factors],
+            "cells": WithSigns((_cells_json(cells[f]) for f, _ in self.factors), self.known),
             "roots": [self._root_json(root) for root in roots],
         }
         reason = "; ".join(dict.fromkeys(cell.doubt for cover in cells.values() for cell in cover if cell.doubt))

@@ -11,6 +11,7 @@ from analytic_check import limits
 from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO, FLOAT_BITS
 from analytic_check.backends.reals import Ball
+from analytic_check.elaborate.known_signs import KnownSigns
 from analytic_check.kernel import Json
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.interpreter import run
@@ -20,14 +21,13 @@ from analytic_check.numbers import Interval, size_in_bits, to_text
 from analytic_check.search.plain import Plain
 from analytic_check.theories.taylor import series
 from analytic_check.theories.taylor.jets import Jets
-from analytic_check.theories.zeros.curve import signs_at
 
 FIRST_CELLS = 64  # of a search in float64
 
 
 class Probe:
-    def __init__(self, f: Node) -> None:
-        self.f = f
+    def __init__(self, f: Node, known: KnownSigns) -> None:
+        self.f, self.known = f, known
         order = walk(f)
         # Batches in float64 pay off for dense layers. A formula is better served by Arb from the start.
         self.is_large = any(node.op == "matmul" for node in order) and products(order) > 150
@@ -41,7 +41,8 @@ class Probe:
             if all(sign for sign, _ in found):
                 break
             unknown = [i for i, (sign, _) in enumerate(found) if not sign and not self._is_lost(points[i])]
-            for i, sign in zip(unknown, signs_at(self.f, [points[i] for i in unknown], bits, AUTO, False), strict=True):
+            signs = self.known.signs(self.f, [points[i] for i in unknown], bits, retry=False)
+            for i, sign in zip(unknown, signs, strict=True):
                 found[i] = sign, bits
         self._lost.update(point for point, (sign, _) in zip(points, found, strict=True) if not sign)
         return found
@@ -139,15 +140,18 @@ def cuts(on: Interval, count: int, shift: Fraction | int) -> tuple[Fraction, ...
     return tuple(accumulate([step] * (count - 2), initial=on.lo + step * (1 + shift)))
 
 
-def nonzero_witness(f: Node, on: Interval, ladder: Sequence[int] = (FLOAT_BITS, 128, 512, 2048)) -> Json | None:
+def nonzero_witness(
+    f: Node, on: Interval, ladder: Sequence[int] = (FLOAT_BITS, 128, 512, 2048), known: KnownSigns | None = None
+) -> Json | None:
     """A point of the range at which f is certainly not zero."""
+    known = known or KnownSigns()
     usual = [*on, on.mid, on.lo + on.width * Fraction(3819, 10000)]
     for bits in ladder:
-        if bits == FLOAT_BITS and not Probe(f).is_large:
+        if bits == FLOAT_BITS and not Probe(f, known).is_large:
             continue
         # A larger batch costs little more, and the subdivision will ask for these signs.
         points = [*usual, *cuts(on, FIRST_CELLS, 0)] if bits == FLOAT_BITS else usual
-        for point, sign in zip(points, signs_at(f, points, bits, AUTO, retry=False), strict=True):
+        for point, sign in zip(points, known.signs(f, points, bits, retry=False), strict=True):
             if sign:
                 return {"at": to_text(point), "bits": bits}
     return None

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from analytic_check import budget, limits
-from analytic_check.backends.choice import AUTO, FLOAT_BITS
+from analytic_check.backends.choice import FLOAT_BITS
+from analytic_check.elaborate import zero_count
+from analytic_check.elaborate.known_signs import KnownSigns
 from analytic_check.errors import NotProved
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rational
@@ -15,7 +17,6 @@ from analytic_check.numbers import Interval
 from analytic_check.search.points import decimal_around
 from analytic_check.search.zeros.probe import Probe
 from analytic_check.search.zeros.recognise import Pin, pins
-from analytic_check.theories.zeros.curve import has_exact_coefficients, signs_at
 
 RECOGNITION_BITS = 1024
 _NEAR_DIGITS = 60
@@ -38,25 +39,19 @@ class Root:
         return self.pin is not None and self.pin[0] == T and rational(self.pin[1]) is not None
 
 
-def exact_root(orders: dict[Node, int], cell: Interval, guess: Fraction, candidates: Sequence[Pin] = ()) -> Root | None:
+def exact_root(
+    orders: dict[Node, int], cell: Interval, guess: Fraction, known: KnownSigns, candidates: Sequence[Pin] = ()
+) -> Root | None:
     """The root at a point near the guess, if one of its descriptions makes the coefficients exactly zero."""
     for pin in candidates or pins(list(orders), guess, RECOGNITION_BITS):
         root = Root(orders, cell, guess, RECOGNITION_BITS, pin)
         if root.is_rational:
             root.guess = Fraction(rational(pin[1]) or 0)
         near = Interval(root.guess, root.guess) if root.is_rational else decimal_around(guess, _NEAR_DIGITS)
-        if not cell.covers(near) or not (root.is_rational or _changes_sign(pin, near, root.bits)):
-            continue
         with suppress(NotProved):
-            zeros = {f: [(j, Fraction(0)) for j in range(k)] for f, k in orders.items()}
-            if all(has_exact_coefficients(f, pin, near, values, root.bits, AUTO) for f, values in zeros.items()):
+            if cell.covers(near) and zero_count.exact_root(*pin, near, list(orders.items()), root.bits, known):
                 return root
     return None
-
-
-def _changes_sign(pin: Pin, near: Interval, bits: int) -> bool:
-    left, right = signs_at(build.sub(*pin), near, bits, AUTO)
-    return left * right < 0
 
 
 def enclose(roots: Sequence[Root], digits: int, probes: dict[Node, Probe]) -> None:
@@ -89,14 +84,15 @@ def _narrow(root: Root, digits: int, probes: dict[Node, Probe]) -> None:
     if root.is_rational:
         root.enclosure, root.digits = Interval(root.guess, root.guess), 10 * limits.DIGITS
         return
-    probe = Probe(build.sub(*root.pin)) if root.pin else probes[next(iter(root.orders))]
+    probe = probes[next(iter(root.orders))]
+    probe = Probe(build.sub(*root.pin), probe.known) if root.pin else probe
     bracket = decimal_around(root.guess, _NEAR_DIGITS) if root.pin else root.cell
     if bracket.holds(Fraction(0)) and not probe.signs([Fraction(0)])[0][0]:
         enclosure = Interval(-(unit := Fraction(1, 10 ** (digits + 1))), unit)
     else:
         root.guess, bits = probe.precise_zero(bracket, root.guess, int(3.33 * digits) + 16, root.bits)
         root.bits, enclosure = max(root.bits, bits), decimal_around(root.guess, digits)
-    left, right = signs_at(probe.f, enclosure, root.bits, AUTO)
+    left, right = probe.known.signs(probe.f, enclosure, root.bits)
     if left * right < 0 and _strictly_inside(enclosure, root.cell):
         root.enclosure, root.digits = enclosure, digits
 

@@ -5,19 +5,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from operator import add, mul
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from analytic_check import budget
-from analytic_check.backends.choice import AUTO, FLOAT_BITS
+from analytic_check.backends.choice import FLOAT_BITS
 from analytic_check.network import build
 from analytic_check.network.lines import T
 from analytic_check.numbers import Interval, last_place, size_in_bits
 from analytic_check.search.zeros.probe import FIRST_CELLS, Probe, cuts
 from analytic_check.search.zeros.roots import RECOGNITION_BITS, Root, exact_root
-from analytic_check.theories.zeros.curve import TaylorModels, may_vanish_on, modelled
-from analytic_check.theories.zeros.zero_count import never_zero
+from analytic_check.theories.zeros import TaylorModels, never_zero
 
 _BATCH = 256
 _FLOAT_DEGREE = 3
@@ -88,13 +87,18 @@ class Subdivision:
             self.pending = [part for cell in self.pending for part in self._split(cell, FIRST_CELLS)]
 
     def _examine(self, cells: list[Cell], tier: Tier, outcome: "_Outcome") -> None:
-        with modelled(self.f, [cell.range for cell in cells], tier.degree, tier.bits, AUTO, (0, 1)) as (models, signs):
-            apart, monotone = signs[0] != 0, signs[1] != 0
-            only_remainder = ~apart & ~monotone
-            steps = _steps_to_zero(models) if tier.bits == FLOAT_BITS else np.zeros(len(cells))
+        steps, only_remainder = np.zeros(len(cells)), np.zeros(len(cells), bool)
+
+        def inspect(models: TaylorModels, shown: Any) -> None:
+            only_remainder[:] = [order is None for _, order in shown.rows]
+            if tier.bits == FLOAT_BITS:
+                steps[:] = _steps_to_zero(models)
             if only_remainder.sum() > 6:
                 polynomial = reduce(add, map(mul, models.centre, models.powers))
-                only_remainder &= models.balls.signs(polynomial)[:, 0] != 0
+                only_remainder[:] &= models.balls.signs(polynomial)[:, 0] != 0
+
+        orders = np.array(self.probe.known.examine(self.f, [cell.range for cell in cells], (0, 1), tier, inspect))
+        apart, monotone = orders == 0, orders == 1
         # Many cells that fail only by their remainder mean cancellation, which a higher degree cures sooner.
         cancels = only_remainder.sum() > max(len(cells) // 2, 100 if tier.bits == FLOAT_BITS else 6)
         sharper = tier.at_least(min(2 * tier.degree, _MOST_DEGREE), 16 * tier.degree if tier.degree > 6 else 0)
@@ -148,14 +152,14 @@ class Subdivision:
 
     def _carve_rational(self, cell: Cell, point: Fraction, outcome: "_Outcome") -> bool:
         order = self.probe.order_at(point, 2 * RECOGNITION_BITS)
-        root = order and exact_root({self.f: order}, cell.range, point, [(T, build.const(point))])
+        root = order and exact_root({self.f: order}, cell.range, point, self.probe.known, [(T, build.const(point))])
         return bool(order and root and self._carve(cell, point, order, root, outcome))
 
     def _carve_multiple(self, cell: Cell, outcome: "_Outcome") -> bool:
         if not (found := self.probe.multiple_zero(cell.range, RECOGNITION_BITS)):
             return False
         point, order = found
-        root = exact_root({self.f: order}, cell.range, point)
+        root = exact_root({self.f: order}, cell.range, point, self.probe.known)
         if not root and not self.probe.is_large and not self.probe.multiple_zero(cell.range, 4 * RECOGNITION_BITS):
             return False
         return self._carve(cell, root.guess if root else point, order, root, outcome)
@@ -168,7 +172,7 @@ class Subdivision:
             unit = last_place(radius, 2)
             lo, hi = (round((point + side * radius) / unit) * unit for side in (-1, 1))
             near = Interval(max(lo, cell.range.lo), min(hi, cell.range.hi))
-            if not may_vanish_on(self.f, order, [near], tier.degree, tier.bits, AUTO):
+            if all(self.probe.known.on(self.f, [near], order, tier)):
                 break
             radius /= 2 ** (1 + attempt // 4)
             tier = tier.at_least(bits=min(tier.bits + attempt * attempt, 4096) if attempt > 8 else 0)

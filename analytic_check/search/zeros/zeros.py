@@ -4,6 +4,7 @@ import time
 
 from analytic_check import budget, limits
 from analytic_check.elaborate.claims import certify
+from analytic_check.elaborate.known_signs import KnownSigns
 from analytic_check.errors import Disturbed, NotProved, OutOfTime
 from analytic_check.kernel import Json
 from analytic_check.numbers import Interval
@@ -23,7 +24,7 @@ def decide_zeros(line: Line, on: Interval, digits: int) -> Answer:
 
 
 def _decide(line: Line, on: Interval, digits: int) -> Answer:
-    h = line.h
+    h, known = line.h, KnownSigns()
 
     def answer(verdict: str, found: Json, evidence: Json, reason: str) -> Answer:
         question = {**line.to_json(), "on": on.to_pair(), "digits": digits}
@@ -37,16 +38,16 @@ def _decide(line: Line, on: Interval, digits: int) -> Answer:
         return answer("not_analytic", place, analytic.evidence, analytic.words.replace(" x = ", f" {line.variable} = "))
     if analytic is None:
         return Answer(None, "a denominator, kink or domain edge comes too near to be reached or ruled out")
-    witness = nonzero_witness(h, on, (53, 128, 512))
+    witness = nonzero_witness(h, on, (53, 128, 512), known)
     if not witness:
         with budget.searching(0.8):
             identity = find_identity(h, (on,), analytic=True)
         if identity:
             return answer("zero", {}, {"analytic": analytic, "identity": identity}, "exact algebra reduces it to 0")
-        witness = nonzero_witness(h, on, (2048, 8192, limits.BITS // 2))
+        witness = nonzero_witness(h, on, (2048, 8192, limits.BITS // 2), known)
     if not witness:
         return Answer(None, "no value can be told from zero, and exact algebra does not reduce it to 0")
-    isolator, best, checking = Isolator(h, on, digits, analytic), None, 0.0
+    isolator, best, checking = Isolator(h, on, digits, analytic, known), None, 0.0
     while True:
         with budget.within(budget.remaining() - checking):
             found = isolator.resume()

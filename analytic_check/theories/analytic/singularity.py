@@ -2,7 +2,7 @@
 
 from analytic_check import limits
 from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.legacy import vanishes
+from analytic_check.elaborate.legacy import require_zeros, vanishes
 from analytic_check.errors import require
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
@@ -12,7 +12,6 @@ from analytic_check.network.interpreter import run, trace
 from analytic_check.network.lines import along
 from analytic_check.network.transposes import used_elements
 from analytic_check.numbers import Box, Interval, Point
-from analytic_check.theories.zeros.zero_count import require_zeros
 
 
 def require_singular(h: Node, box: Box, evidence: Field, context: Context) -> None:

@@ -15,7 +15,7 @@ from analytic_check.backends.arrays import Enclosures
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.evidence import Context
 from analytic_check.elaborate.identity import BITS
-from analytic_check.elaborate.legacy import Test, require_cover, require_identity, require_regular
+from analytic_check.elaborate.legacy import Test, require_cover, require_identity, require_regular, require_zeros
 from analytic_check.elaborate.zero_test import Simplifier
 from analytic_check.errors import require
 from analytic_check.kernel import symbols_for
@@ -33,7 +33,6 @@ from analytic_check.theories.analytic.singularity import hull, inside, sign_at
 from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.relaxing import enclose
 from analytic_check.theories.inequalities.sign_test import SignTest
-from analytic_check.theories.zeros.zero_count import require_zeros
 
 Fact = tuple[Node, int, End, End]  # that element of that node lies between these ends, wherever it is defined
 

@@ -7,7 +7,7 @@ from analytic_check import limits
 from analytic_check.backends import reals
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.legacy import require_identity
+from analytic_check.elaborate.legacy import has_exact_coefficients, require_identity
 from analytic_check.errors import require
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.memory import remembering
@@ -20,7 +20,6 @@ from analytic_check.numbers import Interval
 from analytic_check.theories.analytic.singularity import require_singular
 from analytic_check.theories.taylor import discs, series
 from analytic_check.theories.taylor.line import is_narrow, read_line
-from analytic_check.theories.zeros.curve import has_exact_coefficients
 
 ORIGIN = Interval(Fraction(0), Fraction(0))
 MIRROR_DERIVATIVES = 3
