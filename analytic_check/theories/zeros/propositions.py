@@ -83,7 +83,7 @@ class Cited:
     def __init__(self) -> None:
         self.premises: dict[Proposition, None] = {}
 
-    def read(self, row: Row, kind: type, f: Node | None = None) -> Any:
+    def read(self, row: Row, kind: type[Any], f: Node | None = None) -> Any:
         batch, place = row
         require(type(batch) is kind and (f is None or batch.f == f), "a row says something else")
         self.premises[batch] = None
