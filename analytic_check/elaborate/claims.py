@@ -19,7 +19,7 @@ THEORIES = {
     "sign": "legacy",
     "inductive_bias": "audit",
     "satisfied": "audit",
-    "bound": "legacy",
+    "bound": "bounds",
     "volume": "legacy",
     "interpolant": "legacy",
     "learnability": "legacy",

@@ -71,7 +71,6 @@ _HOMES = {
     **{kind: f"fitting.{kind}" for kind in ("interpolant", "learnability", "basin")},
     **{kind: f"weights.{kind}" for kind in ("identity", "forced", "descent", "rank")},
     "sign": "inequalities.sign",
-    "bound": "bounds.claim",
 }
 
 

@@ -14,7 +14,7 @@ from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Point, last_place
 from analytic_check.search.plain import Plain, sample
 from analytic_check.search.points import clipped
-from analytic_check.theories.bounds.points import at_points
+from analytic_check.theories.bounds import at_points
 from analytic_check.theories.fitting.reverse import jacobian
 from analytic_check.theories.violation import forbidden_signs
 

@@ -21,7 +21,7 @@ from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point, brief, last_place
 from analytic_check.search import suspects
 from analytic_check.search.analytic.regular import find_regular, note_singular
-from analytic_check.search.needles import needle_points
+from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.plain import sample
 from analytic_check.search.points import generic_point, simplest
 from analytic_check.search.zeros.isolation import isolate
@@ -138,7 +138,7 @@ class _Hunt:
         for node in reversed(self.nodes) if len(self.box) > 1 else ():
             argument = node.args[0]
             signs = np.sign(sample(argument, build.const(start).attr.nearest[None])[0])
-            for points in needle_points(argument, [">=" if sign > 0 else "<=" for sign in signs], self.box):
+            for points in narrow_peaks(argument, [">=" if sign > 0 else "<=" for sign in signs], self.box):
                 there = sample(argument, build.const(points[0]).attr.nearest[None])[0]
                 for i in np.flatnonzero(there * signs < 0)[:_ELEMENTS_TRIED].tolist():
                     if found := self._between(node, i, points[0], start):

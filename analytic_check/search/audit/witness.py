@@ -17,7 +17,7 @@ from analytic_check.numbers import Box, Interval, Point, has_text
 from analytic_check.search import suspects
 from analytic_check.search.algebra.simplify import simplified
 from analytic_check.search.climb import worst_points
-from analytic_check.search.needles import needle_points
+from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.plain import sample
 from analytic_check.search.points import clipped, generic_point, simplest
 from analytic_check.theories.covers.rules import hazards
@@ -61,7 +61,7 @@ def needle_witness(problem: Problem, box: Box) -> Witness | None:
     form = problem.h
     with suppress(OutOfTime), budget.searching(0.2):
         form = simplified(form, box) or form
-    found = (first_violation(problem, points, (128, 1024)) for points in needle_points(form, problem.relations, box))
+    found = (first_violation(problem, points, (128, 1024)) for points in narrow_peaks(form, problem.relations, box))
     return next(filter(None, found), None)
 
 

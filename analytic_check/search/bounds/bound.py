@@ -8,9 +8,10 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import budget, limits
+from analytic_check.elaborate.bounds import scale_json
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel import Claim, Json, box_json, graph_json, point_json
+from analytic_check.kernel import Claim, Domain, Json, box_json, graph_json, point_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
@@ -21,20 +22,20 @@ from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.analytic.regularity import Singularity, regularity
 from analytic_check.search.audit.satisfied import decide_satisfied
 from analytic_check.search.audit.witness import first_violation
-from analytic_check.search.bounds.floor import Floor
+from analytic_check.search.bounds.lower_bound import LowerBound
 from analytic_check.search.bounds.frontier import Frontier
 from analytic_check.search.climb import Climber, worst_points
 from analytic_check.search.executors import Executor
 from analytic_check.search.inequalities.inequality import Search
-from analytic_check.search.needles import needle_points
+from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.points import clipped, simplest
-from analytic_check.theories.bounds.ceiling import Gauge, Violation
-from analytic_check.theories.bounds.claim import certify_surveyed, room_below, with_safe_roots
+from analytic_check.theories.bounds import Scale, Violation, with_safe_roots
+from analytic_check.theories.violation import Holds, by_room_below
 
 _FIRST_CELLS, _FIRST_ROUNDS = 600, 24  # a first try, before any algebra
 _TOUCH = Fraction(1, 10**4)
-_NEEDLE_RATIO = 10**6
-_UNDERFLOW = Fraction(1, 10**300)  # a floor under this is more likely the foot of a needle than a peak
+_PEAK_RATIO = 10**6
+_UNDERFLOW = Fraction(1, 10**300)  # a lower bound under this is more likely the foot of a narrow peak than its top
 _CHECKING_SECONDS = 5.0  # to state the bounds so far, when the search has used up the time
 
 
@@ -67,14 +68,14 @@ class _Attempt:
     evidence: Json
 
     def hi(self) -> Fraction | None:
-        return self.frontier.bound(self.frontier.best_ceiling())
+        return self.frontier.bound(self.frontier.best_bound())
 
 
 class BoundSearch:
     def __init__(self, problem: Problem, box: Box, gap: Fraction, tol: Fraction | None, executor: Executor) -> None:
         self.problem, self.box, self.gap, self.tol, self.executor = problem, box, gap, tol, executor
         self.digits = max(6, len(str(min(math.ceil(1 / gap), 10 ** (limits.DIGITS - 4)))) + 3) if gap else 15
-        self.floor = Floor(problem, box, self.digits, tol)
+        self.lower = LowerBound(problem, box, self.digits, tol)
         self.attempts: list[_Attempt] = []
         self.satisfied: Claim | None = None
         self.singularity: Singularity | None = None
@@ -114,10 +115,10 @@ class BoundSearch:
             return
         h = self.problem.h
         if not self.attempts:
-            self.floor.offer(worst_points(self.problem, self.box, 1))
-            if 0 < self.floor.lo < _UNDERFLOW:
-                self._hunt_needle(h)
-            self._begun(Violation(h, self.problem.relations), {})
+            self.lower.offer(worst_points(self.problem, self.box, 1))
+            if 0 < self.lower.lo < _UNDERFLOW:
+                self._search_beam(h)
+            self._begun(h, {})
         attempt = self.attempts[0]
         if self._refine(attempt, briefly=True):
             return
@@ -126,8 +127,8 @@ class BoundSearch:
             self._approach(defined)
             return
         if defined is not None and with_safe_roots(h) != h:
-            attempt = self._begun(Violation(with_safe_roots(h), self.problem.relations), {"defined": defined})
-        if not self.floor.lo and self._is_satisfied():
+            attempt = self._begun(with_safe_roots(h), {"defined": defined})
+        if not self.lower.lo and self._is_satisfied():
             return
         if self._is_touched():
             return
@@ -135,20 +136,20 @@ class BoundSearch:
         if hi is None or hi > 30 * self._target():
             with suppress(OutOfTime, NotProved), budget.searching(0.2):
                 attempt = self._simpler(attempt, defined) or attempt
-        if self._may_hide_a_needle(attempt):
-            self._hunt_needle(attempt.frontier.violation.function)
+        if self._may_hide_a_peak(attempt):
+            self._search_beam(attempt.frontier.violation.function)
         self._last = attempt
         self._refine(attempt)
 
-    def _hunt_needle(self, form: Node) -> None:
+    def _search_beam(self, form: Node) -> None:
         with suppress(OutOfTime), budget.searching(0.4):
-            for points in needle_points(form, self.problem.relations, self.box):
-                self.floor.offer(points, promising=True)
+            for points in narrow_peaks(form, self.problem.relations, self.box):
+                self.lower.offer(points, promising=True)
 
-    def _may_hide_a_needle(self, attempt: _Attempt) -> bool:
-        """With a floor so far under the ceilings, branch and bound would refine every cell in search of the peak."""
+    def _may_hide_a_peak(self, attempt: _Attempt) -> bool:
+        """With the bounds so far apart, branch and bound would refine every cell in search of the peak."""
         hi = attempt.hi()
-        return not self._is_exceeded() and self._target() * _NEEDLE_RATIO < (1 if hi is None or hi > 1 else hi)
+        return not self._is_exceeded() and self._target() * _PEAK_RATIO < (1 if hi is None or hi > 1 else hi)
 
     def _definedness(self) -> Json | Singularity | None:
         with suppress(OutOfTime), budget.searching(0.5):
@@ -161,23 +162,24 @@ class BoundSearch:
             if claim and claim.statement["verdict"] == "yes":
                 self.satisfied = claim
             elif claim and claim.statement["witness"]["h"] is not None:
-                self.floor.offer([tuple(map(from_text, claim.statement["witness"]["x"]))], promising=True)
+                self.lower.offer([tuple(map(from_text, claim.statement["witness"]["x"]))], promising=True)
         return self.satisfied is not None
 
     def _is_touched(self) -> bool:
         """No cover settles a maximum that equals the target, unless its arithmetic is exact. The inequality may."""
         target = self._target()
-        if (self.tol is None and self.gap) or not target * (1 - _TOUCH) < self.floor.lo <= target:
+        if (self.tol is None and self.gap) or not target * (1 - _TOUCH) < self.lower.lo <= target:
             return False
         if self.problem.h.size > limits.SIGNED_RESIDUALS:
             return False
         with suppress(OutOfTime, NotProved), budget.searching(0.5):
             defined, search = find_regular(self.problem.h, self.box, False), Search()
             if defined is not None:
-                if holds := search.prove(room_below(self.problem, target), self.box):
+                (room,) = by_room_below(Holds(self.problem.h, Domain(self.box), self.problem.relations, target)).premises
+                if holds := search.prove(room.f, self.box):
                     self.touch = {"defined": defined, "holds": holds}
                     return True
-                self.floor.offer(search.suspects[-8:], promising=True)
+                self.lower.offer(search.suspects[-8:], promising=True)
         return False
 
     def _approach(self, singularity: Singularity) -> None:
@@ -186,7 +188,7 @@ class BoundSearch:
         centre = singularity.point
         for digits in (6, 12, 100) if self.tol is not None else (6,):
             steps = [[sign * side.width / 10**digits for side in self.box] for sign in (1, -1)]
-            self.floor.offer([clipped(tuple(map(Fraction.__add__, centre, step)), self.box) for step in steps])
+            self.lower.offer([clipped(tuple(map(Fraction.__add__, centre, step)), self.box) for step in steps])
             if self._is_exceeded():
                 return
 
@@ -196,10 +198,10 @@ class BoundSearch:
         form = simplified(h, self.box)
         if form is None or form == h:
             return None
-        if first_violation(Problem.of_function(build.sub(h, form), len(self.box)), [self.floor.x], (128,)):
+        if first_violation(Problem.of_function(build.sub(h, form), len(self.box)), [self.lower.x], (128,)):
             return None  # it holds only on the other side of a kink
-        trial, known = Frontier(Violation(form, relations, self._gauge(Fraction(0))), self.box), attempt.hi()
-        self.floor.offer(Climber(form, relations, self.box).peaks(1), promising=True)
+        trial, known = self._frontier(form), attempt.hi()
+        self.lower.offer(Climber(form, relations, self.box).peaks(1), promising=True)
         candidate = _Attempt(trial, {})
         self._refine(candidate, briefly=True)
         hi = candidate.hi()
@@ -212,71 +214,75 @@ class BoundSearch:
         self.attempts.append(candidate)
         return candidate
 
-    def _begun(self, violation: Violation, evidence: Json) -> _Attempt:
-        self.attempts.append(_Attempt(Frontier(replace(violation, gauge=self._gauge(Fraction(0))), self.box), evidence))
+    def _begun(self, form: Node, evidence: Json) -> _Attempt:
+        self.attempts.append(_Attempt(self._frontier(form), evidence))
         return self.attempts[-1]
+
+    def _frontier(self, form: Node, scale: Scale | None = None) -> Frontier:
+        violation = Violation(form, self.problem.relations, scale or self._scale(Fraction(0)))
+        return Frontier(violation, self.box, self.executor)
 
     def _target(self) -> Fraction:
         """An upper bound that would end the search."""
-        return self.tol if self.tol is not None else round_down((1 + self.gap) * self.floor.lo, self.digits + 1)
+        return self.tol if self.tol is not None else round_down((1 + self.gap) * self.lower.lo, self.digits + 1)
 
     def _is_exceeded(self) -> bool:
-        return self.tol is not None and self.floor.lo > self.tol
+        return self.tol is not None and self.lower.lo > self.tol
 
-    def _gauge(self, base: Fraction) -> Gauge:
+    def _scale(self, base: Fraction) -> Scale:
         size = self._target() - base
         twos = size.numerator.bit_length() - size.denominator.bit_length()
-        return Gauge(base, twos if size and abs(twos) > 600 else 0)
+        return Scale(base, twos if size and abs(twos) > 600 else 0)
 
     def _refine(self, attempt: _Attempt, briefly: bool = False) -> bool:
         """Whether the question has been answered."""
         while not self._is_exceeded():
             budget.tick()
             frontier, target = attempt.frontier, self._target()
-            gauge, top = frontier.violation.gauge, frontier.top()
-            if top <= gauge.reading(target):
+            scale, top = frontier.violation.scale, frontier.top()
+            if top <= scale.reading(target):
                 return True
             if briefly and (frontier.effort > _FIRST_CELLS or frontier.rounds >= (_FIRST_ROUNDS if target else 1)):
                 return False
             hi = frontier.bound(top)
             if self._is_at_last_digit(hi):
                 return False
-            budget.progress(_progress(self.floor.lo, hi, frontier.tree.size))
-            if (better := self._better_gauge(gauge, hi)) != gauge:
+            budget.progress(_progress(self.lower.lo, hi, frontier.tree.size))
+            if (better := self._better_scale(scale, hi)) != scale:
                 if any(attempt is other for other in self.attempts):
                     self.attempts.append(replace(attempt))
-                attempt.frontier = Frontier(replace(frontier.violation, gauge=better), self.box)
+                attempt.frontier = self._frontier(frontier.violation.function, better)
                 continue
-            points = frontier.advance(gauge.reading(target), gauge.reading(self.floor.lo), self.executor)
+            points = frontier.towards(scale.reading(target), scale.reading(self.lower.lo))
             if points is None:
                 return False
             for point in points:
-                self.floor.offer(self._near(point, frontier), promising=True)
+                self.lower.offer(self._near(point, frontier), promising=True)
         return True
 
     def _is_at_last_digit(self, hi: Fraction | None) -> bool:
         """A gap of 0 is out of reach for a maximum with no short exact value, and refining would change no digit."""
-        closest = self.floor.lo * (1 + Fraction(1, 10 ** (self.digits - 2)))
+        closest = self.lower.lo * (1 + Fraction(1, 10 ** (self.digits - 2)))
         return self.tol is None and not self.gap and hi is not None and hi <= closest
 
-    def _better_gauge(self, gauge: Gauge, hi: Fraction | None) -> Gauge:
+    def _better_scale(self, scale: Scale, hi: Fraction | None) -> Scale:
         """Another one if the target has left float64's range, or the bounds are closer than float64 resolves."""
-        lo, target = self.floor.lo, self._target()
-        if hi is not None and target > lo and (max(hi, target) - lo) * 10**11 < abs(target - gauge.base):
-            return self._gauge(lo)
-        return gauge if target == gauge.base or 1e-250 < abs(gauge.reading(target)) < 1e250 else self._gauge(gauge.base)
+        lo, target = self.lower.lo, self._target()
+        if hi is not None and target > lo and (max(hi, target) - lo) * 10**11 < abs(target - scale.base):
+            return self._scale(lo)
+        return scale if target == scale.base or 1e-250 < abs(scale.reading(target)) < 1e250 else self._scale(scale.base)
 
     def _near(self, centre: Point, frontier: Frontier) -> list[Point]:
-        """A cell's centre that beats the floor, the summit above it, and a short point close by."""
-        shares = [(x - side.lo) / side.width if side.width else 0 for x, side in zip(centre, self.box, strict=True)]
+        """A cell's centre that beats the lower bound, the summit above it, and a short point close by."""
+        coordinates = [(x - side.lo) / side.width if side.width else 0 for x, side in zip(centre, self.box, strict=True)]
         climber = Climber(frontier.violation.function, self.problem.relations, self.box)
-        reaches = [side.width / share.denominator for side, share in zip(self.box, shares, strict=True)]
+        reaches = [side.width / part.denominator for side, part in zip(self.box, coordinates, strict=True)]
         short = tuple(simplest(Interval(x - reach, x + reach)) for x, reach in zip(centre, reaches, strict=True))
-        return [*climber.exact(climber.ascend(np.array([shares], float))), clipped(short, self.box), centre]
+        return [*climber.exact(climber.ascend(np.array([coordinates], float))), clipped(short, self.box), centre]
 
     def bounds(self, stop: OutOfTime | None) -> Bounds:
         reason = str(stop or "")
-        lo, cells = self.floor.lo, sum(attempt.frontier.tree.size for attempt in self.attempts)
+        lo, cells = self.lower.lo, sum(attempt.frontier.tree.size for attempt in self.attempts)
         found = [
             (hi, attempt)
             for attempt in self.attempts
@@ -293,9 +299,9 @@ class BoundSearch:
             if hi is None
             else self._stated(hi)
         )
-        answer = {"lo": to_text(lo), "hi": None if hi is None else to_text(hi), "x": point_json(self.floor.x)}
+        answer = {"lo": to_text(lo), "hi": None if hi is None else to_text(hi), "x": point_json(self.lower.x)}
         statement: Json = {"box": box_json(self.box), "max_violation": answer}
-        evidence: Json = self.touch | ({"bits": self.floor.bits} if lo else {})
+        evidence: Json = self.touch | ({"bits": self.lower.bits} if lo else {})
         if self.singularity:
             evidence["singularity"] = self.singularity.evidence
             statement["singularity"] = "undefined" if "at" in self.singularity.evidence else "not_analytic"
@@ -306,12 +312,9 @@ class BoundSearch:
             statement |= {"tol": to_text(self.tol), "within_tol": within}
 
         earlier = (self.satisfied,) if self.satisfied else ()
-        if best is None:
-            claim = certify(self.problem, "bound", statement, evidence, earlier)
-        else:
-            gauge = best.frontier.violation.gauge
-            evidence |= {**best.evidence, **({"gauge": gauge.to_json()} if gauge != Gauge() else {}), "cover": None}
-            claim = certify_surveyed(self.problem, statement, evidence, best.frontier.survey)
+        if best and hi is not None:
+            evidence |= {**best.evidence, **scale_json(best.frontier.violation.scale), "cover": best.frontier.cover(hi)}
+        claim = certify(self.problem, "bound", statement, evidence, earlier)
         if self.singularity:
             reason = f"h has {self.singularity.words}"
         elif "gap" in statement or "tol" in statement:

@@ -4,19 +4,19 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.covers import cover_json
 from analytic_check.elaborate.legacy import Test
 from analytic_check.kernel import Json
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Box
 from analytic_check.search.covers.branching import best_axes
-from analytic_check.search.covers.tree import Tree, grown
-from analytic_check.theories.covers.cells import PRECISIONS, Cells
-from analytic_check.theories.covers.relaxing import relaxations
+from analytic_check.search.covers.subdivision import Subdivision
+from analytic_check.theories.covers import PRECISIONS, Cells, relaxations
 
 Chooser = Callable[[Cells], np.ndarray]
 
+_PASSED = -1  # as a priority. That of a cell that fails is its number of halvings.
 _SMALL = 16  # after so many halvings of one side, rounding may be what fails a cell
 
 
@@ -35,48 +35,61 @@ def find_cover(
     A cell whose centre fails goes on at a higher precision, and ends the search if there is none left.
     `on_failure` gets the cell at which the search gave up.
     """
-    tree, passed, precisions = Tree(box), np.zeros(1, bool), np.zeros(1, np.uint8)
-    sides = sum(side.lo < side.hi for side in box)
-    levels = sum(bits <= most_bits for bits in PRECISIONS)
-    # Depth first, so that memory stays small and a false claim is met early.
-    stack = [(np.zeros(1, np.int64), Cells.whole(box), 0)]
-    while stack:
-        budget.tick()
-        nodes, cells, level = stack.pop()
-        passed[nodes], precisions[nodes] = _passes(test, cells, level, smooth), level
-        nodes, cells = nodes[~passed[nodes]], cells[~passed[nodes]]
-        if not len(nodes):
-            continue
-        halvings = int(cells.shares().max())
-        too_deep = halvings >= limits.COVER_DEPTH or cells.depth.max() >= most_halvings
-        if too_deep or tree.size + 2 * len(nodes) > min(most_cells, limits.CELLS):
-            on_failure(cells[:1])
+    search = _DepthFirst(box, test, smooth, choose, most_cells, most_bits, most_halvings)
+    search.run()
+    if len(search.open):
+        on_failure(search.stuck)
+        return None
+    return cover_json(search.tree.codes(search.priorities == _PASSED, search.precisions), box)
+
+
+class _DepthFirst(Subdivision):
+    """The newest cells that fail come first, so that few are open and a false claim is met early."""
+
+    def __init__(
+        self, box: Box, test: Test, smooth: bool, choose: Chooser, most_cells: int, most_bits: int, most_halvings: int
+    ) -> None:
+        super().__init__(Cells.whole(box))
+        self._test, self._smooth, self._choose_axes = test, smooth, choose
+        self._most_cells, self._most_halvings = most_cells, most_halvings
+        self._levels = sum(bits <= most_bits for bits in PRECISIONS)
+        self.stuck = self.tree.roots
+
+    def _passes(self, cells: Cells, precision: int) -> np.ndarray:
+        with AUTO.at(PRECISIONS[precision], self._smooth) as enclosures:
+            return self._test(enclosures, cells)
+
+    def measure(self, nodes: np.ndarray, cells: Cells, precision: int) -> tuple[np.ndarray, np.ndarray]:
+        return np.where(self._passes(cells, precision), _PASSED, cells.halvings()), self.axes[nodes]
+
+    def choose(self) -> np.ndarray:
+        self.open = self.open[self.priorities[self.open] != _PASSED]
+        if not len(self.open):
+            return self.open
+        depths, precisions = self.priorities[self.open], self.precisions[self.open]
+        alike = np.flatnonzero((depths == depths[-1]) & (precisions == precisions[-1]))
+        return alike[-(16 if precisions[-1] else 128) :]
+
+    def precisions_for(self, nodes: np.ndarray, cells: Cells) -> np.ndarray | None:
+        precisions, self.stuck = self.precisions[nodes], cells[:1]
+        level, halvings, depth = int(precisions[0]), self.priorities[nodes[0]], cells.depth.max()
+        if depth >= self._most_halvings or self.tree.size + 2 * len(nodes) > self._most_cells:
             return None
-        if not sides or halvings % (2 * sides) == 0:
-            if level + 1 < levels and cells.depth.max() >= _SMALL and _passes(test, cells[:2], level + 1, smooth).any():
-                stack.append((nodes, cells, level + 1))
-                continue
-            noisy = ~_passes(test, cells.centres(), level, smooth) | (not sides)
-            if noisy.any():
-                witness = cells[noisy][:1].centres()
-                enough = next((k for k in range(level + 1, levels) if _passes(test, witness, k, smooth).all()), None)
-                if enough is None:
-                    on_failure(cells[noisy][:1])
-                    return None
-                stack.append((nodes[noisy], cells[noisy], enough))
-                nodes, cells = nodes[~noisy], cells[~noisy]
-        if len(nodes):
-            axes = choose(cells)
-            halves, parts = tree.split(nodes, axes), cells.halves(axes)
-            passed, precisions = grown(passed, tree.size), grown(precisions, tree.size)
-            size = 256 if level == 0 else 32
-            stack += [(halves[i : i + size], parts[i : i + size], level) for i in range(0, len(halves), size)]
-    return tree.to_json(passed, precisions)
+        if self.sides and halvings % (2 * self.sides):
+            return precisions
+        if level + 1 < self._levels and depth >= _SMALL and self._passes(cells[:2], level + 1).any():
+            return precisions + 1
+        if (noisy := ~self._passes(cells.centres(), level) | (not self.sides)).any():
+            self.stuck = cells[noisy][:1]
+            enough = (k for k in range(level + 1, self._levels) if self._passes(self.stuck.centres(), k).all())
+            if (higher := next(enough, None)) is None:
+                return None
+            precisions[noisy] = higher
+        return precisions
 
-
-def _passes(test: Test, cells: Cells, level: int, smooth: bool) -> np.ndarray:
-    with AUTO.at(PRECISIONS[level], smooth) as enclosures:
-        return test(enclosures, cells)
+    def halve(self, nodes: np.ndarray, cells: Cells) -> None:
+        """Choosing an axis costs a relaxation, so it is left until a cell has failed."""
+        self.split(nodes, cells, self._choose_axes(cells))
 
 
 def by_blame(root: Node, smooth: bool = False) -> Chooser:

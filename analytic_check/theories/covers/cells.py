@@ -49,14 +49,32 @@ class Cells:
     def __getitem__(self, rows: np.ndarray | slice) -> "Cells":
         return replace(self, index=self.index[rows], depth=self.depth[rows])
 
+    def copy(self) -> "Cells":
+        """The whole cells, in arrays that nobody else holds."""
+        index, depth = self.index.astype(self._integers()), self.depth.astype(np.int64)
+        require(index.shape == depth.shape == (len(index), len(self.box)), "a cell has one side for each axis")
+        require(((depth >= 0) & (index >> depth == 0)).all(), "there is no such cell")
+        return Cells(self.box, index, depth)
+
+    def names(self) -> np.ndarray:
+        """A string for each cell, which no other cell of the box has: 2^depth + index on each axis, low bytes first.
+
+        numpy pads a string with zero bytes, so a cell's name does not depend on the cells beside it.
+        """
+        numbers = self.index + (1 << self.depth.astype(self._integers()))
+        digits = np.hstack([(numbers >> shift & 255).astype(np.uint8) for shift in range(0, self.depth.max() + 1, 8)])
+        return np.frombuffer(digits.tobytes(), f"S{digits.shape[1]}")
+
+    def _integers(self) -> type:
+        return object if self.depth.max(initial=0) >= FLOAT_DEPTH else np.int64
+
     def centres(self) -> "Cells":
         return replace(self, shrunk=True)
 
     def halves(self, axes: np.ndarray) -> "Cells":
         """The lower and then the upper half of each cell."""
         require(((axes >= 0) & (axes < len(self.box))).all(), "a cover halves a cell along no axis")
-        index = self.index.astype(object) if self.depth.max(initial=0) >= FLOAT_DEPTH else self.index
-        index, depth = np.repeat(index, 2, axis=0), np.repeat(self.depth, 2, axis=0)
+        index, depth = np.repeat(self.index.astype(self._integers()), 2, axis=0), np.repeat(self.depth, 2, axis=0)
         place = np.arange(len(index)), np.repeat(axes, 2)
         index[place] = 2 * index[place] + (place[0] % 2).astype(index.dtype)
         depth[place] += 1
@@ -66,9 +84,11 @@ class Cells:
         """For each cell, the side that has been halved least, among those that are not single points."""
         return np.where([side.lo < side.hi for side in self.box], self.depth, limits.COVER_DEPTH + 9).argmin(axis=1)
 
-    def shares(self) -> np.ndarray:
+    def halvings(self) -> np.ndarray:
         """Each cell is 2 to minus this power of the box's volume."""
         return self.depth.sum(axis=1)
+
+    shares = halvings
 
     def boxes(self) -> list[Box]:
         def piece(side: Interval, index: int, depth: int) -> Interval:
@@ -126,7 +146,7 @@ def leaves(roots: Cells, codes: np.ndarray) -> Iterator[tuple[int, Cells]]:
                 budget.progress(f"checked {seen:,} of {len(codes):,} cells")
         halves = cells[inner].halves(codes[nodes[inner]].astype(np.int64) - len(PRECISIONS))
         require(
-            (halves.shares() <= limits.COVER_DEPTH).all(),
+            (halves.halvings() <= limits.COVER_DEPTH).all(),
             f"a cover is limited to {limits.COVER_DEPTH:,} bisections in a row",
         )
         below = (lower_halves[nodes[inner], None] + [0, 1]).ravel()

@@ -41,8 +41,13 @@ class OnCells(Proposition):
     """What the test says holds at the points of its domain in these cells. `bits` notes a precision that failed."""
 
     test: CellTest
-    cells: Cells
+    _cells: Cells
     bits: int = 0
+
+    @property
+    def cells(self) -> Cells:
+        """Each reader gets a copy, since no array is safe from change."""
+        return self._cells.copy()
 
 
 @rule(CellTest, Defined, Analytic, Nonnegative, StrictSign)

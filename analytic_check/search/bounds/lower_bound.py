@@ -11,11 +11,11 @@ from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point, has_text, round_down
 from analytic_check.search.points import simplest
-from analytic_check.theories.bounds.points import at_points
-from analytic_check.theories.covers.cells import PRECISIONS
+from analytic_check.theories.bounds import at_points
+from analytic_check.theories.covers import PRECISIONS
 
 
-class Floor:
+class LowerBound:
     def __init__(self, problem: Problem, box: Box, digits: int, tol: Fraction | None) -> None:
         self.problem, self.digits, self.tol = problem, digits, tol
         self.lo, self.x, self.bits = Fraction(0), tuple(map(simplest, box)), PRECISIONS[0]

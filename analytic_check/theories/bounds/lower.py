@@ -1,13 +1,36 @@
-"""The violation at single points."""
+"""Lower bounds: the violation at single points."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 
 from analytic_check.backends.arrays import Enclosures
+from analytic_check.backends.choice import Arithmetic
+from analytic_check.errors import require
+from analytic_check.kernel.facts import Proposition, rule
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.numbers import Interval, Point
+
+
+@dataclass(frozen=True)
+class Reaches(Proposition):
+    """f is defined at x, and its violation of the relations there is at least lo."""
+
+    f: Node
+    x: Point
+    relations: tuple[str, ...]
+    lo: Fraction
+
+
+@rule(Reaches)
+def by_value(goal: Reaches, bits: int, arithmetic: Arithmetic) -> tuple[()]:
+    """An enclosure of the violation at x starts at lo or above."""
+    with arithmetic.at(bits) as enclosures:
+        (there,) = at_points(goal.f, goal.relations, enclosures, [goal.x])
+    require(there is not None and there.lo >= goal.lo, "the violation at x is not shown to reach lo")
+    return ()
 
 
 def at_points(h: Node, relations: Sequence[str], e: Enclosures, points: Sequence[Point]) -> list[Interval | None]:
