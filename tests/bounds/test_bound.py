@@ -146,14 +146,14 @@ def test_a_tolerance_sets_the_exit_status(text, tol, within, capsys):
 
 @pytest.mark.parametrize("rounds", [0, 3])
 def test_a_search_that_is_cut_short_certifies_the_bounds_so_far(rounds, monkeypatch):
-    measure = Frontier._measure
+    measure = Frontier.measure
 
-    def until_the_deadline(self, nodes):
+    def until_the_deadline(self, *batch):
         if self.rounds > rounds:
             raise OutOfTime("the time limit was reached")
-        measure(self, nodes)
+        return measure(self, *batch)
 
-    monkeypatch.setattr(Frontier, "_measure", until_the_deadline)
+    monkeypatch.setattr(Frontier, "measure", until_the_deadline)
     result = ac.bound(ac.load(MODELS / "iris_nohead.onnx").residual("sum(y) = 1"), "0:7")
     assert not result.decided and "time limit" in str(result)
     assert result.max_violation.hi > 2 * result.max_violation.lo > 0

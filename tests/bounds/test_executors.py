@@ -70,37 +70,37 @@ def test_a_scheduler_that_does_not_answer_is_an_input_error(monkeypatch):
             ac.bound("x", "0:1", scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
 
 
-def _crash(errand):
+def _crash(task):
     raise MemoryError
 
 
 LIES = {
-    "all is well": lambda errand: [np.full(len(errand.cells), -1)],
-    "a useless axis": lambda errand: [np.full(len(errand.cells), 2)],
-    "no such axis": lambda errand: [np.full(len(errand.cells), 3)],
-    "a cell short": lambda errand: [np.zeros(len(errand.cells) - 1, int)],
-    "floats": lambda errand: [np.full(len(errand.cells), 0.5)],
-    "a flood": lambda errand: [np.zeros(len(errand.cells) << level, np.int8) for level in range(16)],
-    "a bound": lambda errand: {"hi": "0"},
+    "all is well": lambda task: [np.full(len(task.cells), -1)],
+    "a useless axis": lambda task: [np.full(len(task.cells), 2)],
+    "no such axis": lambda task: [np.full(len(task.cells), 3)],
+    "a cell short": lambda task: [np.zeros(len(task.cells) - 1, int)],
+    "floats": lambda task: [np.full(len(task.cells), 0.5)],
+    "a flood": lambda task: [np.zeros(len(task.cells) << level, np.int8) for level in range(16)],
+    "a bound": lambda task: {"hi": "0"},
     "a crash": _crash,
 }
 
 
 @pytest.mark.parametrize("lie", LIES)
 def test_a_lying_worker_cannot_change_the_answer(lie):
-    errands = []
+    tasks = []
 
-    def submit(_wrapper, _function, errand, _seconds):
-        errands.append(errand)
+    def submit(_wrapper, _function, task, _seconds):
+        tasks.append(task)
         future = Future()
         try:
-            future.set_result(LIES[lie](errand))
+            future.set_result(LIES[lie](task))
         except MemoryError as error:
             future.set_exception(error)
         return future
 
     assert_right(bounded_with(Executor(2, submit)))
-    assert errands
+    assert tasks
 
 
 def test_a_result_that_is_slow_to_fetch_still_arrives():

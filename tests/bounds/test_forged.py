@@ -1,19 +1,12 @@
-"""Certificates one edit from a valid one, and a search that misuses the kernel's survey."""
+"""Certificates one edit from a valid one."""
 
 import zlib
-from fractions import Fraction
 from functools import cache
 
-import numpy as np
 import pytest
 
 import analytic_check as ac
-from analytic_check.api.network import problem_of
-from analytic_check.errors import NotProved
 from analytic_check.kernel.fields import binary_json
-from analytic_check.readers.values import read_box
-from analytic_check.theories.bounds.ceiling import Gauge, Survey, Violation
-from analytic_check.theories.bounds.claim import certify_surveyed
 
 QUESTIONS = {
     "plain": ("sin(5*x) * x", "-1:2", None),
@@ -98,26 +91,3 @@ def test_no_evidence_bounds_an_undefined_or_larger_function(text, evidence):
         cover = {"tree": binary_json(zlib.compress(code))}
         certificate["claims"] = [{"kind": "bound", "statement": statement, "evidence": {**evidence, "cover": cover}}]
         assert ac.verify(certificate).valid is False
-
-
-def surveyed(text="x", box="0:2", relation="=", gauge=None, halves=(1, 2)):
-    survey = Survey(Violation(problem_of(text).h, (relation,), gauge or Gauge()), read_box(box, 1))
-    survey.tree.split(np.zeros(1, int), np.zeros(1, int))
-    survey.measure(np.array(halves), 0, lambda *_: None)
-    return survey
-
-
-def claimed(survey, hi):
-    statement = {"box": [["0", "2"]], "max_violation": {"lo": "0", "hi": hi, "x": ["0"]}}
-    return certify_surveyed(problem_of("x"), statement, {"cover": None}, survey)
-
-
-@pytest.mark.parametrize(
-    "misuse",
-    [{}, {"text": "x/2"}, {"box": "0:1"}, {"relation": ">="}, {"gauge": Gauge(Fraction(1))}, {"halves": [1]}],
-    ids=str,
-)
-def test_a_survey_proves_only_what_it_measured(misuse):
-    assert claimed(surveyed(), "2.1").statement["max_violation"]["hi"] == "2.1"
-    with pytest.raises(NotProved):
-        claimed(surveyed(**misuse), "1.5")

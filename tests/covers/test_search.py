@@ -8,15 +8,15 @@ import pytest
 
 from analytic_check.api.network import problem_of
 from analytic_check.backends.choice import Arithmetic
+from analytic_check.elaborate.covers import cover_json, covered, read_cover
 from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.legacy import leaves, require_cover
 from analytic_check.errors import NotProved
+from analytic_check.kernel import Domain, StrictSign
 from analytic_check.kernel.fields import Field, binary_json
 from analytic_check.numbers import Interval
 from analytic_check.search.covers.cover import by_blame, find_cover
 from analytic_check.search.covers.tree import Tree
-from analytic_check.theories.covers.cells import PRECISIONS, Cells
-from analytic_check.theories.covers.relaxing import enclose
+from analytic_check.theories.covers import PRECISIONS, Cells, cell_test, leaves
 
 SPLIT = len(PRECISIONS)
 
@@ -25,9 +25,16 @@ def box_of(*sides):
     return tuple(Interval(*map(Fraction, side.split(":"))) for side in sides)
 
 
-def positive(text):
-    h = problem_of(text).h
-    return lambda enclosures, cells: (enclose([h], enclosures, cells)[0].signs() > 0).all(axis=1)
+def positive(text, *sides):
+    return StrictSign(problem_of(text).h, Domain(box_of(*sides)), (1,))
+
+
+def found(goal, **options):
+    return find_cover(goal.domain.box, cell_test(goal).passes, **options)
+
+
+def leaves_of(box, evidence):
+    return leaves(Cells.whole(box), read_cover(Field(evidence, "cover"), box))
 
 
 def packed(codes):
@@ -48,35 +55,35 @@ def packed(codes):
     ],
 )
 def test_a_found_cover_replays(text, sides, arithmetic):
-    box, test = box_of(*sides), positive(text)
-    evidence = Field(find_cover(box, test, most_cells=5000), "cover")
-    require_cover(box, evidence, test, Context(Arithmetic(arithmetic)))
+    goal = positive(text, *sides)
+    evidence = Field(dict(found(goal, most_cells=5000)), "cover")
+    assert not covered(goal, evidence, Context(Arithmetic(arithmetic))).premises
     evidence.require_all_read()
 
 
 @pytest.mark.parametrize("text", ["x^2 - 1e-20", "x^2", "1 / x^2"])
 def test_a_false_claim_has_no_cover(text):
     failed = []
-    assert find_cover(box_of("-1:2"), positive(text), most_halvings=80, on_failure=failed.append) is None
+    assert found(positive(text, "-1:2"), most_halvings=80, on_failure=failed.append) is None
     assert abs(failed[0].boxes()[0][0].mid) < 1e-9
 
 
-def test_blame_leaves_idle_inputs_alone():
+def test_branching_leaves_idle_inputs_alone():
     text, box = "sin(5*x[0])^2 + cos(5*x[0])^2 - 0.99 + 0*x[7]", box_of(*["-1:1"] * 8)
-    evidence = find_cover(box, positive(text), choose=by_blame(problem_of(text).h), most_cells=500)
-    assert not any(cells.depth[:, 1:].any() for _, cells in leaves(box, Field(evidence, "cover")))
+    evidence = found(positive(text, *["-1:1"] * 8), choose=by_blame(problem_of(text).h), most_cells=500)
+    assert not any(cells.depth[:, 1:].any() for _, cells in leaves_of(box, evidence))
 
 
 def test_leaves_tile_the_box():
     rng, box = np.random.default_rng(0), box_of("0:1", "-1/3:1", "2:5")
-    tree, nodes, cells = Tree(box), np.zeros(1, int), Cells.whole(box)
+    tree, nodes, cells = Tree(Cells.whole(box)), np.zeros(1, int), Cells.whole(box)
     for _ in range(200):
         chosen = rng.permutation(len(nodes))[:2]
         axes = rng.integers(0, 3, len(chosen))
         nodes, cells = tree.split(nodes[chosen], axes), cells[chosen].halves(axes)
     assert tree.cells(nodes).boxes() == cells.boxes()
-    evidence = tree.to_json(tree.lower_halves(np.arange(tree.size)) == 0, np.zeros(tree.size, int))
-    parts = [part for _, batch in leaves(box, Field(evidence, "cover")) for part in batch.boxes()]
+    evidence = cover_json(tree.codes(tree.is_leaf(np.arange(tree.size)), np.zeros(tree.size, int)), box)
+    parts = [part for _, batch in leaves_of(box, evidence) for part in batch.boxes()]
     assert sum(a.width * b.width * c.width for a, b, c in parts) == 4
     for point in [[side.lo + side.width * Fraction(rng.random()) for side in box] for _ in range(20)] + [
         [side.mid for side in cells.boxes()[0]]
@@ -103,33 +110,49 @@ def test_the_ends_of_cells_are_rounded_outwards(sides, arithmetic):
 )
 def test_a_malformed_tree_is_rejected(codes):
     with pytest.raises(NotProved):
-        require_cover(box_of("0:1"), packed(codes), positive("x + 1"), Context())
+        covered(positive("x + 1", "0:1"), packed(codes), Context())
 
 
 @pytest.mark.parametrize("content", [b"", b"tree", zlib.compress(b"\0")[:-1], zlib.compress(b"\0") + b"\0"])
 def test_damaged_bytes_are_rejected(content):
     with pytest.raises(NotProved):
-        require_cover(box_of("0:1"), Field({"tree": binary_json(content)}, "cover"), positive("x + 1"), Context())
+        covered(positive("x + 1", "0:1"), Field({"tree": binary_json(content)}, "cover"), Context())
 
 
 def test_one_failing_leaf_is_enough_to_reject():
-    require_cover(box_of("0:1"), packed([SPLIT, 0, 1]), positive("1.001 - x"), Context())
+    covered(positive("1.001 - x", "0:1"), packed([SPLIT, 0, 1]), Context())
     with pytest.raises(NotProved, match="not shown"):
-        require_cover(box_of("0:1"), packed([SPLIT, 0, 1]), positive("1 - x"), Context())
+        covered(positive("1 - x", "0:1"), packed([SPLIT, 0, 1]), Context())
 
 
 def test_a_tree_cannot_be_written_with_a_gap():
-    tree = Tree(box_of("0:1"))
+    tree = Tree(Cells.whole(box_of("0:1")))
     tree.split(np.zeros(1, int), np.zeros(1, int))
     with pytest.raises(NotProved, match="gap"):
-        tree.to_json(np.array([False, True, False]), np.zeros(3, int))
+        tree.codes(np.array([False, True, False]), np.zeros(3, int))
 
 
 def test_a_million_cells_are_stored_compactly():
     box = box_of("0:1", "0:1")
-    tree, nodes = Tree(box), np.zeros(1, int)
+    tree, nodes = Tree(Cells.whole(box)), np.zeros(1, int)
     for level in range(20):
         nodes = tree.split(nodes, np.full(len(nodes), level % 2))
-    evidence = tree.to_json(np.arange(tree.size) >= nodes[0], np.zeros(tree.size, np.uint8))
+    evidence = cover_json(tree.codes(np.arange(tree.size) >= nodes[0], np.zeros(tree.size, np.uint8)), box)
     assert len(evidence["tree"]) < 500_000
-    assert next(leaves(box, Field(evidence, "cover")))[1].shares().tolist()[0] == 20
+    assert next(leaves_of(box, evidence))[1].halvings().tolist()[0] == 20
+
+
+def test_a_deep_cell_beside_a_shallow_one_keeps_its_index():
+    tree, first, second = Tree(Cells.whole(box_of("0:1", "0:1")).halves(np.zeros(1, int))), 0, 1
+    for level in range(70):
+        _, first, _, second = tree.split(np.array([first, second]), np.array([0, level % 2]))
+    assert tree.cells(np.array([first, second, 1])).index[:, 0].tolist() == [2**70 - 1, 2**36 - 1, 1]
+
+
+@pytest.mark.parametrize("inputs", [2, 250])
+def test_a_cover_remembers_the_axis_of_each_bisection(inputs):
+    box = box_of("0:1") * inputs
+    tree = Tree(Cells.whole(box))
+    tree.split(np.array([0]), np.array([inputs - 1]))
+    ((_, cells),) = leaves_of(box, cover_json(tree.codes(np.arange(3) > 0, np.zeros(3)), box))
+    assert cells.depth[:, -1].tolist() == [1, 1]

@@ -117,7 +117,7 @@ def test_a_search_for_zeros_resumes_after_its_share(clock):
 
 def test_a_bound_resumes_in_the_time_that_the_volume_leaves(clock):
     question = {"h": "sin(9*x) - x/3", "box": (-2, 2), "gap": "1e-9", "volume": 5}
-    clock.slow_down(Frontier, "_measure", 1)
+    clock.slow_down(Frontier, "measure", 1)
     ac.bound(**question, timeout=None)
     result = ac.bound(**question, timeout=clock.now * 1.8)
     assert result.decided and ac.verify(result).valid

@@ -22,12 +22,12 @@ from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.analytic.regularity import Singularity, regularity
 from analytic_check.search.audit.satisfied import decide_satisfied
 from analytic_check.search.audit.witness import first_violation
-from analytic_check.search.bounds.lower_bound import LowerBound
+from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.bounds.frontier import Frontier
+from analytic_check.search.bounds.lower_bound import LowerBound
 from analytic_check.search.climb import Climber, worst_points
 from analytic_check.search.executors import Executor
 from analytic_check.search.inequalities.inequality import Search
-from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.points import clipped, simplest
 from analytic_check.theories.bounds import Scale, Violation, with_safe_roots
 from analytic_check.theories.violation import Holds, by_room_below
@@ -175,7 +175,9 @@ class BoundSearch:
         with suppress(OutOfTime, NotProved), budget.searching(0.5):
             defined, search = find_regular(self.problem.h, self.box, False), Search()
             if defined is not None:
-                (room,) = by_room_below(Holds(self.problem.h, Domain(self.box), self.problem.relations, target)).premises
+                (room,) = by_room_below(
+                    Holds(self.problem.h, Domain(self.box), self.problem.relations, target)
+                ).premises
                 if holds := search.prove(room.f, self.box):
                     self.touch = {"defined": defined, "holds": holds}
                     return True
@@ -274,11 +276,11 @@ class BoundSearch:
 
     def _near(self, centre: Point, frontier: Frontier) -> list[Point]:
         """A cell's centre that beats the lower bound, the summit above it, and a short point close by."""
-        coordinates = [(x - side.lo) / side.width if side.width else 0 for x, side in zip(centre, self.box, strict=True)]
+        in_cube = [(x - side.lo) / side.width if side.width else 0 for x, side in zip(centre, self.box, strict=True)]
         climber = Climber(frontier.violation.function, self.problem.relations, self.box)
-        reaches = [side.width / part.denominator for side, part in zip(self.box, coordinates, strict=True)]
+        reaches = [side.width / part.denominator for side, part in zip(self.box, in_cube, strict=True)]
         short = tuple(simplest(Interval(x - reach, x + reach)) for x, reach in zip(centre, reaches, strict=True))
-        return [*climber.exact(climber.ascend(np.array([coordinates], float))), clipped(short, self.box), centre]
+        return [*climber.exact(climber.ascend(np.array([in_cube], float))), clipped(short, self.box), centre]
 
     def bounds(self, stop: OutOfTime | None) -> Bounds:
         reason = str(stop or "")

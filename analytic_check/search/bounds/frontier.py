@@ -95,7 +95,11 @@ class Frontier(Subdivision):
             first, level, cells = self.tree.size, halves[rows], parts[rows]
             for axes in proposal:
                 axes, level, cells = axes[axes >= 0], level[axes >= 0], cells[axes >= 0]
-                if not len(level) or not self.can_halve(cells) or self.tree.size + 2 * len(level) > limits.SEARCHED_CELLS:
+                if (
+                    not len(level)
+                    or not self.can_halve(cells)
+                    or self.tree.size + 2 * len(level) > limits.SEARCHED_CELLS
+                ):
                     break
                 level = self.split(level, cells, axes)
                 cells = self.cells(level)

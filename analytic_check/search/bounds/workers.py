@@ -33,7 +33,9 @@ class Task:
     limit: float
 
 
-def proposals(violation: Violation, cells: Cells, limit: float, executor: Executor) -> Iterator[tuple[np.ndarray, Proposal]]:
+def proposals(
+    violation: Violation, cells: Cells, limit: float, executor: Executor
+) -> Iterator[tuple[np.ndarray, Proposal]]:
     """Groups of rows of the cells, each with a well-formed proposal."""
     count = max(len(cells) // _CELLS_PER_TASK, min(4 * executor.workers, len(cells) // 16), 1)
     groups = [np.arange(first, len(cells), count) for first in range(count)]

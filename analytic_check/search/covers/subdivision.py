@@ -73,7 +73,10 @@ class Subdivision(ABC):
         """Open the halves of these leaves in their place, and give them. They are not yet measured."""
         self._newest, halves = cells.halves(axes), self.tree.split(nodes, axes)
         size = self.tree.size
-        self.priorities, self.precisions = grown(self.priorities, size, np.inf), grown(self.precisions, size, _UNMEASURED)
+        self.priorities, self.precisions = (
+            grown(self.priorities, size, np.inf),
+            grown(self.precisions, size, _UNMEASURED),
+        )
         self.axes, self._wanted = grown(self.axes, size), grown(self._wanted, size)
         self._wanted[halves] = np.repeat(self._wanted[nodes], 2)
         self.open = np.concatenate([self.open[self.tree.is_leaf(self.open)], halves], dtype=np.int32)

@@ -1,19 +1,20 @@
 """Halving the cells that leave most of a share in doubt."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.covers import cover_json
 from analytic_check.errors import OutOfTime
 from analytic_check.kernel import Json
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, brief, round_down, round_up
 from analytic_check.search.covers.branching import best_axes
-from analytic_check.search.covers.tree import Tree, grown
+from analytic_check.search.covers.subdivision import Subdivision
+from analytic_check.search.covers.tree import grown
 from analytic_check.search.regions.patterns import Catalogue
 from analytic_check.theories.covers.cells import PRECISIONS, Cells
 from analytic_check.theories.covers.relaxation import Relaxation
@@ -25,67 +26,64 @@ _BATCH = 4096
 _MOST_HALVINGS = 900  # so that a cell's share is a float
 
 
-@dataclass(frozen=True)
-class _Measured:
-    parts: np.ndarray
-    axes: np.ndarray
-
-
-class CellSurvey:
-    """The function is h, or a form that is equal to it."""
+class CellSurvey(Subdivision):
+    """The function is h, or a form that is equal to it. A cell's priority is the share that it leaves in doubt."""
 
     def __init__(self, problem: Problem, function: Node, box: Box, eps: Fraction) -> None:
         self.function, self.relations, self.box, self.eps = function, problem.relations, box, eps
         self._fatal = fatal_operations(function) if function == problem.h else []
-        self.tree, self.catalogue, self.reason = Tree(box), Catalogue(function, box), ""
-        self.lo, self.hi, self._level = Fraction(0), Fraction(1), 0
-        # For each node. Only a leaf has any doubt, which is a share of the box.
-        self._parts, self._doubt = np.array([[0], [WHOLE]]), np.ones(1)
-        self._axes, self._levels = Cells.whole(box).widest_axes(), np.zeros(1, np.uint8)
+        super().__init__(Cells.whole(box))
+        self.catalogue, self.reason = Catalogue(function, box), ""
+        self.lo, self.hi, self._level, self._checked = Fraction(0), Fraction(1), 0, 1
+        self._parts = np.array([[0], [WHOLE]])  # for each node. Halves have their parent's until they are measured.
+        self._halved = self.open[:0]  # the nodes whose halves are not yet measured
 
-    def run(self, width: Fraction, most_cells: int) -> None:
+    def narrow(self, width: Fraction, most_cells: int) -> None:
         """Until the share is known to that width."""
+        self._width, self._most_cells = width, most_cells
+        self.reason = "halving cells does not tell whether the violation exceeds the threshold"
         try:
-            self.reason = self._refine(width, most_cells)
+            self.run()
         except OutOfTime as error:
             self.reason = f"{error} after {self.tree.size // 2 + 1:,} cells"
 
     def evidence(self) -> Json:
-        leaves = self.tree.lower_halves(np.arange(self.tree.size)) == 0
-        return {"patterns": self.catalogue.evidence, "cover": self.tree.to_json(leaves, self._levels)}
+        leaves = self.tree.is_leaf(np.arange(self.tree.size))
+        leaves[self._halved] = True
+        codes = self.tree.codes(leaves, np.where(self.precisions < len(PRECISIONS), self.precisions, 0))
+        return {"patterns": self.catalogue.evidence, "cover": cover_json(codes, self.box)}
 
     @property
     def share(self) -> Interval:
         return Interval(self.lo, self.hi)
 
-    def _refine(self, width: Fraction, most_cells: int) -> str:
-        self._remeasure(np.zeros(1, np.int64))
-        sides, checked = sum(side.width > 0 for side in self.box), 1
-        while self.hi - self.lo > width:
-            lo, hi = brief(self.lo, 6, round_down), brief(self.hi, 6, round_up)
-            budget.progress(f"share from {lo} to {hi}, {self.tree.size // 2 + 1:,} cells")
-            if self.tree.size >= 2 * most_cells:
-                return f"the search reached its limit of {most_cells:,} cells"
-            nodes = self._worst(float(self.hi - self.lo - width))
-            cells = self.tree.cells(nodes)
-            stuck = not sides or cells.shares().max() >= _MOST_HALVINGS
-            if stuck or self.tree.size >= 4 * checked:
-                checked = self.tree.size
-                if self._is_noisy(cells[:16]):
-                    self._remeasure(nodes)
-                    continue
-            if stuck:
-                return "halving cells does not tell whether the violation exceeds the threshold"
-            self._halve(nodes, cells)
-        return ""
-
-    def _worst(self, excess: float) -> np.ndarray:
+    def choose(self) -> np.ndarray:
         """The leaves with most doubt, but no more of them than should finish the job."""
-        doubt = self._doubt[: self.tree.size]
-        nodes = np.flatnonzero(doubt >= doubt.max() / 3)
-        nodes = nodes[np.argsort(-doubt[nodes], kind="stable")]
+        excess = self.hi - self.lo - self._width
+        if excess <= 0 or self.tree.size >= 2 * self._most_cells:
+            self.reason = f"the search reached its limit of {self._most_cells:,} cells" if excess > 0 else ""
+            return self.open[:0]
+        lo, hi = brief(self.lo, 6, round_down), brief(self.hi, 6, round_up)
+        budget.progress(f"share from {lo} to {hi}, {self.tree.size // 2 + 1:,} cells")
+        doubt = self.priorities[self.open]
+        worst = np.flatnonzero(doubt >= doubt.max() / 3)
+        worst = worst[np.argsort(-doubt[worst], kind="stable")]
         most = _BATCH if not self._level else _BATCH // 64
-        return nodes[: min(most, int(np.searchsorted(np.cumsum(doubt[nodes]), 4 * excess)) + 16)]
+        return worst[: min(most, int(np.searchsorted(np.cumsum(doubt[worst]), 4 * float(excess))) + 16)]
+
+    def precisions_for(self, nodes: np.ndarray, cells: Cells) -> np.ndarray | None:
+        stuck = not self.sides or cells.halvings().max() >= _MOST_HALVINGS
+        if stuck or self.tree.size >= 4 * self._checked:
+            self._checked = self.tree.size
+            if not self._is_noisy(cells[:16]) and stuck:
+                return None
+        return np.full(len(nodes), self._level)
+
+    def halve(self, nodes: np.ndarray, cells: Cells) -> None:
+        halves, self._halved = self.split(nodes, cells, self.axes[nodes]), nodes
+        if self.tree.size > self._parts.shape[1]:
+            self._parts = np.stack([grown(row, self.tree.size) for row in self._parts])
+        self._parts[:, halves] = np.repeat(self._parts[:, nodes], 2, axis=1)
 
     def _is_noisy(self, cells: Cells) -> bool:
         """If even single points are in doubt, and more bits would settle that, go on with those bits."""
@@ -109,20 +107,24 @@ class CellSurvey:
     def sublevel(self) -> Sublevel:
         return Sublevel(self.function, self.relations, self.eps, self.catalogue.vanishing, self._fatal)
 
-    def _measure(self, cells: Cells) -> _Measured:
+    def measure(self, nodes: np.ndarray, cells: Cells, precision: int) -> tuple[np.ndarray, np.ndarray]:
         parts, axes, start = [], [], 0
-        with AUTO.at(PRECISIONS[self._level]) as enclosures:
+        with AUTO.at(PRECISIONS[precision]) as enclosures:
             for relaxed in relaxations([self.function], enclosures, cells):
                 run, start = cells[start : start + relaxed.cells], start + relaxed.cells
                 found = self.sublevel().of_run(relaxed, run)
                 if not self.eps and self.catalogue.learn(self._flat_patterns(relaxed, found)):
                     found = self.sublevel().of_run(relaxed, run)
                 parts.append(found)
-                # Blame is for curvature. Where there is none, or it has had its turn, the longest side is halved.
-                blamed, widest = best_axes(relaxed, self.function, run), run.widest_axes()
+                # Branching looks at curvature. Where there is none, or it has had its turn, the longest side is halved.
+                loosest, widest = best_axes(relaxed, self.function, run), run.widest_axes()
                 rows = np.arange(len(run))
-                axes.append(np.where(run.depth[rows, blamed] > run.depth[rows, widest] + 6, widest, blamed))
-        return _Measured(np.hstack(parts), np.concatenate(axes))
+                axes.append(np.where(run.depth[rows, loosest] > run.depth[rows, widest] + 6, widest, loosest))
+        (least, most), before = np.hstack(parts), self._parts[:, nodes]
+        self.lo += summed(least, cells) - summed(before[0], cells)
+        self.hi += summed(most, cells) - summed(before[1], cells)
+        self._parts[:, nodes], self._halved = (least, most), nodes[:0]
+        return np.ldexp((most - least) / WHOLE, -cells.halvings()), np.concatenate(axes)
 
     def _flat_patterns(self, relaxed: Relaxation, parts: np.ndarray) -> np.ndarray:
         """Of the cells in doubt at whose centres some element may be zero."""
@@ -131,28 +133,3 @@ class CellSurvey:
         flat = (np.abs(e.approximate(form.centre)) <= reach + 1e-9).any(axis=1) & (parts[0] < parts[1])
         signs = signs_on_cells(relaxed, self.catalogue.vanishing.switches)[flat]
         return signs[signs.all(axis=1)] if signs.all(axis=1).any() else signs[:4]
-
-    def _remeasure(self, nodes: np.ndarray) -> None:
-        cells = self.tree.cells(nodes)
-        found = self._measure(cells)
-        self._count(self._parts[:, nodes], cells, -1)
-        self._record(nodes, cells, found)
-
-    def _halve(self, nodes: np.ndarray, cells: Cells) -> None:
-        halves = cells.halves(self._axes[nodes])
-        found = self._measure(halves)
-        self._count(self._parts[:, nodes], cells, -1)
-        self._doubt[nodes] = 0
-        self._record(self.tree.split(nodes, self._axes[nodes]), halves, found)
-
-    def _count(self, parts: np.ndarray, cells: Cells, sign: int) -> None:
-        self.lo, self.hi = self.lo + sign * summed(parts[0], cells), self.hi + sign * summed(parts[1], cells)
-
-    def _record(self, nodes: np.ndarray, cells: Cells, found: _Measured) -> None:
-        size = self.tree.size
-        if size > len(self._doubt):
-            self._parts = np.stack([grown(row, size) for row in self._parts])
-            self._doubt, self._axes, self._levels = (grown(a, size) for a in (self._doubt, self._axes, self._levels))
-        self._parts[:, nodes], self._axes[nodes], self._levels[nodes] = found.parts, found.axes, self._level
-        self._doubt[nodes] = np.ldexp((found.parts[1] - found.parts[0]) / WHOLE, -cells.shares())
-        self._count(found.parts, cells, 1)

@@ -143,7 +143,7 @@ class _Search:
 
     def _by_cells(self) -> None:
         survey = CellSurvey(self.problem, self.function, self.box, self.eps)
-        survey.run(self.gap * Fraction(9, 10), limits.VOLUME_CELLS)
+        survey.narrow(self.gap * Fraction(9, 10), limits.VOLUME_CELLS)
         self.reasons += [survey.reason]
         if self._narrow(_with_slack(survey.share)):
             self.evidence["cells"] = {**self.form, **survey.evidence()}

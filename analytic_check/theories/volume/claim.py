@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from analytic_check import limits
+from analytic_check.elaborate.bounds import equal_form
 from analytic_check.elaborate.evidence import Context
 from analytic_check.elaborate.legacy import leaves, require_regular
 from analytic_check.errors import require
+from analytic_check.kernel import Domain
 from analytic_check.kernel.fields import Field, box_json
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.theories.audit.holding import is_known, require_holds
-from analytic_check.theories.bounds.claim import equal_function
 from analytic_check.theories.regions.patterns import Vanishing
 from analytic_check.theories.regions.regions import Judge
 from analytic_check.theories.volume.null_sets import Steepness, equality, require_null
@@ -53,7 +54,7 @@ def _enclosures(problem: Problem, box: Box, eps: Fraction, evidence: Field, cont
     if "regions" in evidence:
         yield share_by_regions(Judge(problem, box, eps), evidence["regions"], context)
     if "cells" in evidence:
-        function = equal_function(problem, box, evidence["cells"], context)
+        function = equal_form(problem.h, Domain(box), evidence["cells"], context)[0]
         vanishing = Vanishing.read(function, box, evidence["cells"]["patterns"], context)
         fatal = fatal_operations(function) if function == problem.h else []
         sublevel = Sublevel(function, problem.relations, eps, vanishing, fatal)
@@ -79,7 +80,7 @@ def _by_cells(sublevel: Sublevel, box: Box, cover: Field, context: Context) -> I
 def _require_rate(
     problem: Problem, box: Box, constant: Fraction, order: int, evidence: Field, context: Context
 ) -> None:
-    f = equality(equal_function(problem, box, evidence, context), problem.relations, evidence["element"])
+    f = equality(equal_form(problem.h, Domain(box), evidence, context)[0], problem.relations, evidence["element"])
     directions = [item.point(len(box)) for item in evidence["directions"].items()]
     require(len(directions) <= len(box) + 8, "a rate has too many directions")
     ratio = rate_ratio(box, Steepness(f, directions, order), constant, evidence["cover"], context)
