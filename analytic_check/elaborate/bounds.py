@@ -1,6 +1,7 @@
 """Evidence for the claim `bound`."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 from analytic_check import limits
 from analytic_check.elaborate.analytic import singular
@@ -37,7 +38,7 @@ def _upper_bound(goal: Holds, evidence: Field, context: Context) -> list[Fact]:
         is_defined, step = regular(defined, evidence["defined"], context), by_room_below(goal)
         return [is_defined, step, nonnegative(step.premises[0], evidence["holds"], context)]
     if "cover" not in evidence:
-        step = from_smaller_bound(goal, 0)
+        step = from_smaller_bound(goal, Fraction(0))
         satisfied = replace(context, earlier=tuple(each for each in context.earlier if each.kind == "satisfied"))
         is_known, holds = satisfied.recalled(defined), satisfied.recalled(step.premises[0])
         if not (is_known and holds):

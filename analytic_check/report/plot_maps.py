@@ -143,7 +143,7 @@ def _polygons(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[n
 def _squares(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[np.ndarray]]:
     survey = CellSurvey(problem, problem.h, plane.box, eps)
     with budget.within(min(_SECONDS, budget.remaining() / 4)):
-        survey.run(Fraction(1, 1000), _MOST_CELLS)
+        survey.narrow(Fraction(1, 1000), _MOST_CELLS)
     outlines: dict[str, list[np.ndarray]] = {verdict: [] for verdict in _COLOURS}
     for bits, cells in leaves(plane.box, Field(survey.evidence()["cover"], "cover")):
         with AUTO.at(bits) as enclosures:

@@ -65,8 +65,8 @@ class Cells:
         digits = np.hstack([(numbers >> shift & 255).astype(np.uint8) for shift in range(0, self.depth.max() + 1, 8)])
         return np.frombuffer(digits.tobytes(), f"S{digits.shape[1]}")
 
-    def _integers(self) -> type:
-        return object if self.depth.max(initial=0) >= FLOAT_DEPTH else np.int64
+    def _integers(self) -> np.dtype:
+        return np.dtype(object if self.depth.max(initial=0) >= FLOAT_DEPTH else np.int64)
 
     def centres(self) -> "Cells":
         return replace(self, shrunk=True)
