@@ -22,6 +22,7 @@ class KnownSigns:
         self.arithmetic = arithmetic
         self._facts: dict[Any, Fact] = {}
         self._rows: dict[tuple, dict[tuple, Row]] = defaultdict(dict)
+        self._whole: dict[tuple[Node, Interval], Row | None] = {}
 
     def keep(self, fact: Fact) -> Any:
         """The conclusion, for another rule to cite."""
@@ -49,6 +50,12 @@ class KnownSigns:
     def signs(self, f: Node, points: Iterable[Fraction], bits: int, retry: bool = True) -> list[int]:
         """Certain signs, or 0."""
         return [value(row) for row in self.at(f, points, bits, retry)]
+
+    def never_zero(self, f: Node, on: Interval) -> Row | None:
+        """If the signs of its parts show it."""
+        if (f, on) not in self._whole:
+            self._whole[f, on] = Row(self.keep(rules.by_signs(f, on)), 0) if rules.never_zero(f, on) else None
+        return self._whole[f, on]
 
     def examine(
         self, f: Node, cells: Sequence[Interval], orders: Sequence[int], model: Model, show: Callable | None = None

@@ -98,8 +98,8 @@ def _cover(f: Node, on: Interval, evidence: Field, work: _Work, known: KnownSign
     ends: list[Sequence[Row]] = [()] * len(cover)
     for (order, model), batch in batches.items():
         ranges = [cover[i][0] for i in batch]
-        if not order and cells.never_zero(f, on):
-            pieces = [[Row(known.keep(cells.by_signs(f, on)), 0)]] * len(batch)
+        if not order and (whole := known.never_zero(f, on)):
+            pieces = [[whole]] * len(batch)
         else:
             parts = (ranges[first : first + _BATCH] for first in range(0, len(batch), _BATCH))
             pieces = [rows for part in parts for rows in _pieces(f, part, order, model, work, known, _HALVINGS)]

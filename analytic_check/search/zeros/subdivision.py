@@ -16,7 +16,7 @@ from analytic_check.network.lines import T
 from analytic_check.numbers import Interval, last_place, size_in_bits
 from analytic_check.search.zeros.probe import FIRST_CELLS, Probe, cuts
 from analytic_check.search.zeros.roots import RECOGNITION_BITS, Root, exact_root
-from analytic_check.theories.zeros import TaylorModels, never_zero
+from analytic_check.theories.zeros import TaylorModels
 
 _BATCH = 256
 _FLOAT_DEGREE = 3
@@ -52,7 +52,7 @@ class Subdivision:
         self.roots: list[Root] = []
         self.pending = [Cell(on, Tier(_FLOAT_DEGREE, FLOAT_BITS) if probe.is_large else Tier(8, 128))]
         self.effort = 0  # in cells of the usual degree and precision
-        if never_zero(self.f, on):
+        if probe.known.never_zero(self.f, on):
             self.settled, self.pending = [Cell(on, Tier(0, FLOAT_BITS), 0)], []
 
     def advance(self) -> None:

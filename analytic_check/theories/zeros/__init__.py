@@ -1,9 +1,8 @@
 """Counting the zeros of a function of one input."""
 
-from analytic_check.theories.zeros.cells import never_zero
 from analytic_check.theories.zeros.counting import product_of
 from analytic_check.theories.zeros.propositions import Factors, HasZeros
 from analytic_check.theories.zeros.taylor_models import TaylorModels
 from analytic_check.theories.zeros.words import unresolved_words
 
-__all__ = ["Factors", "HasZeros", "TaylorModels", "never_zero", "product_of", "unresolved_words"]
+__all__ = ["Factors", "HasZeros", "TaylorModels", "product_of", "unresolved_words"]
