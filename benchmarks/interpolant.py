@@ -14,7 +14,7 @@ from analytic_check.elaborate.claims import certify
 from analytic_check.readers.data import read_data
 from analytic_check.search.fitting.interpolant import find_interpolant
 from analytic_check.search.plain import sample
-from analytic_check.theories.fitting.fit import Fit, interpolant_of
+from analytic_check.theories.fitting import Fit, interpolant_of
 
 MODELS = harness.DATA / "models/benchmarks"
 
@@ -97,7 +97,7 @@ def against_scalars():
     claim = find_interpolant(trained_fit(50)).claim
     ours = min(harness.timed(check, claim)[1] for _ in range(3))
     with ctx.workprec(max(64, claim.evidence["residual_bits"])):
-        peer = harness.timed(scalar_proof, interpolant_of(claim.problem, claim.statement, claim.evidence))[1]
+        peer = harness.timed(scalar_proof, interpolant_of(claim))[1]
     print("| proof of 150 equations | time | relative |\n|---|---|---|")
     rows = [("the kernel", ours), ("the kernel, `--arithmetic arb`", harness.timed(check, claim, Arithmetic("arb"))[1])]
     for name, seconds in [*rows, ("a loop over python-flint scalars", peer)]:

@@ -15,7 +15,7 @@ from analytic_check.proof_graph.model import Question
 from analytic_check.proof_graph.subjects import Subject
 from analytic_check.proof_graph.tables import Table, as_table
 from analytic_check.readers.values import read_count, read_number, read_point, read_range
-from analytic_check.theories.fitting.fit import Fit
+from analytic_check.theories.fitting import Fit
 
 
 def _certificate(result: Result, kind: str, reason: str | None) -> Json:

@@ -15,7 +15,7 @@ from analytic_check.proof_graph.tables import Table, as_flag, as_list, as_table,
 from analytic_check.readers.data import Data, read_data
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import read_box
-from analytic_check.theories.fitting.fit import Fit
+from analytic_check.theories.fitting import Fit
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import Interval, Point
 from analytic_check.report.canvas import BLUE, FAINT, GREEN, GREY, INK, RED, add_legend, panel
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting.fit import Fit
+from analytic_check.theories.fitting import Fit
 
 Batch = Callable[[np.ndarray], np.ndarray]  # a row of values for each row of unknowns
 

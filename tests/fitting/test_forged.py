@@ -13,6 +13,7 @@ import analytic_check as ac
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.certificate import replay
 from analytic_check.elaborate.claims import certify
+from analytic_check.elaborate.interpolant import approximate_inverse
 from analytic_check.errors import NotProved
 from analytic_check.kernel.graph_format import graph_json, problem_json
 from analytic_check.network import build
@@ -235,4 +236,4 @@ def test_an_enclosure_that_holds_a_singular_matrix_has_no_inverse(arithmetic):
         assert krawczyk.left_inverse(e, e.floats(hi), "it").defect < 1e-10
         for matrix in (e.hull(e.floats(lo), e.floats(hi)), e.floats(hi[:1]), e.floats(hi * np.nan)):
             with pytest.raises(NotProved):
-                krawczyk.left_inverse(e, matrix, "it")
+                krawczyk.left_inverse(e, matrix, approximate_inverse, "it")

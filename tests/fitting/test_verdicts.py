@@ -21,7 +21,7 @@ import analytic_check as ac
 from analytic_check import budget, limits
 from analytic_check.network import build
 from analytic_check.network.problem import Model
-from analytic_check.theories.fitting.fit import interpolant_of
+from analytic_check.theories.fitting import interpolant_of
 
 MODELS = oracle.DATA / "models"
 
@@ -89,7 +89,7 @@ def test_the_threshold(sizes, activation, fit):
 def test_an_independent_solver_finds_its_root_in_the_certified_box():
     net, x, y = simplex_case(3, [1, 2, 2], 3, fit=trained)
     claim = checked(net, SUM, x, y)[0].claim
-    point = interpolant_of(claim.problem, claim.statement, claim.evidence)
+    point = interpolant_of(claim)
 
     def outputs(free, at):
         weights = np.array([mp.mpf(value) for value in point.weights.centre], dtype=object)

@@ -22,7 +22,7 @@ from analytic_check.proof_graph.folder import paper_folder
 from analytic_check.readers.expressions import read_formula
 from analytic_check.search.weights import formulas
 from analytic_check.search.weights.rank import prove_rank
-from analytic_check.theories.fitting.fit import Fit
+from analytic_check.theories.fitting import Fit
 from analytic_check.theories.weights import formulas as in_weights
 from analytic_check.theories.weights import identities, rank
 from analytic_check.theories.weights.formulas import STEP_SIZE

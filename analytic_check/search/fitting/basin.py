@@ -10,8 +10,7 @@ from analytic_check.backends.choice import AUTO, FLOAT_BITS
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved, require
 from analytic_check.kernel import Claim
-from analytic_check.theories.fitting.basin import step_matrices
-from analytic_check.theories.fitting.fit import interpolant_of
+from analytic_check.theories.fitting import interpolant_of, step_matrices
 
 _RADII = [Fraction(1, 10**digits) for digits in range(2, 13)]
 
@@ -19,7 +18,7 @@ _RADII = [Fraction(1, 10**digits) for digits in range(2, 13)]
 def prove_basin(interpolant: Claim, learnability: Claim, step: Fraction) -> list[Claim]:
     """The basin's claim, after those that it builds on."""
     problem, found = interpolant.problem, learnability.statement
-    point = interpolant_of(problem, interpolant.statement, interpolant.evidence)
+    point = interpolant_of(interpolant)
     require(found["verdict"] != "enforced", "the architecture enforces the constraint, wherever a run goes")
     require(interpolant.statement["dimension"] is not None, "the Jacobian does not have full rank at the interpolant")
     with AUTO.at(FLOAT_BITS, smooth=True) as balls:

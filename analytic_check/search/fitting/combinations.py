@@ -11,8 +11,7 @@ from analytic_check.kernel import Json, point_json
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.fitting.dependencies import dependencies, random_weights
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting.fit import Fit
-from analytic_check.theories.fitting.relations import combined_residuals
+from analytic_check.theories.fitting import Fit, relations
 
 _MOST_EQUATIONS, _MOST_TERMS = 400, 12
 
@@ -39,7 +38,7 @@ def find_combinations(fit: Fit, equations: np.ndarray) -> Iterator[Combination]:
         used, coefficients = [int(equations[j - 1]) for j in (index, *shares)], list(shares.values())
         if len(used) > _MOST_TERMS:
             continue
-        identity = find_identity(combined_residuals(fit, used, coefficients, constant), fit.box, fit.tensors)
+        identity = find_identity(relations.combined_residuals(fit, used, coefficients, constant), fit.box, fit.tensors)
         if identity is not None:
             evidence = {"equations": used, "coefficients": point_json(coefficients), "identity": identity}
             yield Combination(used, constant, {**evidence, "constant": numbers.to_text(constant)})

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.claims import certify
+from analytic_check.elaborate.interpolant import enforced_on
 from analytic_check.kernel import Claim, Json, graph_json
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
@@ -13,9 +14,7 @@ from analytic_check.search.answer import Answer
 from analytic_check.search.fitting.combinations import Combination
 from analytic_check.search.fitting.relations import Enforced, relation_text
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting import relations
-from analytic_check.theories.fitting.fit import Fit
-from analytic_check.theories.fitting.interpolant import FIGURES, rows_out_of_range
+from analytic_check.theories.fitting import FIGURES, Fit, relations, rows_out_of_range
 
 Conflict = tuple[list[int], Json, str]  # the rows, the evidence, and the cause with {} for the rows
 _MOST_NAMED = 8
@@ -82,7 +81,7 @@ def with_architecture(fit: Fit, enforced: Sequence[Enforced], earlier: Sequence[
                 f"{cause}, by up to ~{miss:.2g}{' (perhaps only by rounding)' * is_rounding(miss, fit)}",
             )
 
-    if box := relations.enforced_on(fit.learned, earlier):
+    if box := enforced_on(fit.learned, earlier):
         for index in range(len(fit.problem.relations)):
             cause = "the labels of {} break the constraint, which the architecture enforces"
             yield relations.rows_against(fit, index, box, AUTO), {"cause": "constraint", "element": index}, cause

@@ -8,13 +8,13 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.interpolant import approximate_inverse, numerics_at
 from analytic_check.errors import NotProved, require
 from analytic_check.kernel import Json, tensor_json
 from analytic_check.network.graph import Node, dependents, walk
 from analytic_check.network.tensor import Tensor
 from analytic_check.search.fitting.least_squares import System, pivots
-from analytic_check.theories.fitting.fit import Fit, Interpolant, Weights
-from analytic_check.theories.fitting.forcing import keeps_affine
+from analytic_check.theories.fitting import Fit, Interpolant, Weights, keeps_affine
 
 PRECISE_BITS = 160
 MOST_PRECISE_EQUATIONS = 400  # beyond this a Jacobian in Arb takes minutes
@@ -85,13 +85,6 @@ def _enclose_in(
     raise NotProved("Newton's map is not shown to contract")
 
 
-def approximate_inverse(matrix: np.ndarray) -> np.ndarray:
-    try:
-        return np.linalg.inv(matrix.T).T
-    except np.linalg.LinAlgError:
-        return np.full(matrix.shape, np.nan)
-
-
 def _residuals(system: System, centre: Weights, bits: int) -> np.ndarray:
     """Their lower ends and their upper ends."""
     with AUTO.at(bits) as enclosures:
@@ -114,7 +107,7 @@ def _attempt(
     radii[columns] = 2.0 ** math.ceil(math.log2(max(4 * reach, 1e-40)))
     point = Interpolant(system.fit, Weights(centre.centre, centre.correction, radii), system.equations, columns)
     try:
-        return Enclosed(point, bits, residual_bits) if point.inverse(AUTO, bits).defect < _ROOM else None
+        return Enclosed(point, bits, residual_bits) if point.inverse(numerics_at(bits)).defect < _ROOM else None
     except NotProved:
         return None
 
@@ -124,9 +117,10 @@ def _polished(
 ) -> tuple[Weights, np.ndarray, float]:
     """Newton's method on the chosen columns, with each weight as the sum of two floats, and how far it has to go."""
     high, low = start.centre.copy(), start.correction.copy()
-    centre, previous = Weights(high, low, start.radii), math.inf
+    previous = math.inf
     for count in range(40):
         budget.progress(f"refining the solution of {system.size:,} equations: step {count + 1}")
+        centre = Weights(high, low, start.radii)
         residuals = _residuals(system, centre, PRECISE_BITS)
         reach = _reach(inverse, residuals)
         if reach < target or previous / 2 < reach < 1e-12:

@@ -30,7 +30,7 @@ from analytic_check.search.fitting.relations import (
     relation_text,
 )
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting.fit import Fit
+from analytic_check.theories.fitting import Fit
 from analytic_check.theories.regions.patterns import switches
 
 _STEPS = 1500

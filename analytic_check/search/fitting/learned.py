@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import numbers
-from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.interpolant import numerics_at
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel import Field, Json
+from analytic_check.kernel import Domain, Json
 from analytic_check.network.interpreter import run
 from analytic_check.numbers import Box
 from analytic_check.search.covers.cover import find_cover
@@ -17,9 +17,7 @@ from analytic_check.search.fitting.enclosing import PRECISE_BITS
 from analytic_check.search.fitting.threshold import Equality
 from analytic_check.search.fitting.unlearnable import Samples
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting.fit import Interpolant
-from analytic_check.theories.fitting.forcing import LinearForm
-from analytic_check.theories.fitting.learnability import cell_test, largest_violation
+from analytic_check.theories.fitting import DefinedNear, Interpolant, LinearForm, violation_bound
 
 # The precision, and the decimal places of the radius.
 _ATTEMPTS = [(53, places) for places in (2, 3, 4, 5, 6, 8, 10, 12)] + [
@@ -48,14 +46,14 @@ def _attempt(
     point: Interpolant, box: Box, equalities: Sequence[Equality], radius: Fraction, bits: int
 ) -> tuple[float, list[Json]] | None:
     try:
-        entries = [{**_entry(point, box, equality, radius), "bits": bits} for equality in equalities]
-        return largest_violation(point, box, radius, Field(entries, "equalities"), Context()), entries
+        found = [_entry(point, box, equality, radius, bits) for equality in equalities]
+        return max((bound for bound, _ in found), default=0.0), [entry for _, entry in found]
     except NotProved:
         return None
 
 
-def _entry(point: Interpolant, box: Box, equality: Equality, radius: Fraction) -> Json:
-    linear = None
+def _entry(point: Interpolant, box: Box, equality: Equality, radius: Fraction, bits: int) -> tuple[float, Json]:
+    linear, bound = None, 0.0
     entry: Json = {"identity": equality.identity}
     if not equality.identity:
         if not (equality.features and equality.features.can_vanish):
@@ -64,10 +62,12 @@ def _entry(point: Interpolant, box: Box, equality: Equality, radius: Fraction) -
         require(linear.features.size - len(linear.idle) <= len(point.fit.rows), "there are too few rows")
         require(equality.form, "h is not shown to be linear in the features")
         entry = {**(equality.form or {}), "idle": list(linear.idle)}
-    if test := cell_test(point, radius, equality.h, linear):
-        entry["cover"] = find_cover(box, test, most_cells=5000, most_bits=53)
+        bound = violation_bound(point, box, radius, equality.element, linear, numerics_at(bits))
+    defined = DefinedNear(point, Domain(box), radius, equality.h, linear)
+    if not defined.follows_from_signs:
+        entry["cover"] = find_cover(box, defined.passes, most_cells=5000, most_bits=53)
         require(entry["cover"], "h may be undefined on the box")
-    return entry
+    return bound, {**entry, "bits": bits}
 
 
 def _without_dead_units(linear: LinearForm, point: Interpolant, box: Box) -> LinearForm:

@@ -11,6 +11,8 @@ import numpy as np
 from analytic_check import budget, numbers
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.claims import certify
+from analytic_check.elaborate.interpolant import enforced_on
+from analytic_check.elaborate.learnability import analytic_by_signs
 from analytic_check.errors import OutOfTime
 from analytic_check.kernel import Claim, Json, box_json
 from analytic_check.network.problem import Problem
@@ -24,9 +26,14 @@ from analytic_check.search.fitting.learned import find_forcing, find_inexact
 from analytic_check.search.fitting.threshold import equalities
 from analytic_check.search.fitting.unlearnable import find_witness, seems_to_break_inequality, value_at
 from analytic_check.search.inequalities.margin import find_margin
-from analytic_check.theories.fitting import relations
-from analytic_check.theories.fitting.fit import Fit, Interpolant, interpolant_of
-from analytic_check.theories.fitting.learnability import inequalities_at, is_analytic_throughout
+from analytic_check.theories.fitting import (
+    Fit,
+    Interpolant,
+    analytic_throughout,
+    inequalities_at,
+    interpolant_of,
+    relations,
+)
 
 _OPEN_SET = "unlike an equality it may still hold on an open set of other interpolants"
 _MARGIN_RADII = [Fraction(1, 10**digits) for digits in (6, 12)]
@@ -38,7 +45,7 @@ def learn(
     """The answers on `interpolant` and on `learnability`, whose claims belong after `earlier` in that order."""
     fit = Fit(problem, tuple(learned), tuple(x + y for x, y in zip(data.x, data.y, strict=True)))
     search, question = InterpolantSearch(fit, earlier, data.rows), _Question(fit, box, earlier, data.rows)
-    if relations.enforced_on(learned, earlier) == box:
+    if enforced_on(learned, earlier) == box:
         enforced = Answer(question.certify("enforced", {}, {}), "the architecture enforces it, whatever the data")
         return search.answer(), enforced
 
@@ -46,7 +53,7 @@ def learn(
     answer = question.answer(interpolant)
     if interpolant.claim and interpolant.verdict == "yes" and not answer.claim and question.equalities:
         # A square, such as h = q^2, is flat where it vanishes, and shows its violation only beside that point.
-        centre = interpolant_of(problem, interpolant.claim.statement, interpolant.claim.evidence).weights.centre
+        centre = interpolant_of(interpolant.claim).weights.centre
         beside = search.answer(nudge_from=centre)
         if (second := question.answer(beside, equalities_only=True)).claim:
             return beside, second
@@ -92,7 +99,7 @@ class _Question:
             return Answer.obstructed("; ".join(["no interpolant is certified", *filter(None, bounds)]))
         budget.progress("deciding whether the data force the constraint")
         claim = interpolant.claim
-        point = interpolant_of(self.fit.problem, claim.statement, claim.evidence)
+        point = interpolant_of(claim)
         forced = find_forcing(point, self.box, self.equalities)
         if forced is None:
             return self._unlearnable(point, claim) or Answer(
@@ -106,7 +113,7 @@ class _Question:
         claim = self.certify("learned", {"radius": numbers.to_text(radius)}, evidence, interpolant)
         causes = ["the data force h to vanish"] * any("form" in entry for entry in evidence["equalities"])
         causes += ["an inequality that holds there survives a change of the weights"] * self.has_inequalities
-        pattern = ", within its activation pattern," * (not is_analytic_throughout(self.fit))
+        pattern = ", within its activation pattern," * (not analytic_by_signs(analytic_throughout(self.fit)))
         reason = f"every interpolant up to {claim.statement['radius']} from that one{pattern} satisfies it exactly"
         return Answer(claim, f"{reason}: {' and '.join(causes)}" if causes else reason)
 
@@ -132,7 +139,7 @@ class _Question:
         witness = find_witness(point, self.box)
         if witness is None:
             return None
-        within_pattern = not is_analytic_throughout(self.fit)
+        within_pattern = not analytic_by_signs(analytic_throughout(self.fit))
         figures: Json = {"within_pattern": within_pattern, "violation_bound": None}
         evidence: Json = {"witness": witness}
         reason = "almost every point in that one's component of the regular interpolants violates the constraint"

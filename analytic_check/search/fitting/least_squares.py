@@ -19,8 +19,7 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting.fit import Fit
-from analytic_check.theories.fitting.forcing import LinearForm
+from analytic_check.theories.fitting import Fit, LinearForm
 from analytic_check.theories.fitting.reverse import jacobian
 
 _ENTRIES = 30_000_000  # in a Jacobian; past that only some of the weights move

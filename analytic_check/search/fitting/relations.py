@@ -18,8 +18,7 @@ from analytic_check.search.fitting.dependencies import at_random, dependencies
 from analytic_check.search.fitting.features import Features, find_features
 from analytic_check.search.fitting.least_squares import pivots
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting import relations
-from analytic_check.theories.fitting.fit import Fit, Interpolant
+from analytic_check.theories.fitting import Fit, Interpolant, relations
 from analytic_check.theories.fitting.reverse import jacobian
 from analytic_check.wording.formulas import expression_text
 

@@ -9,6 +9,8 @@ from analytic_check import numbers
 from analytic_check.backends.choice import AUTO
 from analytic_check.caching import cached_property
 from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.identity import identity
+from analytic_check.elaborate.interpolant import approximate_inverse
 from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel import Field, Json
 from analytic_check.network import build
@@ -20,9 +22,7 @@ from analytic_check.search.fitting.dependencies import at_random
 from analytic_check.search.fitting.features import Features, find_features
 from analytic_check.search.fitting.relations import holds_on_labels
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting import relations
-from analytic_check.theories.fitting.fit import Fit, hull
-from analytic_check.theories.fitting.forcing import require_linear
+from analytic_check.theories.fitting import Fit, hull, relations
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Equality:
 
     fit: Fit
     box: Box
+    element: int
     h: Node
     relation: Node | None
 
@@ -82,10 +83,12 @@ class Equality:
         fit = self.fit
         try:
             fit.check_size()
-            linear = require_linear(self.h, fit, hull(self.box, fit.box), Field(self.form, "form"), Context())
+            linear, box = self.features.linear, hull(self.box, fit.box)
+            identity(linear.equals(self.h, fit, box), Field(self.form["identity"], "form"), Context(), fit.tensors)
             with AUTO.at(53) as enclosures:
                 ones = enclosures.floats(np.ones((len(fit.rows), 1)))
-                gain = linear.bound(fit, enclosures, fit.stored(enclosures), self.box, enclosures.hull(-ones, ones))
+                on_data = enclosures.hull(-ones, ones)
+                gain = linear.bound(fit, enclosures, approximate_inverse, fit.stored(enclosures), self.box, on_data)
         except (NotProved, InputError):
             return None
         factor = numbers.to_text(numbers.round_up(Fraction(gain), 2))
@@ -95,7 +98,9 @@ class Equality:
 def equalities(fit: Fit, box: Box) -> list[Equality]:
     problem = fit.problem
     pairs = enumerate(zip(problem.relations, relations.of_constraints(problem), strict=True))
-    return [Equality(fit, box, build.element(problem.h, i), relation) for i, (kind, relation) in pairs if kind == "="]
+    return [
+        Equality(fit, box, i, build.element(problem.h, i), relation) for i, (kind, relation) in pairs if kind == "="
+    ]
 
 
 def _threshold(features: Features, rows: int, idle: int, fails: bool) -> str:

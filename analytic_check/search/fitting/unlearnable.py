@@ -8,6 +8,8 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.interpolant import approximate_inverse
+from analytic_check.elaborate.learnability import unlearnable
 from analytic_check.errors import NotProved
 from analytic_check.kernel import Field, Json, point_json
 from analytic_check.network.graph import products, walk
@@ -15,12 +17,11 @@ from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Point
-from analytic_check.search.fitting.enclosing import MOST_PRECISE_EQUATIONS, PRECISE_BITS, approximate_inverse
+from analytic_check.search.fitting.enclosing import MOST_PRECISE_EQUATIONS, PRECISE_BITS
 from analytic_check.search.fitting.least_squares import System
 from analytic_check.search.plain import Plain
 from analytic_check.search.suspects import float_ends
-from analytic_check.theories.fitting.fit import Fit, Interpolant
-from analytic_check.theories.fitting.learnability import require_unlearnable
+from analytic_check.theories.fitting import Fit, Interpolant, Unlearnable
 from analytic_check.theories.fitting.reverse import jacobian
 
 _GRID = 1000
@@ -49,7 +50,7 @@ def find_witness(point: Interpolant, box: Box) -> Json | None:
     wider = replace(point, weights=replace(point.weights, radii=8 * point.weights.radii))
     for witness in _candidates(point, box):
         try:
-            require_unlearnable(wider, box, Field(witness, "witness"), Context())
+            unlearnable(Unlearnable(wider, box), Field(witness, "witness"), Context())
         except NotProved:
             continue
         return witness

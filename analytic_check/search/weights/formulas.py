@@ -11,7 +11,7 @@ from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
 from analytic_check.search.algebra.identity import find_identity
-from analytic_check.theories.fitting.fit import Fit
+from analytic_check.theories.fitting import Fit
 from analytic_check.theories.weights import descent_gap, formula_gap, formula_json, no_input, remainder
 
 

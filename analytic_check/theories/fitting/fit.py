@@ -4,7 +4,7 @@ The weights are the learned tensors laid end to end. Equation i k + j says that 
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from analytic_check.errors import require
 from analytic_check.kernel import signs
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import Field, point_json
+from analytic_check.kernel.propositions import Domain, Zero
 from analytic_check.network import build
 from analytic_check.network.graph import Node, moving_nodes, walk, weights_of, without_values
 from analytic_check.network.interpreter import run
@@ -37,6 +38,12 @@ class Fit:
         names = set(self.learned)
         require(len(names) == len(self.learned) and names <= set(self.problem.weights), "the learned names are wrong")
         require(self.rows, "there are no data")
+        width = self.problem.inputs + self.problem.network.size
+        whole = type(self.rows) is tuple and all(type(row) is tuple and len(row) == width for row in self.rows)
+        require(whole, "each row is a tuple of the inputs and the outputs")
+
+    def __hash__(self) -> int:
+        return hash((self.problem, self.learned, len(self.rows)))  # the rows are slow to hash
 
     @classmethod
     def read(cls, problem: Problem, statement: Field) -> "Fit":
@@ -53,8 +60,17 @@ class Fit:
         limits.at_most(values, limits.ELEMENTS, "the number of values that the network computes on the data")
 
     @cached_property
-    def tensors(self) -> list[Node]:
-        return [self.problem.weights[name] for name in self.learned]
+    def tensors(self) -> tuple[Node, ...]:
+        return tuple(self.problem.weights[name] for name in self.learned)
+
+    def vanishes(self, h: Node, box: Box) -> Zero:
+        """That h is 0 on the box for all values of the learned tensors."""
+        return Zero(with_symbols(h, self.problem, self.learned), Domain(box))
+
+    def in_rows(self, rows: Collection[int]) -> frozenset[int]:
+        """The equations of these rows."""
+        outputs = self.problem.network.size
+        return frozenset(row * outputs + output for row in rows for output in range(outputs))
 
     @property
     def size(self) -> int:
@@ -120,13 +136,26 @@ class Fit:
         return matrix
 
 
-@dataclass(frozen=True, eq=False)
+def _freeze(owner: object, kind: type, *names: str) -> None:
+    """Replaces the arrays by copies that nobody can change. Their bytes are what is compared."""
+    contents = tuple(np.asarray(getattr(owner, name), kind).tobytes() for name in names)
+    vars(owner).update(zip(names, (np.frombuffer(content, kind) for content in contents), strict=True), _bytes=contents)
+
+
+@dataclass(frozen=True)
 class Weights:
     """A box of weights: those within `radii` of centre + correction. The sum is exact, so it holds 106 bits."""
 
-    centre: np.ndarray
-    correction: np.ndarray
-    radii: np.ndarray
+    centre: np.ndarray = field(compare=False)
+    correction: np.ndarray = field(compare=False)
+    radii: np.ndarray = field(compare=False)
+    _bytes: tuple[bytes, ...] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        _freeze(self, np.float64, "centre", "correction", "radii")
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Weights, (self.centre, self.correction, self.radii)
 
     def middle(self, enclosures: Enclosures) -> Array:
         centre = enclosures.floats(self.centre[None])
@@ -139,50 +168,47 @@ class Weights:
         return self.middle(enclosures) + enclosures.hull(-reach, reach)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Interpolant:
-    """The one point of `weights` at which `equations` hold. Only `columns` vary in that box."""
+    """The one point of `weights` at which `equations` hold, once `Fits` is proved. The box is a cube in `columns`."""
 
     fit: Fit
     weights: Weights
-    equations: np.ndarray
-    columns: np.ndarray
+    equations: np.ndarray = field(compare=False)
+    columns: np.ndarray = field(compare=False)
+    _bytes: tuple[bytes, ...] = field(init=False, repr=False)
 
-    @classmethod
-    def read(cls, fit: Fit, evidence: Field) -> "Interpolant":
-        """What the evidence proposes. It is shown to exist by `require_exists`, or by a claim with this evidence."""
-        fit.check_size()
-        equations = np.setdiff1d(np.arange(fit.equations), evidence["dropped"].integers(0, fit.equations - 1))
-        columns = np.array(evidence["columns"].integers(0, fit.size - 1), dtype=np.int64)
-        require(0 < len(equations) == len(columns) == len(np.unique(columns)), "each equation needs its own column")
-        correction, radii = np.zeros((2, fit.size))
-        if not evidence["correction"].is_null():
-            correction[columns] = _floats(evidence["correction"], len(columns))
-        radii[columns] = 2.0 ** evidence["log2_radius"].integer(-300, 10)
-        return cls(fit, Weights(_floats(evidence["centre"], fit.size), correction, radii), equations, columns)
+    def __post_init__(self) -> None:
+        _freeze(self, np.int64, "equations", "columns")
+        fit, box = self.fit, self.weights
+        for chosen, count in (self.equations, fit.equations), (self.columns, fit.size):
+            distinct = {index for index in chosen.tolist() if 0 <= index < count}
+            require(0 < len(distinct) == len(chosen) == len(self.columns), "each equation needs its own column")
+        parts = box.centre, box.correction, box.radii
+        require(all(len(part) == fit.size and np.isfinite(part).all() for part in parts), "a weight has no number")
+        cube = np.zeros(fit.size)
+        cube[self.columns] = box.radii.max()
+        require(np.array_equal(box.radii, cube) and cube.max() > 0, "the box of weights is not a cube in the columns")
 
-    def inverse(self, arithmetic: Arithmetic, bits: int) -> krawczyk.LeftInverse:
-        with arithmetic.at(bits, smooth=True) as enclosures:
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Interpolant, (self.fit, self.weights, self.equations, self.columns)
+
+    def inverse(self, numerics: krawczyk.Numerics) -> krawczyk.LeftInverse:
+        with numerics.enclosures() as enclosures:
             matrix = self.fit.jacobian(enclosures, self.weights.enclosed(enclosures), self.equations, self.columns)
-            return krawczyk.left_inverse(enclosures, matrix, "the Jacobian")
+            return krawczyk.left_inverse(enclosures, matrix, numerics.invert, "the Jacobian")
 
-    def require_exists(self, arithmetic: Arithmetic, jacobian_bits: int, residual_bits: int) -> None:
-        inverse = self.inverse(arithmetic, jacobian_bits)
-        with arithmetic.at(residual_bits) as enclosures:
-            at_centre = self.fit.residuals(enclosures, self.weights.middle(enclosures))[:, self.equations]
-            krawczyk.require_zero(enclosures, inverse, at_centre, float(self.weights.radii.max()))
+    def at(self, x: Point, box: Box, enclosures: Enclosures, margin: Fraction = Fraction(0)) -> dict[Node, Array]:
+        """What a graph needs to run at a witness in the box, for all weights within `margin` of this point."""
+        problem = self.fit.problem
+        require(len(x) == problem.inputs and Domain(box).covers(Domain.at(x)), "the witness is outside the box")
+        return {problem.x: enclosures.points([x]), **self.fit.split(self.weights.enclosed(enclosures, margin))}
 
     def distance(self, arithmetic: Arithmetic) -> float:
         """At least its distance from the stored weights."""
         with arithmetic.at(53) as enclosures:
             gap = self.weights.enclosed(enclosures) - self.fit.stored(enclosures)
             return krawczyk.norm(enclosures, gap.reshape(-1, 1))
-
-
-def interpolant_of(problem: Problem, statement: Json, evidence: Json) -> Interpolant:
-    """The enclosed interpolant of an accepted `interpolant` claim."""
-    require(statement["verdict"] == "yes", "no interpolant has been certified")
-    return Interpolant.read(Fit.read(problem, Field(statement, "statement")), Field(evidence, "evidence"))
 
 
 def with_symbols(root: Node, problem: Problem, learned: Collection[str]) -> Node:
@@ -193,9 +219,3 @@ def with_symbols(root: Node, problem: Problem, learned: Collection[str]) -> Node
 
 def hull(*boxes: Sequence[Interval]) -> Box:
     return tuple(Interval(min(s.lo for s in sides), max(s.hi for s in sides)) for sides in zip(*boxes, strict=True))
-
-
-def _floats(field: Field, size: int) -> np.ndarray:
-    tensor = field.tensor()
-    require(tensor.is_float and tensor.size == size, f"{field.path} must hold {size} float64 numbers")
-    return tensor.nearest

@@ -1,12 +1,28 @@
 """Full rank and exact zeros, from enclosures. All norms are maximum norms."""
 
 import math
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
 
 from analytic_check.backends.arrays import Array, Enclosures
-from analytic_check.errors import NotProved, require
+from analytic_check.backends.choice import Arithmetic
+from analytic_check.errors import require
+
+Invert = Callable[[np.ndarray], np.ndarray]  # guesses a left inverse; any answer is sound
+
+
+class Numerics(NamedTuple):
+    """The choices that a rule on enclosed matrices leaves to its caller."""
+
+    arithmetic: Arithmetic
+    bits: int
+    invert: Invert
+
+    def enclosures(self, smooth: bool = True) -> AbstractContextManager[Enclosures]:
+        return self.arithmetic.at(self.bits, smooth)
 
 
 class LeftInverse(NamedTuple):
@@ -16,15 +32,11 @@ class LeftInverse(NamedTuple):
     defect: float
 
 
-def left_inverse(enclosures: Enclosures, a: Array, what: str) -> LeftInverse:
+def left_inverse(enclosures: Enclosures, a: Array, invert: Invert, what: str) -> LeftInverse:
     height, width = a.shape
     require(height >= width and enclosures.finite(a).all(), f"{what} is not shown to have full rank")
-    middle = enclosures.bounds(enclosures.middle(a))[0]
-    try:
-        # Any matrix would be sound. Solving with the transpose is what makes the error on the left small.
-        guess = np.linalg.inv(middle.T).T if height == width else np.linalg.pinv(middle, rcond=0)
-    except np.linalg.LinAlgError:
-        raise NotProved(f"{what} is not shown to have full rank") from None
+    guess = np.array(invert(enclosures.bounds(enclosures.middle(a))[0].copy()), dtype=np.float64)
+    require(guess.shape == (width, height) and np.isfinite(guess).all(), f"{what} is not shown to have full rank")
     defect = norm(enclosures, enclosures.floats(np.eye(width)) - enclosures.dot(enclosures.floats(guess), a))
     require(defect < 1, f"{what} is not shown to have full rank")
     return LeftInverse(guess, defect)

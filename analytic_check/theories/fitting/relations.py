@@ -1,9 +1,9 @@
-"""Relations between a network's inputs and outputs, and the interpolation equations that they make redundant.
+"""Relations between a network's inputs and outputs.
 
 A relation is a graph g of one element. Its input is a row of data: the inputs x, and then the outputs y.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -11,18 +11,15 @@ import numpy as np
 from analytic_check.backends.arrays import Array, Enclosures
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel.claims import Claim
-from analytic_check.kernel.fields import Field
 from analytic_check.network import build, calculus
 from analytic_check.network.calculus import is_piecewise
 from analytic_check.network.graph import Node, rewrite, substitute, walk
 from analytic_check.network.interpreter import run, trace
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
-from analytic_check.theories.fitting import krawczyk
-from analytic_check.theories.fitting.fit import Fit, Interpolant
+from analytic_check.theories.fitting.fit import Fit
 from analytic_check.theories.fitting.rational import Rationals
-from analytic_check.theories.fitting.reverse import jacobian
+from analytic_check.theories.violation import FAILING_SIGNS
 
 _SIGN_BITS = 256
 
@@ -54,6 +51,9 @@ def along(relation: Node, problem: Problem, network: Node | None = None) -> Node
 def signs_on_data(relation: Node, fit: Fit, arithmetic: Arithmetic) -> list[int | None]:
     """The relation's sign at each row: 0 is exactly zero, and None is unknown."""
     row, rows = row_of(fit.problem), np.arange(len(fit.rows))
+    require(relation.size == 1, "a relation has one element")
+    others = (node for node in walk(relation) if node.op in ("input", "weight", "call", "diff") and node != row)
+    require(not any(others), "a relation is a function of a row alone")
     try:
         exact = run(relation, Rationals(), {row: fit.table(Rationals())})
         return [(value > 0) - (value < 0) for value in exact[rows % len(exact), 0]]
@@ -66,18 +66,9 @@ def signs_on_data(relation: Node, fit: Fit, arithmetic: Arithmetic) -> list[int 
 def rows_against(fit: Fit, element: int, box: Box, arithmetic: Arithmetic) -> list[int]:
     """The rows in the box whose labels certainly break this element of the constraint."""
     relation = of_constraints(fit.problem)[element]
-    breaking = {"=": (-1, 1), ">=": (-1,), "<=": (1,)}[fit.problem.relations[element]]
+    breaking = FAILING_SIGNS[fit.problem.relations[element]]
     signs = [] if relation is None else signs_on_data(relation, fit, arithmetic)
     return [i for i, sign in enumerate(signs) if sign in breaking and all(map(Interval.holds, box, fit.rows[i]))]
-
-
-def enforced_on(learned: Collection[str], earlier: Sequence[Claim]) -> Box | None:
-    """The box on which an earlier claim shows that the constraint holds for all values of these tensors."""
-    for claim in earlier:
-        stated = claim.statement
-        if claim.kind == "inductive_bias" and stated["verdict"] == "yes" and set(learned) <= set(stated["learned"]):
-            return Field(stated["box"], "box").box(claim.problem.inputs)
-    return None
 
 
 def on_branches(fit: Fit, enclosures: Enclosures, weights: Array) -> Node:
@@ -106,35 +97,10 @@ def combined_residuals(
     fit: Fit, equations: Sequence[int], coefficients: Sequence[Fraction], constant: Fraction
 ) -> Node:
     """The first equation's residual, less the constant and these multiples of the other equations' residuals."""
+    require(all(0 <= equation < fit.equations for equation in equations), "there is no such equation")
     problem, terms = fit.problem, [build.const(-constant)]
     for equation, factor in zip(equations, [Fraction(1), *(-c for c in coefficients)], strict=True):
         row, output = divmod(equation, problem.network.size)
         x, y = fit.rows[row][: problem.inputs], fit.rows[row][problem.inputs :]
         terms.append(build.mul(factor, build.sub(build.element(problem.at(build.const(x)), output), y[output])))
     return build.add_all(terms)
-
-
-def require_rows_fit(
-    point: Interpolant, solved: Sequence[int], rows: np.ndarray, relations: Sequence[Node], enclosures: Enclosures
-) -> None:
-    """The interpolant fits all outputs of these rows, given that each relation holds there for it and for the labels.
-
-    It differs from a row's labels by some d, which is 0 in the `solved` equations. By the mean value theorem G d = 0,
-    for a G in the enclosure of the relations' derivatives between the two. If each such G has full rank, d = 0.
-    """
-    fit, problem = point.fit, point.fit.problem
-    dropped = ~np.isin(np.arange(fit.equations), solved).reshape(len(fit.rows), -1)
-    open_rows = [row for row in rows if dropped[row].any()]
-    if not open_rows:
-        return
-    require(relations, "an equation is dropped without a relation that implies it")
-    reached = fit.on_rows(along(row_of(problem), problem), enclosures, point.weights.enclosed(enclosures))
-    between = enclosures.hull(reached, fit.table(enclosures))[np.array(open_rows)]
-    require(enclosures.smooth and enclosures.finite(between).all(), "the data may reach a kink or a pole")
-    row, count = row_of(problem), len(relations)
-    wanted = np.arange(len(open_rows) * count), np.arange(problem.inputs, row.size)
-    values, slopes = jacobian(build.concat(relations), enclosures, {row: between}, [row], *wanted)
-    require(enclosures.finite(values).all(), "a relation may have a kink or a pole at the labels")
-    for place, index in enumerate(open_rows):
-        block = slopes[place * count : (place + 1) * count][:, np.flatnonzero(dropped[index])]
-        krawczyk.left_inverse(enclosures, block, f"the relations' derivative in the dropped outputs of row {index + 1}")

@@ -52,7 +52,7 @@ def read_map(problem: Problem, statement: Field) -> Map:
     value = source = residuals(fit)
     if of == "step":
         value = build.concat(stepped(fit, build.const(statement["step"].number()), {}).values())
-    return Map(value, tuple(fit.tensors), source)
+    return Map(value, fit.tensors, source)
 
 
 def eliminated(matrix: Node, shape: tuple[int, int], row: int, column: int) -> tuple[Node, Node]:
