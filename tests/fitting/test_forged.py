@@ -136,13 +136,14 @@ LIES = [
     ("off the simplex", "interpolant", "statement.conflicting_rows", [], "no row"),
     ("off the simplex", "interpolant", "evidence.relation", graph_json(build.element(ROW, 1)), "algebra|cuts"),
     ("one-hot", "interpolant", "statement.conflicting_rows", [1], "out of reach"),
-    ("even", "interpolant", "evidence.constant", "0", "algebra"),
+    ("even", "interpolant", "evidence.constant", "0", "contradict"),
+    ("even", "interpolant", "evidence.constant", "7", "algebra"),
     ("even", "interpolant", "statement.conflicting_rows", [2], "contradict"),
     ("negative", "interpolant", "statement.conflicting_rows", [1], "enforced there"),
     ("negative", "interpolant", "statement.data.1.0", "2", "enforced there"),
     ("wide", "learnability", "evidence.witness.x", ["2", "0"], "outside the box"),
     ("wide", "learnability", "statement.learned", lambda names: names[1:], "other tensors"),
-    ("wide", "learnability", "statement.verdict", "enforced", "no evidence"),
+    ("wide", "learnability", "statement.verdict", "enforced", "not part of the format"),
     ("satisfying", "learnability", "evidence.witness.column", None, "may vanish"),
     ("relu", "learnability", "statement.within_pattern", False, "kink"),
     ("relu", "learnability", "evidence.witness.x", ["0"], "may vanish|full rank"),
@@ -158,7 +159,7 @@ LIES = [
     ("margin", "learnability", "statement.radius", "1/2", "cover's cell"),
     ("margin", "learnability", "statement.box", [["-3", "1"]], "cover's cell"),
     ("softmax", "learnability", "statement.box", [["-2", "1"]], "inductive bias"),
-    ("softmax", "learnability", "statement.learned", lambda names: [*names, "other"], "inductive bias"),
+    ("softmax", "learnability", "statement.learned", lambda names: [*names, "other"], "cannot be"),
 ]
 
 
@@ -233,7 +234,7 @@ def test_the_data_do_not_force_a_constraint_at_other_inputs():
 def test_an_enclosure_that_holds_a_singular_matrix_has_no_inverse(arithmetic):
     with Arithmetic(arithmetic).at(53) as e:
         lo, hi = np.array([[1, 1], [1, 1.0]]), np.array([[1, 1], [1, 1.1]])
-        assert krawczyk.left_inverse(e, e.floats(hi), "it").defect < 1e-10
+        assert krawczyk.left_inverse(e, e.floats(hi), approximate_inverse, "it").defect < 1e-10
         for matrix in (e.hull(e.floats(lo), e.floats(hi)), e.floats(hi[:1]), e.floats(hi * np.nan)):
             with pytest.raises(NotProved):
                 krawczyk.left_inverse(e, matrix, approximate_inverse, "it")
