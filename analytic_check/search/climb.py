@@ -7,6 +7,7 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO, FLOAT_BITS
+from analytic_check.backends.reverse import jacobian
 from analytic_check.network import build
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.problem import Problem
@@ -15,7 +16,6 @@ from analytic_check.numbers import Box, Point, last_place
 from analytic_check.search.plain import Plain, sample
 from analytic_check.search.points import clipped
 from analytic_check.theories.bounds import at_points
-from analytic_check.theories.fitting.reverse import jacobian
 from analytic_check.theories.violation import forbidden_signs
 
 _STRIDES = np.array([4, 1, 1 / 4, 1 / 16, 1 / 128])

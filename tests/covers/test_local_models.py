@@ -9,6 +9,7 @@ import pytest
 from analytic_check.backends.choice import AUTO
 from analytic_check.backends.float64 import Float64
 from analytic_check.backends.float_balls import Balls
+from analytic_check.backends.reverse import jacobian
 from analytic_check.network import build
 from analytic_check.network.interpreter import step
 from analytic_check.network.primitives import PRIMITIVES
@@ -17,7 +18,6 @@ from analytic_check.search.plain import sample
 from analytic_check.theories.covers.local_models import Modeller
 from analytic_check.theories.covers.relaxation import Relaxation
 from analytic_check.theories.covers.spans import Spans
-from analytic_check.theories.fitting.reverse import jacobian
 from analytic_check.theories.taylor.taylor_form import ORDER, taylor_range
 
 X = build.inputs(3)

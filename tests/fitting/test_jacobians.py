@@ -5,12 +5,12 @@ import numpy as np
 import oracle
 import pytest
 
+from analytic_check.backends import reverse
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.network import build, calculus
 from analytic_check.network.activations import ACTIVATIONS, softmax
 from analytic_check.network.graph import substitute
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting import reverse
 
 RANDOM = np.random.default_rng(0)
 X = build.inputs(4)

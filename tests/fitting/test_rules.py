@@ -12,6 +12,7 @@ from shorthand import between, field
 from analytic_check import limits
 from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO, Arithmetic
+from analytic_check.backends.rationals import Rationals
 from analytic_check.elaborate.certificate import replay
 from analytic_check.elaborate.claims import certify
 from analytic_check.elaborate.evidence import Context
@@ -48,7 +49,6 @@ from analytic_check.theories.fitting import (
 from analytic_check.theories.fitting import fit as fitting
 from analytic_check.theories.fitting.existence import Fits
 from analytic_check.theories.fitting.linear_form import is_affine
-from analytic_check.theories.fitting.rational import Rationals
 from analytic_check.theories.fitting.relations import along
 from analytic_check.theories.regions.affine import Affine, Forms
 from analytic_check.theories.weights import formulas as in_weights

@@ -8,6 +8,7 @@ import pytest
 
 import analytic_check as ac
 from analytic_check.backends.choice import Arithmetic
+from analytic_check.backends.rationals import Rationals
 from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import NotProved
 from analytic_check.kernel.fields import Field
@@ -17,7 +18,6 @@ from analytic_check.network.problem import Constraint, Problem
 from analytic_check.readers.values import read_box
 from analytic_check.search.audit.witness import first_violation
 from analytic_check.search.regions.regions import decide_by_regions
-from analytic_check.theories.fitting.rational import Rationals
 from analytic_check.theories.regions.regions import require_regions
 
 TRIANGLE = "abs(x[0]) + abs(x[1]) - abs(x[0] + x[1])"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from analytic_check import budget
+from analytic_check.backends.reverse import jacobian
 from analytic_check.network import build
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.interpreter import run
@@ -12,7 +13,6 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point
 from analytic_check.search import suspects
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting.reverse import jacobian
 from analytic_check.theories.violation import forbidden_signs
 
 _MOVED = 6_000  # weights, since the certificate holds them

@@ -14,13 +14,13 @@ import numpy as np
 from scipy import linalg
 
 from analytic_check import budget
+from analytic_check.backends.reverse import jacobian
 from analytic_check.errors import OutOfTime
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.search.plain import Plain
 from analytic_check.theories.fitting import Fit, LinearForm
-from analytic_check.theories.fitting.reverse import jacobian
 
 _ENTRIES = 30_000_000  # in a Jacobian; past that only some of the weights move
 _SHAKES = 40

@@ -8,6 +8,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from analytic_check.backends.choice import AUTO
+from analytic_check.backends.reverse import jacobian
 from analytic_check.errors import NotProved
 from analytic_check.kernel import Json, graph_json
 from analytic_check.network import build
@@ -19,7 +20,6 @@ from analytic_check.search.fitting.features import Features, find_features
 from analytic_check.search.fitting.least_squares import pivots
 from analytic_check.search.plain import Plain
 from analytic_check.theories.fitting import Fit, Interpolant, relations
-from analytic_check.theories.fitting.reverse import jacobian
 from analytic_check.wording.formulas import expression_text
 
 _FEW = 12  # with at most so many inputs or outputs, their products are tried too

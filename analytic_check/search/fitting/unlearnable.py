@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import budget
+from analytic_check.backends.reverse import jacobian
 from analytic_check.elaborate.evidence import Context
 from analytic_check.elaborate.interpolant import approximate_inverse
 from analytic_check.elaborate.learnability import unlearnable
@@ -22,7 +23,6 @@ from analytic_check.search.fitting.least_squares import System
 from analytic_check.search.plain import Plain
 from analytic_check.search.suspects import float_ends
 from analytic_check.theories.fitting import Fit, Interpolant, Unlearnable
-from analytic_check.theories.fitting.reverse import jacobian
 
 _GRID = 1000
 _MOST_GRADIENTS = 64

@@ -9,6 +9,7 @@ from itertools import permutations
 import numpy as np
 
 from analytic_check.backends.choice import AUTO
+from analytic_check.backends.rationals import Rationals
 from analytic_check.errors import NotProved
 from analytic_check.kernel import Json, graph_json, point_json
 from analytic_check.network import build
@@ -19,7 +20,6 @@ from analytic_check.numbers import Box, Point
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.inequalities.signs import sampled
-from analytic_check.theories.fitting.rational import Rationals
 from analytic_check.theories.inequalities.inequality import rise, rises
 
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from analytic_check.backends.reverse import jacobian
 from analytic_check.errors import require
 from analytic_check.kernel.facts import Proposition, rule
 from analytic_check.network import build
@@ -14,7 +15,6 @@ from analytic_check.theories.fitting import krawczyk, relations
 from analytic_check.theories.fitting.fit import Interpolant
 from analytic_check.theories.fitting.krawczyk import Numerics
 from analytic_check.theories.fitting.linear_form import LinearForm
-from analytic_check.theories.fitting.reverse import jacobian
 
 
 @dataclass(frozen=True)

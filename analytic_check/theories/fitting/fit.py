@@ -13,6 +13,7 @@ import numpy as np
 from analytic_check import limits
 from analytic_check.backends.arrays import Array, ArrayInterpreter, Enclosures
 from analytic_check.backends.choice import Arithmetic
+from analytic_check.backends.reverse import jacobian
 from analytic_check.errors import require
 from analytic_check.kernel import signs
 from analytic_check.kernel.claims import Json
@@ -25,7 +26,6 @@ from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Interval, Point
 from analytic_check.theories.fitting import krawczyk
-from analytic_check.theories.fitting.reverse import jacobian
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from analytic_check.backends.reverse import jacobian
 from analytic_check.errors import require
 from analytic_check.kernel.claims import Claim, meaning_of
 from analytic_check.kernel.facts import Proposition, rule
@@ -21,7 +22,6 @@ from analytic_check.theories.fitting.fit import Fit, Interpolant, with_symbols
 from analytic_check.theories.fitting.interpolant import interpolant_of
 from analytic_check.theories.fitting.krawczyk import Numerics
 from analytic_check.theories.fitting.learned import Learned, equalities
-from analytic_check.theories.fitting.reverse import jacobian
 from analytic_check.theories.violation import Holds
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from analytic_check.backends.arrays import Array, Enclosures
 from analytic_check.backends.choice import Arithmetic
+from analytic_check.backends.rationals import Rationals
 from analytic_check.errors import NotProved, require
 from analytic_check.network import build, calculus
 from analytic_check.network.calculus import is_piecewise
@@ -18,7 +19,6 @@ from analytic_check.network.interpreter import run, trace
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.theories.fitting.fit import Fit
-from analytic_check.theories.fitting.rational import Rationals
 from analytic_check.theories.violation import FAILING_SIGNS
 
 _SIGN_BITS = 256
