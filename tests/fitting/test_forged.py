@@ -226,7 +226,7 @@ def test_a_witness_against_an_inequality_proves_nothing():
 
 def test_the_data_do_not_force_a_constraint_at_other_inputs():
     net = simplex_case(0, [2, 2, 2], 3)[0]
-    with pytest.raises(NotProved, match="another input"):
+    with pytest.raises(NotProved, match="form must have"):
         replay({**valid("square"), "subject": problem_json(net.problem("sum(f(-x[0], x[1])) = 1"))})
 
 

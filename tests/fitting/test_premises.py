@@ -132,3 +132,10 @@ REFUSALS = [
 def test_a_wrong_choice_is_refused(reason, attempt):
     with pytest.raises((NotProved, InputError), match=reason):
         attempt()
+
+
+def test_labels_give_no_values_of_a_constraint_at_other_inputs():
+    shifted = Problem(PROBLEM.network, 1, (Constraint(build.sub(Y, build.call(build.add(X, 1), 1))),))
+    goal = replace(NEARLY, point=replace(POINT, fit=replace(FIT, problem=shifted)))
+    with pytest.raises(NotProved, match="another input"):
+        learned.by_features(goal, FORM, NUMERICS)
