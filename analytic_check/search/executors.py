@@ -10,8 +10,9 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from contextvars import Context
+from functools import cache
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -30,9 +31,14 @@ class Executor:
     """Without `submit`, it runs every task in this process. So it does once `has_workers` says no."""
 
     def __init__(
-        self, workers: int = 1, submit: Callable[..., Any] | None = None, has_workers: Callable[[], bool] = lambda: True
+        self,
+        workers: int = 1,
+        submit: Callable[..., Any] | None = None,
+        has_workers: Callable[[], bool] = lambda: True,
+        preload: Callable[[Any], None] = lambda function: None,
     ) -> None:
         self.workers, self._submit, self._has_workers = workers, submit, has_workers
+        self.preload = preload  # starts the workers on importing a function that will soon be mapped
 
     @property
     def is_local(self) -> bool:
@@ -97,7 +103,7 @@ def _end_with(parent: int) -> None:
     """A parent that is killed cannot stop its workers."""
     while os.getppid() == parent:
         time.sleep(_POLL_SECONDS)
-    os.kill(os.getpid(), signal.SIGKILL)
+    os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
 
 @contextmanager
@@ -115,8 +121,6 @@ def executor_for(jobs: int = 1, scheduler: str | None = None) -> Iterator[Execut
 @contextmanager
 def _pool(jobs: int) -> Iterator[Executor]:
     """Unlike multiprocessing, loky neither copies a process that has threads nor runs the user's script again."""
-    from multiprocessing import resource_tracker
-
     from loky import ProcessPoolExecutor
 
     one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -124,18 +128,35 @@ def _pool(jobs: int) -> Iterator[Executor]:
         pool = ProcessPoolExecutor(jobs, initializer=_prepare_process, initargs=(os.getpid(),), env=one_thread)
 
         def submit(*call: Any) -> Any:
-            # Workers start here and inherit the mask, so Ctrl-C cannot reach one that is still importing.
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            try:
+            with _interrupts_blocked():
                 return pool.submit(*call)
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+        @cache
+        def preload(function: Callable[..., Any]) -> None:
+            with suppress(Exception):  # `map` deals with a broken pool
+                for _ in range(jobs):
+                    submit(id, function)
 
         try:
-            resource_tracker.ensure_running()  # starting it later would clear that mask
-            yield Executor(jobs, submit)
+            yield Executor(jobs, submit, preload=preload)
         finally:
             pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _interrupts_blocked() -> Iterator[None]:
+    """Where there are signal masks, a worker inherits this one, so Ctrl-C cannot reach it while it is importing."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # starting it later would clear the mask
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import socket
 import time
 from concurrent.futures import Future
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -44,6 +45,12 @@ def test_a_pool_runs_tasks_elsewhere_and_in_order():
         assert list(executor.map(abs, range(0, -9, -1))) == list(range(9))
         assert os.getpid() not in executor.map(operator.call, [os.getpid] * 2)
         assert_right(bounded_with(executor))
+
+
+def test_a_pool_needs_no_signal_masks(monkeypatch):
+    monkeypatch.setattr(executors, "signal", SimpleNamespace())
+    with executor_for(jobs=2) as executor:
+        assert os.getpid() not in executor.map(operator.call, [os.getpid])
 
 
 def test_the_tasks_of_a_dead_pool_run_here():

@@ -14,7 +14,7 @@ from analytic_check.network import build
 from analytic_check.network.interpreter import run
 from analytic_check.numbers import Box, Point
 from analytic_check.search.bounds.measuring import Branching
-from analytic_check.search.bounds.workers import proposals
+from analytic_check.search.bounds.workers import proposals, propose
 from analytic_check.search.covers.subdivision import Subdivision
 from analytic_check.search.executors import Executor
 from analytic_check.theories.bounds import Bounded, Violation, by_cell_bounds, measured
@@ -86,6 +86,8 @@ class Frontier(Subdivision):
 
     def halve(self, nodes: np.ndarray, cells: Cells) -> None:
         """With many cells open, workers propose how to halve them further, and only the leaves are measured here."""
+        if len(self.open) >= _SPREAD_FROM // 4:
+            self._executor.preload(propose)
         has_many = len(self.open) >= _SPREAD_FROM
         halves = self.split(nodes, cells, self.axes[nodes])
         if self._executor.is_local or not has_many or self.precisions[nodes[0]]:
