@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from analytic_check.cli import streams
+from analytic_check.errors import printable
 
 
 class _StoreOnce(argparse.Action):
@@ -24,7 +25,7 @@ class Parser(argparse.ArgumentParser):
         streams.say(self.format_help(), end="")
 
     def error(self, message: str) -> NoReturn:
-        streams.note(f"{self.format_usage()}{self.prog}: error: {message}")
+        streams.note(f"{self.format_usage()}{self.prog}: error: {printable(message)}")
         self.exit(2)
 
     def exit(self, status: int = 0, message: str | None = None) -> NoReturn:

@@ -88,8 +88,12 @@ def test_the_reference_states_the_limits(name):
 
 
 def test_the_stated_size_of_the_trusted_base_is_current():
-    text = (ROOT / "docs/trust.md").read_text()
-    for layer in ("kernel", "arithmetic", "network"):
-        lines = sum(len(path.read_text().splitlines()) for path in (ROOT / "analytic_check" / layer).rglob("*.py"))
-        stated = int(re.search(rf"\| `{layer}` \| ([\d,]+) \|", text)[1].replace(",", ""))
-        assert stated == pytest.approx(lines, rel=0.05)
+    stated, package = (
+        re.findall(r"\| `([\w/]+)` \| ([\d,]+) \|", (ROOT / "docs/trust.md").read_text()),
+        ROOT / "analytic_check",
+    )
+    theories = {f"theories/{path.parent.name}" for path in package.glob("theories/*/__init__.py")}
+    assert set(dict(stated)) == {"network", "kernel", "wording", "backends", *theories}
+    for part, figure in stated:
+        lines = sum(len(path.read_text().splitlines()) for path in (package / part).rglob("*.py"))
+        assert int(figure.replace(",", "")) == pytest.approx(lines, rel=0.05, abs=10), part

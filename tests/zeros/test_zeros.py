@@ -126,3 +126,8 @@ def test_planted_zeros_are_found(planted, template, argument, digits):
 def test_planted_identities_are_proved(parts):
     h = " + ".join(f"exp({k}*x)*({template.format(u=u)})" for k, (template, u) in enumerate(parts))
     assert ac.zeros(h, (-1, 2)).verdict == "zero"
+
+
+@pytest.mark.parametrize("h, on", [("tanh(x) - tanh(2*x)", "-100000:100000"), ("sigmoid(x) - 1", "-1e9:1e9")])
+def test_a_function_that_is_saturated_on_most_of_a_wide_range_is_not_zero(h, on):
+    assert ac.zeros(h, on, timeout=10).verdict == "nonzero"

@@ -151,7 +151,15 @@ def nonzero_witness(
             continue
         # A larger batch costs little more, and the subdivision will ask for these signs.
         points = [*usual, *cuts(on, FIRST_CELLS, 0)] if bits == FLOAT_BITS else usual
-        for point, sign in zip(points, known.signs(f, points, bits, retry=False), strict=True):
-            if sign:
-                return {"at": to_text(point), "bits": bits}
+        for batch in (points, _at_other_scales(on) if bits == ladder[-1] else []):
+            for point, sign in zip(batch, known.signs(f, batch, bits, retry=False), strict=True):
+                if sign:
+                    return {"at": to_text(point), "bits": bits}
     return None
+
+
+def _at_other_scales(on: Interval) -> list[Fraction]:
+    """On a wide range, a network is saturated at every point but those of ordinary size, or near an end."""
+    steps = [Fraction(3819, 10000) * 10**k for k in (0, 1, 2, 4)] if on.width > 100 else []
+    points = (start + side * step for step in steps for start in (0, *on) for side in (1, -1))
+    return [point for point in points if on.holds(point)]
