@@ -13,9 +13,9 @@ from analytic_check.network.problem import Problem
 # Each of these modules has `KIND_claim(problem, statement, evidence, context)`, which gives the fact for a claim. Only
 # the ones that are needed are loaded, so that a small command starts at once.
 THEORIES = {
-    "taylor": "legacy",
+    "taylor": "taylor",
     "zeros": "zeros",
-    "analytic": "legacy",
+    "analytic": "analytic",
     "sign": "legacy",
     "inductive_bias": "audit",
     "satisfied": "audit",

@@ -10,9 +10,10 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
-from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.analytic import singular
+from analytic_check.elaborate.evidence import Context, Proved
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel import Field, Json, point_json
+from analytic_check.kernel import Field, Json, Singular, point_json
 from analytic_check.network import build
 from analytic_check.network.calculus import has_corner, has_jump, is_partial, needs_no_negative, needs_no_zero
 from analytic_check.network.graph import Node, symbols_in, walk
@@ -20,13 +21,13 @@ from analytic_check.network.interpreter import run
 from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point, brief, last_place
 from analytic_check.search import suspects
-from analytic_check.search.analytic.regular import find_regular, note_singular
 from analytic_check.search.bounds.beam import narrow_peaks
+from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.plain import sample
 from analytic_check.search.points import generic_point, simplest
 from analytic_check.search.zeros.isolation import isolate
 from analytic_check.search.zeros.probe import nonzero_witness
-from analytic_check.theories.analytic.singularity import hull, inside, require_singular, sign_at
+from analytic_check.theories.analytic import hull, inside, on_line, sign_at
 from analytic_check.theories.covers.rules import hazards
 
 _BITS = 256
@@ -39,7 +40,7 @@ _ELEMENTS_TRIED = 8
 class Singularity:
     node: Node
     place: Box  # holds the singular point
-    evidence: Json  # for `require_singular` on any box that covers the place
+    evidence: Json  # for `Singular` on any box that covers the place
     cause: str
 
     @property
@@ -62,33 +63,31 @@ class Singularity:
 
 def regularity(h: Node, box: Box, smooth: bool = True) -> Json | Singularity | None:
     """Evidence that h is analytic (or defined) on the box, a place where it is not, or None."""
-    if not hazards(h, box, smooth):
-        return {}
-    if symbols_in(h):
-        return None
-    hunt = _Hunt(h, box, smooth)
-    if found := hunt.by_sampling():
+    search = _Search(h, box, smooth)
+    if not search.nodes or symbols_in(h):
+        return find_regular(h, box, smooth)
+    if found := search.by_sampling():
         return found
-    # A cover that must fail can take long to do so, so it gets its full share only after the hunt.
+    # A cover that must fail can take long to do so, so it gets its full share only after the search.
     with suppress(OutOfTime), budget.searching(0.3):
         if (evidence := find_regular(h, box, smooth, 150 if len(box) == 1 else 4000)) is not None:
             return evidence
     with suppress(OutOfTime), budget.searching(0.5):
-        if found := hunt.by_descent():
+        if found := search.by_descent():
             return found
     with suppress(OutOfTime), budget.searching(0.25):
-        if found := hunt.by_enclosures():
+        if found := search.by_enclosures():
             return found
     return find_regular(h, box, smooth)
 
 
 def find_singular(h: Node, box: Box, kinks: bool = True) -> Singularity | None:
     """Without `kinks`, only places where h may be undefined count."""
-    hunt = _Hunt(h, box, kinks)
-    return hunt.by_sampling() or hunt.by_descent()
+    search = _Search(h, box, kinks)
+    return search.by_sampling() or search.by_descent()
 
 
-class _Hunt:
+class _Search:
     def __init__(self, h: Node, box: Box, kinks: bool) -> None:
         self.h, self.box, self.kinks = h, box, kinks
         self.nodes = [node for node in hazards(h, box, kinks) if kinks or is_partial(node)]
@@ -149,9 +148,8 @@ class _Hunt:
         for index in [i] if node.size == node.args[0].size else range(node.size):
             complete = {"node": self.places[node], "element": index, "bits": _BITS, **evidence}
             with suppress(NotProved):
-                require_singular(self.h, place, Field(complete, "evidence"), Context())
-                note_singular(self.h, self.box, smooth=True)
-                return Singularity(node, place, complete, _cause(self.h, node, i, place, self.box))
+                fact = singular(Singular(self.h, place), Field(complete, "evidence"), Context())
+                return Singularity(node, place, Proved(complete, fact), _cause(self.h, node, i, place, self.box))
         return None
 
     def _at(self, node: Node, i: int, point: Point) -> Singularity | None:
@@ -159,8 +157,8 @@ class _Hunt:
 
     def _between(self, node: Node, i: int, a: Point, b: Point) -> Singularity | None:
         argument = build.element(node.args[0], i)
-        side = sign_at(argument, a, _BITS, Context())
-        if side * sign_at(argument, b, _BITS, Context()) >= 0:
+        side = sign_at(argument, a, _BITS, AUTO)
+        if side * sign_at(argument, b, _BITS, AUTO) >= 0:
             return None
         if needs_no_negative(node) and not self.kinks:
             return self._at(node, i, a if side < 0 else b)
@@ -181,7 +179,7 @@ class _Hunt:
             zeros = [zero for zero, _ in isolate(f, on, _LOCATION_DIGITS, analytic).zeros]
             gaps = [on.lo, *(simplest(Interval(a.hi, b.lo).halves()[0].halves()[1]) for a, b in pairwise(zeros)), on.hi]
             for zero, alone in list(zip(zeros, pairwise(gaps), strict=False))[:_ELEMENTS_TRIED]:
-                ends = _on_line(at, direction, zero)
+                ends = on_line(at, direction, zero)
                 if inside(hull(ends), self.box):
                     exact = self._at(node, i, ends[0]) if not zero.width else None
                     if found := exact or self._touching(node, i, f, at, direction, Interval(*alone)):
@@ -205,11 +203,7 @@ class _Hunt:
         line: Json = {"at": point_json(at), "direction": point_json(direction), "on": on.to_pair()}
         line |= {"zero": zero.to_pair(), "multiplicity": multiplicity}
         line["evidence"] = {**found.evidence, "witness": nonzero_witness(f, on)}
-        return self._checked(node, i, hull(_on_line(at, direction, zero)), {"line": line})
-
-
-def _on_line(at: Point, direction: Point, times: Interval) -> list[Point]:
-    return [tuple(a + t * d for a, d in zip(at, direction, strict=True)) for t in times]
+        return self._checked(node, i, hull(on_line(at, direction, zero)), {"line": line})
 
 
 def _bisected(f: Node, a: Point, b: Point, side: int) -> tuple[Point, Point]:
@@ -238,7 +232,7 @@ def _cause(h: Node, node: Node, i: int, place: Box, box: Box) -> str:
         return "a derivative across a kink"
     if needs_no_negative(node):
         name = "a logarithm" if node.op == "apply" else "a root"
-        is_negative = sign_at(build.element(node.args[0], i), tuple(s.mid for s in place), _BITS, Context()) < 0
+        is_negative = sign_at(build.element(node.args[0], i), tuple(s.mid for s in place), _BITS, AUTO) < 0
         return (
             f"{name} of a negative number"
             if is_negative and not any(s.width for s in place)

@@ -3,29 +3,25 @@
 import math
 from contextlib import suppress
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO, FLOAT_BITS
 from analytic_check.elaborate.claims import certify
+from analytic_check.elaborate.coefficients import exact_coefficients
+from analytic_check.elaborate.evidence import Context, Proved
+from analytic_check.elaborate.taylor import MIRROR_DERIVATIVES, from_parts, symmetric
+from analytic_check.elaborate.zero_test import attempt
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel import Json
+from analytic_check.kernel import Fact, Field, Json
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.numbers import Interval, has_text, round_down, to_text
 from analytic_check.search.answer import Answer
 from analytic_check.search.attempts import decided_in_time
 from analytic_check.search.taylor.line import Line
-from analytic_check.theories.taylor import discs, series
-from analytic_check.theories.taylor.claim import (
-    MIRROR_DERIVATIVES,
-    ORIGIN,
-    enclosures,
-    has_exact_values,
-    mirrored,
-    radii_shown,
-)
-from analytic_check.theories.taylor.line import is_narrow
+from analytic_check.theories.taylor import ORIGIN, HasSeries, at_origin, is_narrow, rules, series
 
 _ZERO = Fraction(0)
 _EXTRA_BITS = 12_000  # how far precision rises for a coefficient that can be neither proved zero nor told from it
@@ -39,7 +35,8 @@ def _decide(line: Line, order: int, digits: int) -> Answer:
     bits = int(digits * 3.33) + 25 + order
     series.check_cost(line.h, order, bits)
     question = {**line.to_json(), "order": order, "digits": digits}
-    if not enclosures(line.h, order, bits, AUTO):
+    refinement = _Refinement(line.h, order, digits, bits)
+    if not refinement.enclosures(bits):
         from analytic_check.search.analytic.regularity import find_singular
 
         if singular := find_singular(line.h, (ORIGIN,)):
@@ -48,11 +45,12 @@ def _decide(line: Line, order: int, digits: int) -> Answer:
                 certify(line.problem, "taylor", statement, singular.evidence),
                 f"{singular.cause.rstrip(',')} at the point",
             )
-    coefficients, evidence = _Refinement(line.h, order, digits, bits).finish()
-    radius, evidence["radius_bits"] = _radius(line.h)
+    (coefficients, facts), (radius, radius_bits, on_radius) = refinement.finish(), _radius(line.h)
     statement = {**question, "verdict": "analytic", "coefficients": [c.to_json() for c in coefficients]}
-    statement |= {"radius": None if radius is None else to_text(radius), "entire": radius is None}
-    return Answer(certify(line.problem, "taylor", statement, {k: v for k, v in evidence.items() if v}))
+    statement |= {"radius": None if radius == math.inf else to_text(radius), "entire": radius == math.inf}
+    evidence = {"bits": refinement.bits, "vanishing": refinement.vanishing, "radius_bits": radius_bits}
+    fact = from_parts(HasSeries(line.h, coefficients, radius), facts + on_radius)
+    return Answer(certify(line.problem, "taylor", statement, Proved({k: v for k, v in evidence.items() if v}, fact)))
 
 
 class _Refinement:
@@ -61,18 +59,27 @@ class _Refinement:
         self.most_bits = min(limits.BITS // 2, 4 * bits + _EXTRA_BITS)
         self.zeros: set[int] = set()
         self.vanishing: Json | None = None
+        self._series: dict[int, Fact | None] = {}  # by precision
+        self._exact: dict[int, Fact] = {}  # likewise
 
-    def finish(self) -> tuple[list[Interval], Json]:
+    def enclosures(self, bits: int) -> tuple[Interval, ...]:
+        """The coefficients, or none at all unless h is shown to be analytic."""
+        if bits not in self._series:
+            self._series[bits] = attempt(rules.by_series, self.h, self.order, bits, AUTO)
+        return fact.conclusion.coefficients if (fact := self._series[bits]) else ()
+
+    def finish(self) -> tuple[tuple[Interval, ...], list[Fact]]:
+        """The coefficients to state, and the facts that show them."""
         tried_algebra = False
         while True:
-            found = enclosures(self.h, self.order, self.bits, AUTO)
+            found = self.enclosures(self.bits)
             doubtful = [k for k, c in enumerate(found) if c.lo != c.hi and c.holds(_ZERO) and k not in self.zeros]
             if doubtful and not tried_algebra:
                 tried_algebra = True
                 with suppress(OutOfTime), budget.searching(0.5):
                     self._prove_zeros(doubtful)
                 continue
-            stated = [ORIGIN if k in self.zeros else self._stated(c) for k, c in enumerate(found)]
+            stated = tuple(ORIGIN if k in self.zeros else self._stated(c) for k, c in enumerate(found))
             narrow = found and all(is_narrow(c, self.digits) for c in stated)
             affordable = series.cost(self.h, self.order, 4 * self.bits) < limits.SERIES_WORK / (20 if narrow else 1)
             if (narrow and not doubtful) or 2 * self.bits > self.most_bits or not affordable:
@@ -82,7 +89,11 @@ class _Refinement:
             raise NotProved("the point cannot be told from a singularity, or a coefficient is too large to write")
         if not narrow or not all(has_text(end) for c in stated for end in c):
             raise NotProved(f"the coefficients do not reach {self.digits} digits within the limits")
-        return stated, {"bits": self.bits, "vanishing": self.vanishing}
+        # A replay has only the last precision, so the algebra must succeed at that.
+        facts = [self._exact.get(self.bits) or exact_coefficients(f.conclusion, self.bits, AUTO) for f in self._exact.values()]
+        if self.vanishing:
+            facts.append(symmetric(self.h, self.order, Field(self.vanishing, "evidence"), Context()))
+        return stated, [*facts, *filter(None, [self._series[self.bits]])]
 
     def _stated(self, enclosure: Interval) -> Interval:
         if (
@@ -98,7 +109,7 @@ class _Refinement:
 
     def _prove_zeros(self, doubtful: list[int]) -> None:
         """By a symmetry if there is one, since that settles any order at once, and else coefficient by coefficient."""
-        sharper = enclosures(self.h, self.order, 2 * self.bits, AUTO)
+        sharper = self.enclosures(2 * self.bits)
         doubtful = [k for k in doubtful if not sharper or sharper[k].holds(_ZERO)]
         if doubtful and (self.order > 24 or products(walk(self.h)) > 200):
             self._find_symmetry(set(doubtful) | {k for k, c in enumerate(sharper) if c == ORIGIN})
@@ -114,7 +125,8 @@ class _Refinement:
 
     def _all_zero(self, orders: list[int]) -> bool:
         with suppress(NotProved):
-            return has_exact_values(self.h, tuple((k, _ZERO) for k in orders), self.bits, AUTO)
+            self._exact[self.bits] = exact_coefficients(at_origin(self.h, ((k, _ZERO) for k in orders)), self.bits, AUTO)
+            return True
         return False
 
     def _find_symmetry(self, possible: set[int]) -> None:
@@ -126,16 +138,17 @@ class _Refinement:
             for radius in (
                 (Fraction(1, 1000), Fraction(1, 10**30)) if start <= min(MIRROR_DERIVATIVES, self.order) else ()
             ):
-                if identity := find_identity(mirrored(self.h, parity, start), (Interval(-radius, radius),)):
+                (mirrored,) = rules.by_symmetry(self.h, self.order, parity, start, radius).premises
+                if identity := find_identity(mirrored.f, mirrored.domain.box):
                     self.vanishing = {"parity": parity, "from": start, "radius": to_text(radius), "identity": identity}
                     self.zeros |= {k for k in orders if k >= start}
                     return
 
 
-def _radius(h: Node) -> tuple[Fraction | None, int]:
-    """A lower bound, or None for an entire function, and the precision that shows it."""
-    if discs.is_entire(h):
-        return None, 0
+def _radius(h: Node) -> tuple[Any, int, list[Fact]]:
+    """A lower bound, which may be infinite, and the precision and the facts that show it."""
+    with suppress(NotProved):
+        return math.inf, 0, [rules.by_entire_operations(h)]
     size = products(walk(h))
     # In a large network the bound is far short of the truth anyway, so it is not worth many digits.
     attempts = (
@@ -146,18 +159,19 @@ def _radius(h: Node) -> tuple[Fraction | None, int]:
     for bits, span, accuracy in attempts[: None if size < 20_000 else 2]:
         with suppress(OutOfTime), budget.searching(0.5):
             # Narrow down the binary logarithm of the radius.
-            low, high, count, found = -1.0 * span, 1.0 * span, 21 if bits == FLOAT_BITS else 5, _ZERO
+            low, high, count, found = -1.0 * span, 1.0 * span, 21 if bits == FLOAT_BITS else 5, None
             while high - low > accuracy:
                 exponents = np.linspace(low, high, count)[bool(found) : count - bool(found)]
                 radii = list(map(_power_of_two, exponents.tolist()))
-                good = [*radii_shown(h, radii, bits, AUTO), False].index(False)
+                fact = rules.by_discs(h, radii, bits, AUTO)
+                good = sum(radius <= fact.conclusion.radius for radius in radii)
                 if not (good or found):
                     break
-                low, found = (exponents[good - 1], radii[good - 1]) if good else (low, found)
+                low, found = (exponents[good - 1], fact) if good else (low, found)
                 high = exponents[good] if good < len(radii) else high
             if found:
-                return round_down(found * Fraction(99_999, 100_000), 4), bits
-    return _ZERO, 0
+                return round_down(found.conclusion.radius * Fraction(99_999, 100_000), 4), bits, [found]
+    return _ZERO, 0, []
 
 
 def _power_of_two(exponent: float) -> Fraction:
