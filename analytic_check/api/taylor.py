@@ -13,7 +13,7 @@ from analytic_check.kernel import Json
 from analytic_check.readers.values import read_count
 from analytic_check.search.answer import Answer
 from analytic_check.search.taylor.taylor import decide_taylor
-from analytic_check.theories.taylor.words import is_axis, line_words, radius_words
+from analytic_check.theories.taylor import is_axis, line_words, radius_words
 from analytic_check.wording.numerals import point_words
 
 

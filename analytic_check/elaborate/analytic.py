@@ -5,7 +5,7 @@ from analytic_check.elaborate.covers import regular
 from analytic_check.elaborate.evidence import Context, elaborator
 from analytic_check.elaborate.identity import by_algebra
 from analytic_check.elaborate.zero_count import has_zeros
-from analytic_check.errors import require
+from analytic_check.errors import NotProved
 from analytic_check.kernel import Fact, Field, Json, Singular, Undefined
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
@@ -25,7 +25,8 @@ def singular(goal: Singular | Undefined, evidence: Field, context: Context) -> F
     size, part = len(goal.box), _part(goal.f, evidence, context)
     if "at" in evidence:
         return _outside_domain(goal, part, evidence["at"].point(size))
-    require(isinstance(goal, Singular), "h is not shown to be undefined at a point")
+    if not isinstance(goal, Singular):
+        raise NotProved("h is not shown to be undefined at a point")
     if "between" in evidence:
         return singularity.by_sign_change(goal, part, *(end.point(size) for end in evidence["between"].items(2)))
     line = evidence["line"]

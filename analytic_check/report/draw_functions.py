@@ -19,7 +19,7 @@ from analytic_check.network.interpreter import run
 from analytic_check.network.lines import T
 from analytic_check.report.canvas import BLUE, FAINT, GREEN, GREY, INK, RED, add_legend, panel
 from analytic_check.search.plain import Plain, sample
-from analytic_check.theories.taylor.line import read_line
+from analytic_check.theories.taylor import read_line
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 

@@ -14,7 +14,7 @@ from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Interval, Point
 from analytic_check.search.plain import Plain, sample
 from analytic_check.search.points import clipped, generic_point, simplest
-from analytic_check.theories.taylor.jets import Jets
+from analytic_check.theories.taylor import Jets
 
 _DESCENTS = 24
 

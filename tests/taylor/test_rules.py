@@ -1,127 +1,103 @@
-"""Each hypothesis of these rules is needed."""
+"""Each hypothesis of the rules for Taylor series is needed."""
 
+import math
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from shorthand import between, f, field
+from shorthand import between, f
 
 from analytic_check import limits
-from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.claims import certify
-from analytic_check.elaborate.legacy import has_exact_coefficients
 from analytic_check.errors import InputError, NotProved
+from analytic_check.kernel import Domain, Zero
 from analytic_check.network import build
 from analytic_check.network.problem import Problem
-from analytic_check.theories.taylor import discs, series
-from analytic_check.theories.taylor.line import is_narrow, read_line
+from analytic_check.theories.taylor import ORIGIN, HasSeries, at_origin, rules, series
+from analytic_check.theories.taylor.rules import HasRadius
+
+X, HALF, ONE = build.inputs(1), Fraction(1, 2), between(1, 1)
+H = f("1/(1 - x)")
+KNOWN = HasSeries(H, (between(0, 2),))
 
 
 def refused(reason):
     return pytest.raises(NotProved, match=reason)
 
 
-X = build.inputs(1)
-
-
-def function(*elements):
-    return Problem.of_function(build.concat(elements), 1)
-
-
-PAIR = build.concat([X, X])
-
-
-def other_refused(reason):
-    return pytest.raises((NotProved, InputError), match=reason)
-
-
-ZERO = build.const(0)
-
-
-LINE = {"at": ["0"], "direction": ["1"]}
-
-
-SERIES = {**LINE, "order": 0, "digits": 5}
-
-
-ARB = reals.arb_reals()
-HALF = Fraction(1, 2)
-
-
-def test_digits_count_from_the_end_that_is_worse():
-    assert not is_narrow(between(0, "1/9"), 1) and not is_narrow(between(-10, -9), 1)
-
-
-def test_an_enclosure_that_ends_at_zero_holds_it():
-    assert is_narrow(between(0, "1/10"), 1) and is_narrow(between("-1/10", 0), 1)
-
-
-def test_a_radius_that_was_shown_does_not_vouch_for_a_larger_one():
-    def claim(radius):
-        statement = {"at": ["0"], "direction": ["1"], "order": 0, "digits": 5, "verdict": "analytic", "entire": False}
-        statement |= {"coefficients": [{"lo": "1", "hi": "1"}], "radius": radius}
-        return certify(Problem.of_function(f("1/(1 - x)"), 1), "taylor", statement, {"bits": 64, "radius_bits": 64})
-
-    assert claim("1/2").kind == "taylor"
-    with refused("radius"):
-        claim("2")
-
-
-def test_every_coefficient_has_its_digits():
-    coefficients = [{"lo": "0", "hi": "0"}, {"lo": "1/2", "hi": "2"}]
-    statement = {"at": ["0"], "direction": ["1"], "order": 1, "digits": 5, "verdict": "analytic"}
-    with refused("digits"):
-        certify(function(X), "taylor", {**statement, "coefficients": coefficients}, {"bits": 64})
-
-
-def test_every_coefficient_must_have_its_exact_value():
-    def has(*values):
-        return has_exact_coefficients(f("1 + 2*x"), (X, ZERO), between(0, 0), enumerate(values), 64, AUTO)
-
-    assert has(1, 2, 0) and not has(1, 3, 0) and not has(0, 0, 0)
-
-
-def test_a_pinned_function_has_its_value_also_where_it_is_written_another_way():
-    def has(value):
-        pin = f("x^3 + x"), build.const(2)
-        return has_exact_coefficients(f("x*(x^2 + 1)"), pin, between("9/10", "11/10"), [(0, value)], 64, AUTO)
-
-    assert has(2) and not has(0)
-
-
-def test_a_series_cannot_demand_endless_work():
-    order, problem = limits.ORDER, Problem.of_function(f("sin(x)"), 1)
-    statement = {
-        **SERIES,
-        "order": order,
-        "verdict": "analytic",
-        "coefficients": [{"lo": "0", "hi": "0"}] * (order + 1),
-    }
-    with other_refused("work for a series"):
-        certify(problem, "taylor", statement, {"bits": limits.BITS})
-
-
-def test_a_line_is_about_one_residual_and_steps_that_fit():
-    with other_refused("more than one residual"):
-        read_line(Problem.of_function(PAIR, 1), field(LINE))
-    stored = Problem.of_function(build.total(build.weight("w", (2,), build.const([1, 2]))), 1)
-    with other_refused("fits no tensor"):
-        read_line(stored, field({**LINE, "weight_direction": {"w": ["1"]}}))
+def claim(h, ends, bits=64, **changes):
+    statement = {"at": ["0"], "direction": ["1"], "order": len(ends) - 1, "digits": 5, "verdict": "analytic"}
+    statement |= {"coefficients": [{"lo": lo, "hi": hi} for lo, hi in ends], "entire": False, "radius": "1/2"}
+    return certify(Problem.of_function(h, 1), "taylor", statement | changes, {"bits": bits, "radius_bits": 64})
 
 
 @pytest.mark.parametrize(
-    "lo, hi, narrow", [("-1/10", "1/10", True), ("-1/9", 0, False), (10, 11, True), (9, 10, False)]
+    "changes", [{"radius": "2"}, {"radius": "-1"}, {"entire": True}, {"entire": True, "radius": None}]
 )
-def test_one_digit_is_a_tenth(lo, hi, narrow):
-    assert is_narrow(between(lo, hi), 1) is narrow
+def test_a_radius_that_was_shown_does_not_vouch_for_another(changes):
+    assert claim(H, [("1", "1")]).meaning == (HasSeries(H, (ONE,), HALF),)
+    with refused("radius|entire"):
+        claim(H, [("1", "1")], **changes)
+
+
+def test_every_coefficient_has_its_digits():
+    with refused("digits"):
+        claim(X, [("0", "0"), ("1/2", "2")])
+
+
+def test_a_series_cannot_demand_endless_work():
+    with pytest.raises((NotProved, InputError), match="work for a series"):
+        claim(f("sin(x)"), [("0", "0")] * (limits.ORDER + 1), limits.BITS)
+
+
+def test_all_the_parts_are_left_to_prove():
+    parts = KNOWN, at_origin(H, [(0, Fraction(1))]), HasRadius(H, 1)
+    assert rules.by_parts(HasSeries(H, (ONE,), HALF), parts).premises == parts
+
+
+@pytest.mark.parametrize(
+    "goal, parts",
+    [
+        (HasSeries(f("1/x"), ()), [HasRadius(f("1/x"), 1), at_origin(f("1/x"), [])]),
+        (HasSeries(f("1/x"), ()), [KNOWN]),
+        (HasSeries(H, (ORIGIN,)), [KNOWN]),
+        (HasSeries(H, (between(0, 2), ORIGIN)), [KNOWN]),
+        (HasSeries(H, (ORIGIN,)), [KNOWN, at_origin(H, [(0, Fraction(1))])]),
+        (HasSeries(H, (ORIGIN,)), [KNOWN, at_origin(X, [(0, Fraction(0))])]),
+        (HasSeries(H, (ORIGIN,)), [KNOWN, replace(at_origin(H, [(0, Fraction(0))]), near=between(2, 3))]),
+        (HasSeries(H, (ORIGIN,)), [KNOWN, replace(at_origin(H, [(0, Fraction(0))]), pinned=H)]),
+        (HasSeries(H, (), 2), [KNOWN, HasRadius(H, 1)]),
+        (HasSeries(H, (), 2), [KNOWN, HasRadius(X, math.inf)]),
+    ],
+)
+def test_parts_show_no_more_than_they_say(goal, parts):
+    with refused("not shown"):
+        rules.by_parts(goal, parts)
+
+
+@pytest.mark.parametrize("h, order", [(f("abs(x)"), 0), (f("1/x"), -1), (build.concat([X, f("1/x")]), 0)])
+def test_a_singular_function_has_no_series(h, order):
+    with refused("analytic|one element"):
+        rules.by_series(h, order, 64, AUTO)
+
+
+@pytest.mark.parametrize("parity, start, orders", [(None, 2, [2, 3, 4]), (0, 1, [2, 4]), (1, 0, [1, 3])])
+def test_a_symmetry_settles_only_its_own_orders(parity, start, orders):
+    assert rules.by_symmetry(H, 4, parity, start, HALF).conclusion == at_origin(H, [(k, 0) for k in orders])
+
+
+def test_a_symmetry_needs_its_identity_around_the_point():
+    odd_part = build.add(H, build.mul(-1, f("1/(1 - (-x))")))
+    assert rules.by_symmetry(H, 4, 1, 0, HALF).premises == (Zero(odd_part, Domain((between(-HALF, HALF),))),)
+    for choices in [(None, 0, Fraction(0)), (None, -1, HALF), (2, 0, HALF)]:
+        with refused("around the point|negative|parity"):
+            rules.by_symmetry(X, 4, *choices)
 
 
 def test_a_constant_beside_a_moving_element_does_not_freeze_it():
     pair = build.concat([2, X])
-    with AUTO.at(64) as e:
-        assert [float(c) for c in series.expand(pair, ARB.exact(3), 1, ARB)[1]] == [3, 1]
-        for function in (
-            build.power(build.add(pair, 1), -1),
-            build.div(build.sqrt(2), build.sub(build.power(X, 0), X)),
-        ):
-            assert discs.analytic_within(function, [HALF, Fraction(2)], e).tolist() == [True, False]
+    with AUTO.at(64):
+        assert [float(c) for c in series.expand(pair, AUTO.reals.exact(3), 1, AUTO.reals)[1]] == [3, 1]
+    for h in (build.power(build.add(pair, 1), -1), build.div(build.sqrt(2), build.sub(build.power(X, 0), X))):
+        assert rules.by_discs(h, [HALF, Fraction(2)], 64, AUTO).conclusion == HasRadius(h, HALF)

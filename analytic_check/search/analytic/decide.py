@@ -7,7 +7,7 @@ from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
 from analytic_check.search.analytic.regularity import Singularity, regularity
 from analytic_check.search.answer import Answer
-from analytic_check.theories.covers.rules import hazards
+from analytic_check.theories.covers import hazards
 
 
 def decide_analytic(problem: Problem, box: Box, model: Model) -> Answer:

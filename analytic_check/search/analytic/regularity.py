@@ -68,7 +68,7 @@ def regularity(h: Node, box: Box, smooth: bool = True) -> Json | Singularity | N
         return find_regular(h, box, smooth)
     if found := search.by_sampling():
         return found
-    # A cover that must fail can take long to do so, so it gets its full share only after the search.
+    # A cover that must fail can take long to do so, so it gets its full share only after the search for a singularity.
     with suppress(OutOfTime), budget.searching(0.3):
         if (evidence := find_regular(h, box, smooth, 150 if len(box) == 1 else 4000)) is not None:
             return evidence

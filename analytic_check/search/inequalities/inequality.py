@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from analytic_check import budget
-from analytic_check.elaborate.evidence import Context
+from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel import Json, point_json
 from analytic_check.kernel.ranges import INF
@@ -113,7 +113,7 @@ class Search:
 
     def _refute_at(self, g: Node, point: Point) -> None:
         self.suspects.append(point)
-        if any(sign_at(build.element(g, i), point, 256, Context()) < 0 for i in range(min(g.size, 8))):
+        if any(sign_at(build.element(g, i), point, 256, AUTO) < 0 for i in range(min(g.size, 8))):
             raise _Refuted
 
     def _by_cover(self, g: Node, box: Box, cells: int, halvings: int) -> tuple[Json | None, Point | None]:

@@ -90,7 +90,10 @@ class _Refinement:
         if not narrow or not all(has_text(end) for c in stated for end in c):
             raise NotProved(f"the coefficients do not reach {self.digits} digits within the limits")
         # A replay has only the last precision, so the algebra must succeed at that.
-        facts = [self._exact.get(self.bits) or exact_coefficients(f.conclusion, self.bits, AUTO) for f in self._exact.values()]
+        facts = [
+            self._exact.get(self.bits) or exact_coefficients(f.conclusion, self.bits, AUTO)
+            for f in self._exact.values()
+        ]
         if self.vanishing:
             facts.append(symmetric(self.h, self.order, Field(self.vanishing, "evidence"), Context()))
         return stated, [*facts, *filter(None, [self._series[self.bits]])]
@@ -125,7 +128,9 @@ class _Refinement:
 
     def _all_zero(self, orders: list[int]) -> bool:
         with suppress(NotProved):
-            self._exact[self.bits] = exact_coefficients(at_origin(self.h, ((k, _ZERO) for k in orders)), self.bits, AUTO)
+            self._exact[self.bits] = exact_coefficients(
+                at_origin(self.h, ((k, _ZERO) for k in orders)), self.bits, AUTO
+            )
             return True
         return False
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from analytic_check import limits
 from analytic_check.backends.arrays import Enclosures
+from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.evidence import Context
 from analytic_check.elaborate.legacy import Test
 from analytic_check.kernel import Field, Json, point_json
@@ -30,7 +31,7 @@ def find_null(h: Node, elements: Sequence[int], box: Box, most_cells: int = 200_
     """Evidence for `kernel.null_sets.require_null` on one of these elements, which it names."""
     for seed, bits in enumerate((128, 128, 1024, 8192)):
         point = generic_point(box, seed)
-        nonzero = [i for i in elements if sign_at(build.element(h, i), point, bits // 2, Context())]
+        nonzero = [i for i in elements if sign_at(build.element(h, i), point, bits // 2, AUTO)]
         for element in nonzero[:4]:
             analytic = find_regular(build.element(h, element), box, True, most_cells)
             if analytic is not None:

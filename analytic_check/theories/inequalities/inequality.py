@@ -245,7 +245,10 @@ def _by_zeros(g: Node, box: Box, proof: Field, context: Context) -> None:
     require_zeros(f, on, zeros, [], proof["count"], context)
     require(all(k % 2 == 0 or zero.hi == on.lo or zero.lo == on.hi for zero, k in zeros), "g changes sign at a zero")
     witness = proof["count"]["witness"]
-    require(sign_at(f, (witness["at"].number(),), witness["bits"].bits(f), context) > 0, "g is not positive anywhere")
+    require(
+        sign_at(f, (witness["at"].number(),), witness["bits"].bits(f), context.arithmetic) > 0,
+        "g is not positive anywhere",
+    )
 
 
 _LEMMAS = {

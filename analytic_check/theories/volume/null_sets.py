@@ -35,7 +35,10 @@ def require_null(f: Node, box: Box, evidence: Field, context: Context) -> None:
     require_regular(f, box, True, evidence["analytic"], context)
     point = evidence["x"].point(len(box))
     require(inside(hull([point]), box), "the point at which h is not zero lies outside the box")
-    require(sign_at(f, point, evidence["bits"].bits(f), context), "h is not shown to differ from zero at the point")
+    require(
+        sign_at(f, point, evidence["bits"].bits(f), context.arithmetic),
+        "h is not shown to differ from zero at the point",
+    )
 
 
 @dataclass(frozen=True)
