@@ -15,7 +15,7 @@ from analytic_check.readers.values import read_count, read_range
 from analytic_check.search.answer import Answer
 from analytic_check.search.taylor.line import Line
 from analytic_check.search.zeros.zeros import decide_zeros
-from analytic_check.theories.taylor.words import line_words
+from analytic_check.theories.taylor import line_words
 from analytic_check.theories.zeros import unresolved_words
 
 

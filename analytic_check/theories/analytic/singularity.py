@@ -16,7 +16,7 @@ from analytic_check.network.interpreter import run, trace
 from analytic_check.network.lines import along
 from analytic_check.network.transposes import used_elements
 from analytic_check.numbers import Box, Interval, Point
-from analytic_check.theories.zeros.propositions import HasZeros
+from analytic_check.theories.zeros import HasZeros
 
 
 class Part(NamedTuple):
