@@ -21,14 +21,14 @@ from analytic_check.network.interpreter import run
 from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point, brief, last_place
 from analytic_check.search import suspects
-from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.analytic.regular import find_regular
+from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.plain import sample
 from analytic_check.search.points import generic_point, simplest
 from analytic_check.search.zeros.isolation import isolate
 from analytic_check.search.zeros.probe import nonzero_witness
 from analytic_check.theories.analytic import hull, inside, on_line, sign_at
-from analytic_check.theories.covers.rules import hazards
+from analytic_check.theories.covers import hazards
 
 _BITS = 256
 _LOCATION_DIGITS = 15
