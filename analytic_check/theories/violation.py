@@ -18,7 +18,7 @@ FAILING_SIGNS = {"=": (-1, 1), ">=": (-1,), "<=": (1,)}
 
 @dataclass(frozen=True)
 class Holds(Pointwise):
-    """If all of f is defined, each element stands in its relation to zero, or violates it by at most eps."""
+    """Each element of f that is defined stands in its relation to zero, or violates it by at most eps."""
 
     relations: tuple[str, ...]
     eps: Fraction = Fraction(0)

@@ -79,7 +79,6 @@ def by_margin(goal: Defined | Holds, problem: Problem, known: HasMargin) -> list
     margin = margin_of(problem, goal.domain, known.learned, known.radius, known.margin)
     if (rest := without_inequalities(problem)) is None:
         return [margin]
-    # `Holds` speaks of the points where all of h is defined, and there all of the rest is.
     return [
         margin,
         Holds(rest.h, goal.domain, rest.relations) if isinstance(goal, Holds) else Defined(rest.h, goal.domain),
