@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from analytic_check.backends.arrays import Enclosures
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.covers import cover_json
-from analytic_check.elaborate.legacy import Test
 from analytic_check.kernel import Json
 from analytic_check.network.graph import Node
 from analytic_check.numbers import Box
@@ -14,6 +14,7 @@ from analytic_check.search.covers.branching import best_axes
 from analytic_check.search.covers.subdivision import Subdivision
 from analytic_check.theories.covers import PRECISIONS, Cells, relaxations
 
+Test = Callable[[Enclosures, Cells], np.ndarray]
 Chooser = Callable[[Cells], np.ndarray]
 
 _PASSED = -1  # as a priority. That of a cell that fails is its number of halvings.
@@ -30,7 +31,7 @@ def find_cover(
     most_halvings: int = 1100,
     on_failure: Callable[[Cells], None] = lambda cell: None,
 ) -> Json | None:
-    """Evidence for `require_cover`, or None. The test must also take cells that are single points.
+    """Evidence for `elaborate.covers.covered`, or None. The test must also take cells that are single points.
 
     A cell whose centre fails goes on at a higher precision, and ends the search if there is none left.
     `on_failure` gets the cell at which the search gave up.
