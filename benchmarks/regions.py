@@ -1,19 +1,20 @@
 """Time against the number of activation regions: the exact share of the box on which a random ReLU network is >= 0."""
 
 import json
-from fractions import Fraction
 
 import harness
 import numpy as np
 
 import analytic_check as ac
 from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.volume import by_regions
+from analytic_check.kernel import Domain
 from analytic_check.kernel.fields import Field
 from analytic_check.network.problem import Problem
 from analytic_check.readers.values import read_box
 from analytic_check.search.plain import sample
-from analytic_check.search.volume.region_volume import RegionSurvey
-from analytic_check.theories.volume.region_volume import share_by_regions
+from analytic_check.search.volume.region_volume import RegionSearch
+from analytic_check.theories.violation import Holds
 
 SHAPES = (
     [2, 8, 8, 1],
@@ -39,10 +40,12 @@ def random_problem(widths: list[int]) -> Problem:
 
 
 def row(widths: list[int]) -> list[str]:
-    survey = RegionSurvey(random_problem(widths), read_box("-1:1", widths[0]), Fraction(0))
+    problem = random_problem(widths)
+    holds = Holds(problem.h, Domain(read_box("-1:1", widths[0])), tuple(problem.relations))
+    survey = RegionSearch(holds)
     evidence, search = harness.timed(survey.run)
-    share, check = harness.timed(share_by_regions, survey.judge, Field(evidence, "regions"), Context())
-    regions, size = survey.search.regions, len(json.dumps(evidence)) / 1000
+    fact, check = harness.timed(by_regions, holds, Field(evidence, "regions"), Context())
+    share, regions, size = fact.conclusion.range, survey.search.regions, len(json.dumps(evidence)) / 1000
     ends = f"{float(share.lo):.6f}" + f" to {float(share.hi):.6f}" * (share.width > 1e-20)
     times = [f"{search:.2f} s", f"{check:.2f} s", f"{(search + check) / regions * 1000:.1f} ms"]
     return ["-".join(map(str, widths)), f"{regions:,}", *times, f"{size:,.0f} kB", ends]

@@ -20,7 +20,7 @@ THEORIES = {
     "inductive_bias": "audit",
     "satisfied": "audit",
     "bound": "bounds",
-    "volume": "legacy",
+    "volume": "volume",
     "interpolant": "interpolant",
     "learnability": "learnability",
     "basin": "learnability",

@@ -12,21 +12,23 @@ from matplotlib.patches import Patch
 
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
-from analytic_check.elaborate.legacy import leaves
+from analytic_check.elaborate.covers import read_cover
+from analytic_check.elaborate.regions import read_steps
 from analytic_check.errors import OutOfTime
-from analytic_check.kernel import Field
+from analytic_check.kernel import Domain, Field
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, brief
 from analytic_check.report.plot_samples import Samples, Scale
 from analytic_check.search.regions.linear_programs import value_at
 from analytic_check.search.regions.partition import is_affordable
 from analytic_check.search.volume.cell_volume import CellSurvey
-from analytic_check.search.volume.region_volume import RegionSurvey
+from analytic_check.search.volume.region_volume import RegionSearch
+from analytic_check.theories.covers import leaves
 from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.relaxing import enclose
-from analytic_check.theories.regions.polytopes import Polytope
-from analytic_check.theories.violation import forbidden_signs
-from analytic_check.theories.volume.shares import WHOLE
+from analytic_check.theories.regions import Polytope
+from analytic_check.theories.violation import Holds, forbidden_signs
+from analytic_check.theories.volume import WHOLE
 
 _COLOURS = {"good": "#86d3a0", "bad": "#f4a582", "open": "#cbd5e1"}
 _SECONDS, _MOST_CELLS, _HALVINGS = 15, 12_000, 18
@@ -64,13 +66,13 @@ class Plane:
         return self.of_shares(np.ldexp(index + np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), -depth))
 
     def polygon(self, polytope: Polytope) -> np.ndarray:
-        """Its box, clipped by each wall in exact arithmetic."""
+        """Its box, clipped by each plane in exact arithmetic."""
         corners = []
         for ends in ((0, 0), (1, 0), (1, 1), (0, 1)):
             chosen = dict(zip(self.axes, ends, strict=True))
             corners.append(tuple(side[chosen.get(j, 0)] for j, side in enumerate(polytope.box)))
-        for wall in polytope.walls:
-            heights, kept = [value_at(wall, corner) for corner in corners], []
+        for half_space in polytope.half_spaces:
+            heights, kept = [value_at(half_space, corner) for corner in corners], []
             for k, (here, height) in enumerate(zip(corners, heights, strict=True)):
                 if height * heights[k - 1] < 0:
                     share = height / (height - heights[k - 1])
@@ -132,9 +134,9 @@ def _polygons(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[n
     if not is_affordable(problem):
         return outlines | {"open": list(plane.rectangles(Cells.whole(plane.box)))}
     with budget.within(min(_SECONDS, budget.remaining() / 4)):
-        survey = RegionSurvey(problem, plane.box, eps)
-        steps = Field(survey.run()["steps"], "steps")
-    for region, verdict, _ in survey.judge.partition.leaves(steps):
+        search = RegionSearch(Holds(problem.h, Domain(plane.box), tuple(problem.relations), eps))
+        steps = read_steps(Field(search.run()["steps"], "steps"), lambda name, _: name)
+    for region, verdict in search.classifier.partition.leaves(steps):
         if _area({verdict: [polygon := plane.polygon(region.polytope)]}, verdict):
             outlines["bad" if verdict == "null" else verdict].append(polygon)
     return outlines
@@ -145,7 +147,9 @@ def _squares(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[np
     with budget.within(min(_SECONDS, budget.remaining() / 4)):
         survey.narrow(Fraction(1, 1000), _MOST_CELLS)
     outlines: dict[str, list[np.ndarray]] = {verdict: [] for verdict in _COLOURS}
-    for bits, cells in leaves(plane.box, Field(survey.evidence()["cover"], "cover")):
+    for bits, cells in leaves(
+        Cells.whole(plane.box), read_cover(Field(survey.evidence()["cover"], "cover"), plane.box)
+    ):
         with AUTO.at(bits) as enclosures:
             least, most = survey.sublevel().on(enclosures, cells)
         good, bad = least == WHOLE, most == 0

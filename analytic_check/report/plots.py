@@ -27,7 +27,7 @@ from analytic_check.search.plain import sample
 from analytic_check.search.suspects import float_ends
 from analytic_check.search.taylor.line import Line
 from analytic_check.search.zeros.zeros import decide_zeros
-from analytic_check.theories.regions.patterns import switches
+from analytic_check.theories.regions import switches
 from analytic_check.theories.violation import forbidden_signs
 from analytic_check.wording.formulas import constraint_text, expression_text
 

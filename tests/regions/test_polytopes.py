@@ -15,12 +15,12 @@ from analytic_check.theories.regions.polytopes import Polytope
 from analytic_check.theories.volume.polytope_volume import volume
 
 
-def in_cube(n, *walls, strict=False):
-    return Polytope((Interval(Fraction(0), Fraction(1)),) * n, walls, (strict,) * len(walls))
+def in_cube(n, *half_spaces, strict=False):
+    return Polytope((Interval(Fraction(0), Fraction(1)),) * n, half_spaces, (strict,) * len(half_spaces))
 
 
 def around_the_centre(random, n, count, size):
-    """Small entries make walls that repeat, and that meet in the cube's corners."""
+    """Small entries make planes that repeat, and that meet in the cube's corners."""
     slopes = random.integers(-size, size + 1, (count, n))
     offsets = -slopes.sum(axis=1) + random.integers(1, size + 1, count)
     return in_cube(n, *map(tuple, np.column_stack([offsets, 2 * slopes]).tolist()))
@@ -53,15 +53,14 @@ def test_a_corner_of_the_cube_is_a_simplex(n):
     assert volume(in_cube(n, (1, *[-1] * n))) == (Fraction(1, math.factorial(n)),) * 2
 
 
-@pytest.mark.parametrize("walls", [[(-1, 2, 0), (1, -2, 0)], [(-3, 1, 1)], [(0, -1, -1)], [(-1, 0, 0)]])
-def test_flat_and_empty_polytopes_have_no_volume(walls):
-    assert volume(in_cube(2, *walls)) == (0, 0)
+@pytest.mark.parametrize("half_spaces", [[(-1, 2, 0), (1, -2, 0)], [(-3, 1, 1)], [(0, -1, -1)], [(-1, 0, 0)]])
+def test_flat_and_empty_polytopes_have_no_volume(half_spaces):
+    assert volume(in_cube(2, *half_spaces)) == (0, 0)
 
 
 def test_too_much_work_leaves_the_volume_of_the_box(monkeypatch):
     monkeypatch.setattr(limits, "POLYTOPE_WORK", 10)
     assert volume(in_cube(4, (17, -5, -6, -7, -8))) == (0, 1)
-    volume.cache_clear()
 
 
 @pytest.mark.parametrize("n", [2, 4, HIGHS_FROM])
@@ -69,10 +68,10 @@ def test_multipliers_prove_the_optimum_exactly(n):
     random = np.random.default_rng(n)
     for size in (1, 2, 1000) * 3:
         polytope, objective = around_the_centre(random, n, 8, size), tuple(random.integers(-9, 10, n + 1).tolist())
-        found, walls = Program(polytope).maximise(objective), np.array(polytope.walls, dtype=float)
-        assert all(value_at(wall, found.point) >= 0 for wall in polytope.walls)
-        assert polytope.ceiling(objective, found.multipliers) == value_at(objective, found.point)
-        peer = linprog(-np.array(objective[1:]), A_ub=-walls[:, 1:], b_ub=walls[:, 0], bounds=(0, 1))
+        found, half_spaces = Program(polytope).maximise(objective), np.array(polytope.half_spaces, dtype=float)
+        assert all(value_at(half_space, found.point) >= 0 for half_space in polytope.half_spaces)
+        assert polytope.upper_bound(objective, found.multipliers) == value_at(objective, found.point)
+        peer = linprog(-np.array(objective[1:]), A_ub=-half_spaces[:, 1:], b_ub=half_spaces[:, 0], bounds=(0, 1))
         assert float(value_at(objective, found.point)) == pytest.approx(objective[0] - peer.fun)
 
 
@@ -81,7 +80,7 @@ def test_a_slab_far_thinner_than_floats_has_a_point_and_its_opposite_has_none(n)
     big, rest = 10**60, [0] * (n - 2)
     lower = (-big, 3 * big, big, *rest)
     slab = in_cube(n, lower, (big + 1, -3 * big, -big, *rest), strict=True)
-    assert all(value_at(wall, inner_point(slab).point) > 0 for wall in slab.walls)
+    assert all(value_at(half_space, inner_point(slab).point) > 0 for half_space in slab.half_spaces)
     for offset in (big, big - 1):
         empty = in_cube(n, lower, (offset, -3 * big, -big, *rest), strict=True)
         assert inner_point(empty).point is None

@@ -10,7 +10,9 @@ import analytic_check as ac
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.backends.rationals import Rationals
 from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.regions import by_regions
 from analytic_check.errors import NotProved
+from analytic_check.kernel import Domain
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
 from analytic_check.network.interpreter import run
@@ -18,7 +20,7 @@ from analytic_check.network.problem import Constraint, Problem
 from analytic_check.readers.values import read_box
 from analytic_check.search.audit.witness import first_violation
 from analytic_check.search.regions.regions import decide_by_regions
-from analytic_check.theories.regions.regions import require_regions
+from analytic_check.theories.violation import Holds
 
 TRIANGLE = "abs(x[0]) + abs(x[1]) - abs(x[0] + x[1])"
 NEEDLE = "relu(1e-30 - abs(x[0] - x[1]/3 - 1/7))"
@@ -31,7 +33,8 @@ def posed(formula, constraint):
 
 def replay(problem, box, evidence, arithmetic="auto"):
     field = Field(evidence, "evidence")
-    require_regions(problem, box, field, Context(Arithmetic(arithmetic)))
+    goal = Holds(problem.h, Domain(box), tuple(problem.relations))
+    assert not by_regions(goal, field, Context(Arithmetic(arithmetic))).premises
     field.require_all_read()
 
 

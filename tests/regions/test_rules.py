@@ -3,87 +3,49 @@
 import zlib
 from fractions import Fraction
 
-import numpy as np
 import pytest
 from shorthand import f, field
 
 from analytic_check import limits
-from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.evidence import Context
-from analytic_check.errors import InputError, NotProved
+from analytic_check.elaborate.regions import by_regions
+from analytic_check.errors import NotProved
+from analytic_check.kernel import Domain, Zero
 from analytic_check.kernel.fields import binary_json
 from analytic_check.network import build
-from analytic_check.network.interpreter import run
-from analytic_check.network.problem import Constraint, Problem
 from analytic_check.numbers import Interval
-from analytic_check.readers.expressions import read_expression
-from analytic_check.theories.audit.holding import require_holds
 from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.relaxing import relaxations
-from analytic_check.theories.regions.affine import Affine, Forms
-from analytic_check.theories.regions.patterns import require_vanishing, signs_on_cells
+from analytic_check.theories.regions import rules
+from analytic_check.theories.regions.classifier import Good
+from analytic_check.theories.regions.partition import Cut, Empty, Settle, Split
+from analytic_check.theories.regions.patterns import Vanishing, signs_on_cells, zero_under
 from analytic_check.theories.regions.polytopes import Polytope
-from analytic_check.theories.regions.regions import require_regions
+from analytic_check.theories.violation import Holds
 
 X = build.inputs(1)
-ONE = Fraction(1)
-
-
-BOX = (Interval(-ONE, ONE),)
-CONTEXT = Context()
+ZERO, ONE = Fraction(0), Fraction(1)
+SIDE = Interval(-ONE, ONE)
+BOX = (SIDE,)
+ONE_CELL = {"tree": binary_json(zlib.compress(bytes(1)))}
+ONE_FALSE = build.concat([build.add(X, 2), build.apply("tanh", X)])
 
 
 def refused(reason):
     return pytest.raises(NotProved, match=reason)
 
 
-@pytest.fixture
-def e():
-    with AUTO.at(53, smooth=True) as enclosures:
-        yield enclosures
+def holds(h, relation=">="):
+    return Holds(f(h), Domain(BOX), (relation,) * f(h).size)
 
 
-ZERO = Fraction(0)
-
-
-ONE_CELL = {"tree": binary_json(zlib.compress(bytes(1)))}
-EXACT = {"cuts": []}
+def replay(goal, evidence):
+    return by_regions(goal, field(evidence), Context())
 
 
 def relaxed(e, *roots):
     return next(relaxations(roots, e, Cells.whole(BOX)))
-
-
-ONE_FALSE = Problem(build.concat([build.add(X, 2), build.apply("tanh", X)]), 1, (Constraint(build.call(X, 2), ">="),))
-
-
-W = build.weight("w", ())
-
-
-SIDE = Interval(Fraction(-1), Fraction(1))
-
-
-def other_refused(reason):
-    return pytest.raises((NotProved, InputError), match=reason)
-
-
-def problem(text, relation="="):
-    return Problem(f(text), 1, (Constraint(build.call(X, 1), relation),))
-
-
-ARB = reals.arb_reals()
-
-
-@pytest.fixture(autouse=True)
-def precision():
-    with ARB.precision(64), np.errstate(all="ignore"):
-        yield
-
-
-def affine(f):
-    forms = run(f, Affine(), {X: Forms.of([[Fraction(0)], [Fraction(1)]])})
-    return [Fraction(n, forms.denominator) for n in forms.written(2)[:, 0]] if forms.known[0] else None
 
 
 def test_a_relu_that_is_on_in_a_whole_cell_has_that_pattern():
@@ -93,9 +55,8 @@ def test_a_relu_that_is_on_in_a_whole_cell_has_that_pattern():
 
 
 def test_the_ranges_in_a_region_have_an_upper_end():
-    problem = Problem(f("tanh(x)"), 1, (Constraint(build.call(X, 1), "<="),))
     with refused("not shown to hold"):
-        require_regions(problem, BOX, field({"steps": [["good", {"ranges": [[], []]}]]}), CONTEXT)
+        replay(holds("tanh(x)", "<="), ({"steps": [["good", {"ranges": [[], []]}]]}))
 
 
 def test_a_choice_that_may_go_either_way_has_no_pattern():
@@ -114,73 +75,89 @@ def test_only_a_strict_wall_with_a_positive_multiplier_empties_a_polytope():
 @pytest.mark.parametrize("evidence", [{"cover": ONE_CELL, "patterns": []}, {"steps": [["good"]]}])
 def test_every_element_holds_in_a_region(evidence):
     with refused("not shown"):
-        require_regions(ONE_FALSE, BOX, field(evidence), CONTEXT)
+        replay(holds(ONE_FALSE), (evidence))
 
 
 def test_a_node_with_one_curved_element_is_not_affine_in_a_region():
     with refused("not shown to hold"):
-        require_regions(ONE_FALSE, BOX, field({"steps": [["good", {"ranges": [[]] * 4}]]}), CONTEXT)
+        replay(holds(ONE_FALSE), ({"steps": [["good", {"ranges": [[]] * 4}]]}))
 
 
 @pytest.mark.parametrize(
     "h, steps, reason",
     [
-        (build.add(build.weight("v", (), build.const(1)), W), [], "other weights"),
+        (build.add(build.weight("v", (), build.const(1)), build.weight("w", ())), [], "other weights"),
         ("x + 2", [], "leave out a region"),
         ("x + 2", [["good"], ["good"]], "belongs to no region"),
         ("x - 2", [["good"]], "not shown to hold"),
     ],
 )
 def test_regions_are_all_there_and_all_good(h, steps, reason):
-    with other_refused(reason):
-        require_holds(problem(h, ">="), (SIDE,), (), field({"regions": {"steps": steps}}), Context())
+    with refused(reason):
+        replay(holds(h), {"steps": steps})
 
 
 def test_a_partition_has_a_limited_number_of_steps(monkeypatch):
     monkeypatch.setattr(limits, "REGION_STEPS", 0)
-    with other_refused("limited"):
-        require_holds(problem("x + 2", ">="), (SIDE,), (), field({"regions": {"steps": [["good"]]}}), Context())
+    with refused("limited"):
+        replay(holds("x + 2"), {"steps": [["good"]]})
 
 
-def test_a_pattern_names_an_element():
-    with other_refused("names no element"):
-        require_vanishing(X, {}, (SIDE,), field({"elements": [], "identity": EXACT}), Context())
+@pytest.mark.parametrize("elements", [[], [-1], [1]])
+def test_a_pattern_names_an_element(elements):
+    with refused("names no element"):
+        zero_under(X, {}, BOX, elements)
 
 
 def test_a_cut_lies_in_its_region_and_no_multiplier_is_negative():
     polytope = Polytope((SIDE,), ((0, 1), (1, 1)), (False, False))
     for at in (-2, 2):
-        with other_refused("misses"):
+        with refused("misses"):
             polytope.cut(0, Fraction(at))
     assert [part.box for part in polytope.cut(0, SIDE.lo)] == [(Interval(SIDE.lo, SIDE.lo),), (SIDE,)]
-    assert polytope.read_multipliers(field([[0, "0"]])) == {0: 0}
-    with other_refused("negative multiplier"):
-        polytope.read_multipliers(field([[0, "1"], [1, "-1"]]))
+    assert polytope.upper_bound((0, 1), {0: ZERO}) == 1
+    with refused("negative multiplier"):
+        polytope.upper_bound((0, 1), {0: -ONE})
 
 
 @pytest.mark.parametrize(
-    "text, form",
+    "steps, reason",
     [
-        ("(x + 1)/2 + 3*x", ["1/2", "7/2"]),
-        ("(x - x + 2)*(x + 1)", [2, 2]),
-        ("(x - x + 2)^-1", ["1/2", 0]),
-        ("(x - x)^2", [0, 0]),
-        *((text, None) for text in ("(x + 1)*x", "x^2", "sin(x)*2", "2*sin(x)", "x + pi", "(x - x + 2)^(1/2)")),
-        ("(x - x)^-1", None),
+        ([Cut(-1, ZERO), Good(), Good()], "no axis"),
+        ([Empty({})], "is empty"),
+        ([Split(0), Empty({-1: ONE}), Good()], "no half-space"),
+        ([Split(-1), Good(), Good()], "not waiting"),
+        ([Settle([(0, -1, {})]), Good()], "sign is kept"),
+        ([Settle([(0, 0, {})]), Good()], "1 or -1"),
+        ([Good()], "before its signs"),
+        ([Split(0), "open", Good()], "not shown to be good"),
+        ([Split(0), Good(), Good()], "not shown to hold"),
     ],
 )
-def test_an_affine_form_is_known_only_for_an_affine_function(text, form):
-    f = read_expression(text)[0]
-    products = [build.matmul(f, build.const(1), (1, 1, 1)), build.matmul(build.const(1), f, (1, 1, 1))]
-    assert [affine(g) for g in (f, *products)] == [form and list(map(Fraction, form))] * 3
+def test_no_steps_prove_a_false_inequality(steps, reason):
+    with refused(reason):
+        rules.by_partition(holds("x"), steps, AUTO)
 
 
-def test_affine_forms_refuse_curves_and_numbers_that_are_too_long(monkeypatch):
-    assert affine(build.matmul(X, X, (1, 1, 1))) is None
-    one = Forms.of([[Fraction(1)] * 3])
-    assert Affine().switched(np.array([-1, 0, 1]), one, one).known.tolist() == [True, False, True]
-    long = [read_expression(text)[0] for text in ("(x - x + 3)^-99", "-2^40*(2^40*x)", "(x/2^40)/2^40")]
-    monkeypatch.setattr(limits, "NUMBER_BITS", 64)
-    for function in long:
-        with pytest.raises(NotProved, match="too long"):
-            affine(function)
+@pytest.mark.parametrize("count, reason", [(1, "lack an entry"), (3, "too many")])
+def test_the_ranges_have_one_entry_for_each_end(count, reason):
+    assert not rules.by_partition(holds("exp(x)"), [Good(ranges=[[{}] * 2])], AUTO).premises
+    with refused(reason):
+        rules.by_partition(holds("exp(x)"), [Good(ranges=[[{}] * count])], AUTO)
+
+
+def test_an_element_that_is_said_to_vanish_is_left_to_prove():
+    goal = holds("tanh(x)", "=")
+    zero = Zero(goal.f, goal.domain)
+    assert rules.by_partition(goal, [Good([[0]])], AUTO).premises == (zero,)
+    vanishing = Vanishing(goal.f, ((b"", (0,)),))
+    assert rules.by_patterns(goal, vanishing).premises == (rules.HoldsUnlessListed(goal, vanishing, goal.domain), zero)
+
+
+@pytest.mark.parametrize(
+    "h, signs, reason",
+    [("relu(-x)", b"\1", "another function"), ("relu(x)", b"", "pattern"), ("relu(x)", b"\2", "pattern")],
+)
+def test_the_patterns_are_those_of_the_function(h, signs, reason):
+    with refused(reason):
+        rules.by_patterns(holds("relu(x)", "="), Vanishing(f(h), ((signs, (0,)),)))

@@ -14,7 +14,7 @@ from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.shifts import shifts_of
 from analytic_check.search.inequalities.signs import by_ranges
 from analytic_check.search.regions.regions import decide_by_regions
-from analytic_check.theories.regions.patterns import switches
+from analytic_check.theories.regions import switches
 from analytic_check.theories.violation import equalities, slacks
 
 

@@ -14,7 +14,7 @@ from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.fitting.dependencies import at_random, dependencies, random_weights
 from analytic_check.search.plain import Plain
 from analytic_check.theories.fitting import Fit, LinearForm, keeps_affine
-from analytic_check.theories.regions.patterns import switches
+from analytic_check.theories.regions import switches
 
 _MOST_FEATURES, _MOST_COMPARED = 5000, 300
 

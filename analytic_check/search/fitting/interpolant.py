@@ -31,7 +31,7 @@ from analytic_check.search.fitting.relations import (
 )
 from analytic_check.search.plain import Plain
 from analytic_check.theories.fitting import Fit
-from analytic_check.theories.regions.patterns import switches
+from analytic_check.theories.regions import switches
 
 _STEPS = 1500
 _NUDGE = 1e-6

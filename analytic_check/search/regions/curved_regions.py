@@ -2,23 +2,21 @@
 
 import numpy as np
 
-from analytic_check.elaborate.evidence import Context
+from analytic_check.backends.choice import AUTO
 from analytic_check.kernel import Json
 from analytic_check.search.regions.linear_programs import Program, multipliers_json
 from analytic_check.search.regions.patterns import find_vanishing
-from analytic_check.theories.regions.partition import Region
-from analytic_check.theories.regions.polytopes import Multipliers, Row
-from analytic_check.theories.regions.regions import Judge
+from analytic_check.theories.regions import Classifier, Multipliers, Region, Row
 
 
-def find_good(judge: Judge, region: Region) -> tuple[list[Json], np.ndarray]:
-    """Details for `Judge.require_good`, and the elements of h that they leave unsettled."""
+def find_good(classifier: Classifier, region: Region) -> tuple[list[Json], np.ndarray]:
+    """The details of a good region, and the elements of h that they leave unsettled."""
     details: list[Json] = []
-    unsettled, h = judge.unsettled(region), judge.problem.h
-    if unsettled.any() and (zero := find_vanishing(h, region.pattern, judge.partition.cell(region), unsettled)):
+    unsettled, h = classifier.unsettled(region), classifier.h
+    if unsettled.any() and (zero := find_vanishing(h, region.pattern, classifier.partition.cell(region), unsettled)):
         details.append(zero)
         unsettled[zero["elements"]] = False
-    if not unsettled.any() or not (judge.eps or (np.array(judge.problem.relations)[unsettled] != "=").any()):
+    if not unsettled.any() or not (classifier.eps or (np.array(classifier.relations)[unsettled] != "=").any()):
         return details, unsettled
     polytope, listed = region.polytope, []
     program = Program(polytope)
@@ -29,5 +27,5 @@ def find_good(judge: Judge, region: Region) -> tuple[list[Json], np.ndarray]:
         listed.append(multipliers_json(chosen))
         return chosen
 
-    ranges = judge.ranges(region, best)
-    return [*details, {"ranges": listed}], unsettled & ~judge.enclosed(region, ranges, Context())
+    ranges = classifier.ranges(region, best)
+    return [*details, {"ranges": listed}], unsettled & ~classifier.enclosed(region, ranges, AUTO)

@@ -9,7 +9,7 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.numbers import Interval, Point, to_text
-from analytic_check.theories.regions.polytopes import Multipliers, Polytope, Row
+from analytic_check.theories.regions import Multipliers, Polytope, Row
 
 HIGHS_FROM = 10  # with fewer inputs, all the exact pivots together cost less than one call of HiGHS
 
@@ -23,21 +23,21 @@ class Optimum:
 
 
 class Program:
-    """Over the closure of a polytope. Its rows are the walls, and then the lower and upper face of each side."""
+    """Over the closure of a polytope. Its rows are the planes, and then the lower and upper face of each side."""
 
     def __init__(self, polytope: Polytope) -> None:
         from flint import fmpq_mat
 
         self.polytope, self.size, self._matrix = polytope, len(polytope.box), fmpq_mat
-        self.rows = list(polytope.walls)
+        self.rows = list(polytope.half_spaces)
         for (lo, hi), axis in zip(polytope.box, np.eye(self.size, dtype=object), strict=True):
             self.rows += [(-lo.numerator, *(axis * lo.denominator)), (hi.numerator, *(axis * -hi.denominator))]
         self._all = fmpq_mat(self.rows)
 
     def maximise(self, objective: Row) -> Optimum:
         """The dual simplex method. A basis is a vertex's rows, whose multipliers cancel the objective's slope."""
-        walls, n, slope = len(self.polytope.walls), self.size, self._matrix([[-c for c in objective[1:]]])
-        basis = self._proposed(objective, slope) or [walls + 2 * j + (objective[j + 1] > 0) for j in range(n)]
+        half_spaces, n, slope = len(self.polytope.half_spaces), self.size, self._matrix([[-c for c in objective[1:]]])
+        basis = self._proposed(objective, slope) or [half_spaces + 2 * j + (objective[j + 1] > 0) for j in range(n)]
         while True:
             budget.tick()
             inverse = self._matrix([self.rows[i][1:] for i in basis]).inv()
@@ -47,20 +47,20 @@ class Program:
             # Taking the first row here, and the first of equal ratios below, rules out cycles.
             broken = next((i for i, slack in enumerate(slacks) if slack < 0), None)
             if broken is None:
-                return Optimum(tuple(map(_fraction, vertex)), self._of_walls(basis, weights))
+                return Optimum(tuple(map(_fraction, vertex)), self._of_half_spaces(basis, weights))
             parts = (self._matrix([self.rows[broken][1:]]) * inverse).entries()
             ratios = [(weights[k] / parts[k], basis[k], k) for k in range(n) if parts[k] > 0]
             if not ratios:
-                return Optimum(None, self._of_walls([*basis, broken], [-part for part in parts] + [1]))
+                return Optimum(None, self._of_half_spaces([*basis, broken], [-part for part in parts] + [1]))
             basis[min(ratios)[2]] = broken
 
-    def _of_walls(self, rows: Sequence[int], weights: Sequence[Any]) -> Multipliers:
+    def _of_half_spaces(self, rows: Sequence[int], weights: Sequence[Any]) -> Multipliers:
         pairs = sorted(zip(rows, weights, strict=True))
-        return {row: _fraction(weight) for row, weight in pairs if weight and row < len(self.polytope.walls)}
+        return {row: _fraction(weight) for row, weight in pairs if weight and row < len(self.polytope.half_spaces)}
 
     def _proposed(self, objective: Row, slope: Any) -> list[int] | None:
         """The rows at HiGHS's optimum, if they are a basis with no negative multiplier in exact arithmetic."""
-        if self.size < HIGHS_FROM or len(self.polytope.walls) < 2:
+        if self.size < HIGHS_FROM or len(self.polytope.half_spaces) < 2:
             return None
         from scipy.optimize import linprog
 
@@ -87,11 +87,15 @@ def value_at(row: Row, point: Point) -> Fraction:
 
 
 def inner_point(polytope: Polytope) -> Optimum:
-    """A point of the polytope, off all its walls if it has room; or multipliers that show it to be empty."""
-    for kept_off in ((True,) * len(polytope.walls), polytope.strict):
-        margins = [max(map(abs, wall)) * off for wall, off in zip(polytope.walls, kept_off, strict=True)]
-        walls = tuple((*wall, -margin) for wall, margin in zip(polytope.walls, margins, strict=True))
-        lifted = Polytope((*polytope.box, Interval(Fraction(0), Fraction(1))), walls, polytope.strict)
+    """A point of the polytope, off all its planes if it has room; or multipliers that show it to be empty."""
+    for kept_off in ((True,) * len(polytope.half_spaces), polytope.strict):
+        margins = [
+            max(map(abs, half_space)) * off for half_space, off in zip(polytope.half_spaces, kept_off, strict=True)
+        ]
+        half_spaces = tuple(
+            (*half_space, -margin) for half_space, margin in zip(polytope.half_spaces, margins, strict=True)
+        )
+        lifted = Polytope((*polytope.box, Interval(Fraction(0), Fraction(1))), half_spaces, polytope.strict)
         found = Program(lifted).maximise((0,) * (len(polytope.box) + 1) + (1,))
         if found.point and found.point[-1] > 0:
             return Optimum(found.point[:-1], {})

@@ -16,9 +16,7 @@ from analytic_check.network.graph import products, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Point, to_text
 from analytic_check.search.regions.linear_programs import Program, multipliers_json, shortened
-from analytic_check.theories.regions.partition import Region
-from analytic_check.theories.regions.polytopes import Multipliers, Row, negated
-from analytic_check.theories.regions.regions import Judge
+from analytic_check.theories.regions import Classifier, Cut, Multipliers, Region, Row, negated
 
 Step = list[Any]
 
@@ -37,26 +35,20 @@ class Branch:
     children: list["Branch"] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Cut:
-    axis: int
-    at: Fraction
-
-
 class Search:
     """`verdict` gets each region whose signs are settled, and gives its last step or a cut to make first."""
 
-    def __init__(self, judge: Judge, verdict: Callable[[Region], Step | Cut]) -> None:
-        self.judge, self.verdict, self.root = judge, verdict, Branch()
+    def __init__(self, classifier: Classifier, verdict: Callable[[Region], Step | Cut]) -> None:
+        self.classifier, self.verdict, self.root = classifier, verdict, Branch()
         self.regions = self.size = 0
-        self._waiting = [(self.root, judge.partition.whole(), list[Row]())]
+        self._waiting = [(self.root, classifier.partition.whole(), list[Row]())]
 
     def run(self) -> None:
-        """Depth first, so that few regions wait. If it is stopped, the regions not yet judged stay open."""
+        """Depth first, so that few regions wait. If it is stopped, the regions not yet classified stay open."""
         while self._waiting:
             if self.regions >= limits.SEARCHED_REGIONS or self.size + 10_000 > limits.REGION_STEPS:
                 raise NotProved(f"there are too many regions: the search stopped after {self.regions:,}")
-            budget.progress(f"judged {self.regions:,} regions")
+            budget.progress(f"classified {self.regions:,} regions")
             branch, region, points = self._waiting[-1]
             steps, parts = self._next(region, points)
             self._waiting.pop()
@@ -83,8 +75,8 @@ class Search:
         """
         steps: list[Step] = []
         while True:
-            region = self.judge.partition.advanced(region)
-            if self.judge.is_bad(region) or region.switch is None:
+            region = self.classifier.partition.advanced(region)
+            if self.classifier.is_bad(region) or region.switch is None:
                 last = self.verdict(region)
                 if isinstance(last, Cut):
                     return [*steps, ["cut", last.axis, to_text(last.at)]], list(region.cut(last.axis, last.at))
@@ -116,7 +108,7 @@ class Search:
                     unit = Fraction(1, 1 << int(64 / side.width).bit_length())
                     at = sign * (math.floor(sign * found.point[axis] / unit) + 1) * unit
                     kept, empty = region.cut(axis, at)[::sign]
-                    # The cut may drop walls and so renumber them.
+                    # The cut may drop planes and so renumber them.
                     proof = Program(empty.polytope).maximise((0,) * (len(box) + 1)).multipliers
                     parts: list[Region | Step] = [
                         kept,
@@ -189,4 +181,8 @@ def _touching(region: Region, points: list[Row]) -> list[Row]:
     for j, (lo, hi) in enumerate(region.polytope.box, 1):
         points = [p for p in points if p[j] * lo.denominator >= lo.numerator * p[0]]
         points = [p for p in points if p[j] * hi.denominator <= hi.numerator * p[0]]
-    return [point for point in points if all(_dot(wall, point) >= 0 for wall in region.polytope.walls[-1:])]
+    return [
+        point
+        for point in points
+        if all(_dot(half_space, point) >= 0 for half_space in region.polytope.half_spaces[-1:])
+    ]

@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from analytic_check import budget
+from analytic_check.elaborate.regions import SIGNS
 from analytic_check.errors import OutOfTime
 from analytic_check.kernel import Json
 from analytic_check.network import build
@@ -14,7 +15,7 @@ from analytic_check.numbers import Box
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.plain import Plain, sample
 from analytic_check.search.suspects import samples
-from analytic_check.theories.regions.patterns import SIGNS, Pattern, Vanishing, as_pattern, switches, with_pattern
+from analytic_check.theories.regions import Pattern, Vanishing, as_pattern, switches, with_pattern
 
 _NOISE = 1e-9
 _SMALL_SWITCH = 8  # elements of a larger switch are freed all together or not at all
@@ -36,7 +37,7 @@ def looks_zero(h: Node, points: np.ndarray) -> np.ndarray:
 
 
 def find_vanishing(h: Node, pattern: Pattern, box: Box, elements: np.ndarray) -> Json | None:
-    """Evidence for `kernel.patterns.require_vanishing`, on those of the marked elements that look zero."""
+    """Evidence that those of the marked elements that look zero vanish under the pattern."""
     formula = with_pattern(h, pattern)
     chosen = np.flatnonzero(elements & looks_zero(formula, samples(box, 32))).tolist()
     identity = find_identity(build.gather([formula], chosen), box) if chosen else None
@@ -47,7 +48,7 @@ class Catalogue:
     """The patterns proved so far, and their evidence."""
 
     def __init__(self, h: Node, box: Box) -> None:
-        self.h, self.box, self.vanishing = h, box, Vanishing.none(h)
+        self.h, self.box, self.vanishing = h, box, Vanishing(h)
         self.evidence: list[Json] = []
         self._tried: set[bytes] = set()
         self._points = samples(box, 64)
@@ -84,6 +85,6 @@ class Catalogue:
             with suppress(OutOfTime), budget.searching(0.2):
                 found = find_vanishing(self.h, as_pattern(signs, self.vanishing.switches), self.box, wanted)
         if found:
-            self.vanishing = self.vanishing.extended(signs, np.isin(np.arange(self.h.size), found["elements"]))
+            self.vanishing = self.vanishing.extended(signs, found["elements"])
             self.evidence.append({"signs": "".join(SIGNS[sign + 1] for sign in signs), **found})
         return found is not None

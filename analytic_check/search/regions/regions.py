@@ -8,7 +8,7 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.backends.arrays import Enclosures
 from analytic_check.errors import InputError, NotProved, OutOfTime
-from analytic_check.kernel import Json
+from analytic_check.kernel import Domain, Json
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point
@@ -17,14 +17,20 @@ from analytic_check.search.covers.cover import find_cover
 from analytic_check.search.points import generic_point
 from analytic_check.search.regions.curved_regions import find_good
 from analytic_check.search.regions.linear_programs import Program, inner_point, multipliers_json, shortened, value_at
-from analytic_check.search.regions.partition import Cut, Search, Step, is_affordable
+from analytic_check.search.regions.partition import Search, Step, is_affordable
 from analytic_check.search.regions.patterns import Catalogue
 from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.relaxing import relaxations
-from analytic_check.theories.regions.partition import Region
-from analytic_check.theories.regions.patterns import signs_on_cells, switches
-from analytic_check.theories.regions.polytopes import Polytope
-from analytic_check.theories.regions.regions import Judge, holds_on_cells
+from analytic_check.theories.regions import (
+    Classifier,
+    Cut,
+    HoldsUnlessListed,
+    Polytope,
+    Region,
+    signs_on_cells,
+    switches,
+)
+from analytic_check.theories.violation import Holds
 
 _MOST_CUTS, _NARROWEST = 3_000, Fraction(1, 1 << 24)
 _MANY_KINKS, _FEW_CELLS, _FEW_SECONDS = 16, 2_000, 6
@@ -37,7 +43,7 @@ class _Violated(Exception):
 
 
 def decide_by_regions(problem: Problem, box: Box) -> Json | Point | None:
-    """Evidence for `require_regions`; or a point at which a constraint fails or h is undefined; or None."""
+    """Evidence for `by_regions`; or a point at which a constraint fails or h is undefined; or None."""
     if not switches(problem.h) or not problem.has_values:
         return None
     if not is_affordable(problem):
@@ -48,8 +54,8 @@ def decide_by_regions(problem: Problem, box: Box) -> Json | Point | None:
         with suppress(OutOfTime), budget.searching(0.4), budget.within(_FEW_SECONDS):
             if found := _by_cells(problem, box, _FEW_CELLS):
                 return found
-    decider = _Decider(Judge(problem, box, Fraction(0)))
-    search = Search(decider.judge, decider.verdict)
+    decider = _Decider(problem, box)
+    search = Search(decider.classifier, decider.verdict)
     try:
         # Multipliers too long to write down raise InputError, which is no fault of the user's.
         with suppress(NotProved, InputError, OutOfTime), budget.searching(0.9):
@@ -62,29 +68,30 @@ def decide_by_regions(problem: Problem, box: Box) -> Json | Point | None:
 
 
 class _Decider:
-    def __init__(self, judge: Judge) -> None:
-        self.judge, self.cuts, self.undecided = judge, 0, False
+    def __init__(self, problem: Problem, box: Box) -> None:
+        self.problem, self.cuts, self.undecided = problem, 0, False
+        self.classifier = Classifier(Holds(problem.h, Domain(box), tuple(problem.relations)))
 
     def verdict(self, region: Region) -> Step | Cut:
-        judge, polytope = self.judge, region.polytope
-        if not judge.is_bad(region) and not judge.unsettled(region).any():
+        classifier, polytope = self.classifier, region.polytope
+        if not classifier.is_bad(region) and not classifier.unsettled(region).any():
             return ["good"]
         inner = inner_point(polytope)
         if inner.point is None:
             return ["empty", multipliers_json(shortened(inner.multipliers, polytope.is_empty))]
-        if judge.is_bad(region):
+        if classifier.is_bad(region):
             raise _Violated(self._short(polytope, _nudged(polytope, inner.point)))
         points = [self._short(polytope, _nudged(polytope, inner.point))]
         self._try(points, _LADDER[:1])
-        details, unsettled = find_good(judge, region)
+        details, unsettled = find_good(classifier, region)
         if not unsettled.any():
             return ["good", *details]
         ends = _extremes(polytope)
-        points += [judge.partition.point(_between(inner.point, end, Fraction(63, 64))) for end in ends]
-        has_equality = "=" in np.array(judge.problem.relations)[unsettled]
+        points += [classifier.partition.point(_between(inner.point, end, Fraction(63, 64))) for end in ends]
+        has_equality = "=" in np.array(classifier.relations)[unsettled]
         self._try(points, _LADDER if has_equality else _LADDER[:1])
         spans = [Interval(min(axis), max(axis)) for axis in zip(*ends, strict=True)]
-        widths = [span.width * bool(side.width) for span, side in zip(spans, judge.partition.box, strict=True)]
+        widths = [span.width * bool(side.width) for span, side in zip(spans, classifier.partition.box, strict=True)]
         if has_equality or self.undecided or self.cuts >= _MOST_CUTS or max(widths) < _NARROWEST:
             # The other regions may still hold a violation.
             self.undecided = True
@@ -94,31 +101,33 @@ class _Decider:
         return Cut(axis, round(spans[axis].mid / unit) * unit)
 
     def _try(self, points: list[Point], ladder: tuple[int, ...]) -> None:
-        if witness := first_violation(self.judge.problem, points, ladder):
+        if witness := first_violation(self.problem, points, ladder):
             raise _Violated(witness.x)
 
     def _short(self, polytope: Polytope, u: Point) -> Point:
-        """The input at u, with as few decimals as keep it off the polytope's walls."""
-        box, x = self.judge.partition.box, self.judge.partition.point(u)
+        """The input at u, with as few decimals as keep it off the polytope's planes."""
+        box, x = self.classifier.partition.box, self.classifier.partition.point(u)
         for digits in (1, 2, 3, 4, 6, 9, 15, 25, 35, 50, 100, 400, 1500):
             short = tuple(min(max(round(v, digits), side.lo), side.hi) for v, side in zip(x, box, strict=True))
-            shares = tuple((v - s.lo) / s.width if s.width else w for v, s, w in zip(short, box, u, strict=True))
-            if all(map(Interval.holds, polytope.box, shares)) and all(value_at(w, shares) > 0 for w in polytope.walls):
+            unit = tuple((v - s.lo) / s.width if s.width else w for v, s, w in zip(short, box, u, strict=True))
+            if all(map(Interval.holds, polytope.box, unit)) and all(
+                value_at(w, unit) > 0 for w in polytope.half_spaces
+            ):
                 return short
         return x
 
 
-def _between(start: Point, end: Point, share: Fraction) -> Point:
-    return tuple(a + share * (b - a) for a, b in zip(start, end, strict=True))
+def _between(start: Point, end: Point, t: Fraction) -> Point:
+    return tuple(a + t * (b - a) for a, b in zip(start, end, strict=True))
 
 
 def _nudged(polytope: Polytope, u: Point) -> Point:
     """Moved off any special place, if the polytope has room."""
-    target, share = generic_point(polytope.box, 0), Fraction(1, 2)
-    for wall in polytope.walls:
-        here, there = value_at(wall, u), value_at(wall, target)
-        share = min(share, here / (here - there) / 2) if there <= 0 and here > there else share
-    return _between(u, target, share)
+    target, t = generic_point(polytope.box, 0), Fraction(1, 2)
+    for half_space in polytope.half_spaces:
+        here, there = value_at(half_space, u), value_at(half_space, target)
+        t = min(t, here / (here - there) / 2) if there <= 0 and here > there else t
+    return _between(u, target, t)
 
 
 def _extremes(polytope: Polytope) -> list[Point]:
@@ -130,13 +139,14 @@ def _extremes(polytope: Polytope) -> list[Point]:
 def _by_cells(problem: Problem, box: Box, most_cells: int = 300_000) -> Json | Point | None:
     """For boundaries that are curved: enclosures give each cell's pattern, and algebra does the rest."""
     catalogue, failed = Catalogue(problem.h, box), list[Cells]()
+    holds = Holds(problem.h, Domain(box), tuple(problem.relations))
 
     def test(enclosures: Enclosures, cells: Cells) -> np.ndarray:
-        passed = holds_on_cells(problem, catalogue.vanishing)(enclosures, cells)
+        passed = HoldsUnlessListed(holds, catalogue.vanishing, holds.domain).passes(enclosures, cells)
         runs = relaxations([problem.h], enclosures, cells[~passed])
         patterns = [signs_on_cells(relaxed, catalogue.vanishing.switches) for relaxed in runs]
         if patterns and catalogue.learn(np.vstack(patterns)):
-            return holds_on_cells(problem, catalogue.vanishing)(enclosures, cells)
+            return HoldsUnlessListed(holds, catalogue.vanishing, holds.domain).passes(enclosures, cells)
         return passed
 
     cover = find_cover(box, test, most_cells=most_cells, most_bits=256, most_halvings=80, on_failure=failed.append)

@@ -7,6 +7,7 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.covers import cover_json
+from analytic_check.elaborate.volume import largest_slopes
 from analytic_check.errors import OutOfTime
 from analytic_check.kernel import Json
 from analytic_check.network.graph import Node
@@ -19,8 +20,8 @@ from analytic_check.search.regions.patterns import Catalogue
 from analytic_check.theories.covers.cells import PRECISIONS, Cells
 from analytic_check.theories.covers.relaxation import Relaxation
 from analytic_check.theories.covers.relaxing import relaxations
-from analytic_check.theories.regions.patterns import signs_on_cells
-from analytic_check.theories.volume.shares import WHOLE, Sublevel, fatal_operations, summed
+from analytic_check.theories.regions import signs_on_cells
+from analytic_check.theories.volume import WHOLE, Sublevel, domain_restrictions, summed
 
 _BATCH = 4096
 _MOST_HALVINGS = 900  # so that a cell's share is a float
@@ -31,7 +32,7 @@ class CellSurvey(Subdivision):
 
     def __init__(self, problem: Problem, function: Node, box: Box, eps: Fraction) -> None:
         self.function, self.relations, self.box, self.eps = function, problem.relations, box, eps
-        self._fatal = fatal_operations(function) if function == problem.h else []
+        self._restrictions = domain_restrictions(function) if function == problem.h else []
         super().__init__(Cells.whole(box))
         self.catalogue, self.reason = Catalogue(function, box), ""
         self.lo, self.hi, self._level, self._checked = Fraction(0), Fraction(1), 0, 1
@@ -105,7 +106,9 @@ class CellSurvey(Subdivision):
         return False
 
     def sublevel(self) -> Sublevel:
-        return Sublevel(self.function, self.relations, self.eps, self.catalogue.vanishing, self._fatal)
+        return Sublevel(
+            self.function, self.relations, self.eps, self.catalogue.vanishing, largest_slopes, self._restrictions
+        )
 
     def measure(self, nodes: np.ndarray, cells: Cells, precision: int) -> tuple[np.ndarray, np.ndarray]:
         parts, axes, start = [], [], 0

@@ -1,6 +1,6 @@
 """Evidence that h is zero only on a null set, and of how fast the share near zero shrinks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -8,19 +8,17 @@ import numpy as np
 from analytic_check import limits
 from analytic_check.backends.arrays import Enclosures
 from analytic_check.backends.choice import AUTO
-from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.legacy import Test
+from analytic_check.elaborate.covers import read_cover
 from analytic_check.kernel import Field, Json, point_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, products, walk
+from analytic_check.network.interpreter import run
 from analytic_check.numbers import Box, Interval, Point, has_text, round_up, to_text
 from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.covers.cover import find_cover
 from analytic_check.search.points import generic_point
-from analytic_check.theories.analytic.singularity import sign_at
 from analytic_check.theories.covers.cells import Cells
-from analytic_check.theories.volume.claim import rate_ratio
-from analytic_check.theories.volume.null_sets import Steepness
+from analytic_check.theories.volume import DerivativeBounds
 
 _ORDERS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 15, 20, limits.RATE_ORDER)
 _MOST_AXES = 4  # with more inputs, only slanted directions are tried
@@ -28,10 +26,12 @@ _SPREAD = 4  # a derivative may vary by this factor on a cell; more would spoil 
 
 
 def find_null(h: Node, elements: Sequence[int], box: Box, most_cells: int = 200_000) -> Json | None:
-    """Evidence for `kernel.null_sets.require_null` on one of these elements, which it names."""
+    """Evidence that the zeros of one of these elements, which it names, are a null set."""
     for seed, bits in enumerate((128, 128, 1024, 8192)):
         point = generic_point(box, seed)
-        nonzero = [i for i in elements if sign_at(build.element(h, i), point, bits // 2, AUTO)]
+        with AUTO.at(bits // 2) as balls:
+            x = {build.inputs(len(box)): balls.points([point])}
+            nonzero = [i for i in elements if balls.signs(run(build.element(h, i), balls, x))[0, 0]]
         for element in nonzero[:4]:
             analytic = find_regular(build.element(h, element), box, True, most_cells)
             if analytic is not None:
@@ -47,10 +47,12 @@ def find_rate(f: Node, box: Box) -> tuple[Json, Json] | None:
     most_cells = min(40_000, 400_000_000 // (products(walk(f)) * len(directions)) + 100)
     halvings = 40 if sides <= 1 else 14
     for order in _ORDERS:
-        steepness, failed = Steepness(f, directions, order), list[Cells]()
-        cover = find_cover(box, _is_steep(steepness), True, Cells.widest_axes, most_cells, 128, halvings, failed.append)
+        derivatives, failed = DerivativeBounds(f, directions, order), list[Cells]()
+        cover = find_cover(
+            box, _has_steady_derivative(derivatives), True, Cells.widest_axes, most_cells, 128, halvings, failed.append
+        )
         if cover:
-            constant = _constant(box, steepness, cover)
+            constant = _constant(box, derivatives, cover)
             evidence = {"directions": [point_json(direction) for direction in directions], "cover": cover}
             return None if constant is None else ({"constant": to_text(constant), "order": order}, evidence)
         # Where cells ran out before they grew small, a higher order would fare no better.
@@ -71,10 +73,10 @@ def _directions(box: Box) -> list[Point]:
     return axes + slanted if len(axes) <= _MOST_AXES else slanted
 
 
-def _is_steep(steepness: Steepness) -> Test:
+def _has_steady_derivative(derivatives: DerivativeBounds) -> Callable[[Enclosures, Cells], np.ndarray]:
     def test(e: Enclosures, cells: Cells) -> np.ndarray:
         passed = np.zeros(len(cells), bool)
-        for _, _, span in steepness.coefficients(e, cells):
+        for _, _, span in derivatives.coefficients(e, cells):
             signs = span.signs()
             margin = e.select(signs > 0, span.lo * e.number(_SPREAD) - span.hi, span.lo - span.hi * e.number(_SPREAD))
             passed |= ((signs != 0) & e.nonnegative(margin))[:, 0]
@@ -85,10 +87,10 @@ def _is_steep(steepness: Steepness) -> Test:
     return test
 
 
-def _constant(box: Box, steepness: Steepness, cover: Json) -> Fraction | None:
+def _constant(box: Box, derivatives: DerivativeBounds, cover: Json) -> Fraction | None:
     """With room for another arithmetic's rounding. The kernel's ratio is a float, so a guess may need rescaling."""
     for twos in (0, 900, -900, 2700, -2700):
-        ratio = rate_ratio(box, steepness, guess := Fraction(2) ** twos, Field(cover, "cover"), Context())
+        ratio = derivatives.ratio(box, read_cover(Field(cover, "cover"), box), guess := Fraction(2) ** twos, AUTO)
         if ratio is not None and ratio > 1e-200:
             constant = round_up(guess * ratio * Fraction(21, 20), 2)
             return constant if has_text(constant) else None

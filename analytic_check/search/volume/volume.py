@@ -8,9 +8,10 @@ import numpy as np
 
 from analytic_check import budget, limits
 from analytic_check.elaborate.claims import certify
-from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.evidence import Context, Proved
+from analytic_check.elaborate.volume import by_regions, from_earlier
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel import Claim, Field, Json, box_json, graph_json
+from analytic_check.kernel import Claim, Domain, Field, Json, box_json, graph_json
 from analytic_check.network import build
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
@@ -26,10 +27,10 @@ from analytic_check.search.regions.patterns import looks_zero, signs_at
 from analytic_check.search.suspects import samples
 from analytic_check.search.volume.cell_volume import CellSurvey
 from analytic_check.search.volume.null_sets import find_null, find_rate
-from analytic_check.search.volume.region_volume import RegionSurvey
-from analytic_check.theories.regions.patterns import switches
-from analytic_check.theories.volume.claim import EVERYTHING, NOTHING, is_bounded
-from analytic_check.theories.volume.region_volume import share_by_regions
+from analytic_check.search.volume.region_volume import RegionSearch
+from analytic_check.theories.regions import switches
+from analytic_check.theories.violation import Holds
+from analytic_check.theories.volume import EVERYTHING, NOTHING
 
 _FEW_REGIONS, _FEW_INPUTS = 1_200, 8  # patterns among the samples, up to which exact volumes come first
 _EXACT_BITS = 200  # a longer exact share is stated as a narrow enclosure
@@ -52,6 +53,7 @@ class _Search:
     def __init__(self, problem: Problem, box: Box, eps: Fraction, gap: Fraction, context: Context) -> None:
         self.problem, self.box, self.eps, self.gap, self.context = problem, box, eps, gap, context
         self.share, self.reasons = Interval(Fraction(0), Fraction(1)), list[str]()
+        self.holds = Holds(problem.h, Domain(box), tuple(problem.relations), eps)
         self.function, self.form = problem.h, Json()
         self.evidence: Json = {}
         self.further: Json = {}
@@ -67,7 +69,7 @@ class _Search:
         return self.share != before
 
     def run(self) -> None:
-        if is_bounded(self.box, self.eps, self.context):
+        if from_earlier(self.holds, self.context):
             self._narrow(EVERYTHING)
         equalities = [i for i, relation in enumerate(self.problem.relations) if relation == "="]
         null = None
@@ -131,15 +133,16 @@ class _Search:
     def _by_regions(self) -> None:
         # The rest of the time is for the volumes, which the statement needs.
         with budget.searching(0.55):
-            survey = RegionSurvey(self.problem, self.box, self.eps)
-            evidence = survey.run()
-        self.reasons += [survey.reason]
-        share = share_by_regions(survey.judge, Field(evidence, "regions"), self.context)
+            search = RegionSearch(self.holds)
+            evidence = search.run()
+        self.reasons += [search.reason]
+        fact = by_regions(self.holds, Field(evidence, "regions"), self.context)
+        share = fact.conclusion.range
         if max(map(size_in_bits, share)) > _EXACT_BITS:
             digits = 20 if share.width * 10**20 < share.hi else 6
             share = Interval(round_down(share.lo, digits), round_up(share.hi, digits))
         if all(map(has_text, share)) and self._narrow(share):
-            self.evidence["regions"] = evidence
+            self.evidence["regions"] = Proved(evidence, fact)
 
     def _by_cells(self) -> None:
         survey = CellSurvey(self.problem, self.function, self.box, self.eps)

@@ -1,21 +1,21 @@
 """Partitions of a box into the polytopes on which a piecewise network keeps its branches.
 
 The kernel runs the graph as exact affine functions of u, which maps the unit cube onto the box. It stops at each switch
-that has an affine argument of unknown sign, until the evidence has settled that sign or split the region there.
+that has an affine argument of unknown sign, until a step has settled that sign or split the region there.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from analytic_check import budget, limits
+from analytic_check import budget
 from analytic_check.errors import require
-from analytic_check.kernel.fields import Field
 from analytic_check.network import build
 from analytic_check.network.calculus import has_corner, is_piecewise
-from analytic_check.network.graph import Node, moving_nodes, walk
+from analytic_check.network.graph import Node, moving_nodes, symbols_in, walk
 from analytic_check.network.interpreter import step
 from analytic_check.numbers import Box, Interval, Point
 from analytic_check.theories.regions.affine import Affine, Forms
@@ -23,6 +23,35 @@ from analytic_check.theories.regions.patterns import Pattern
 from analytic_check.theories.regions.polytopes import Multipliers, Polytope, Row, negated
 
 _ZERO, _ONE = (Forms.of([[Fraction(value)]]) for value in (0, 1))
+Leaf = TypeVar("Leaf")
+
+
+class Cut(NamedTuple):
+    """Parts a region where that coordinate of u has that value."""
+
+    axis: int
+    at: Fraction
+
+
+class Split(NamedTuple):
+    """Parts a region by the sign of an element of its switch."""
+
+    element: int
+
+
+class Settle(NamedTuple):
+    """Elements of the switch, each with the sign that it keeps in the region, and multipliers that show it."""
+
+    signs: Sequence[tuple[int, int, Multipliers]]
+
+
+class Empty(NamedTuple):
+    """Ends a region that has no point."""
+
+    multipliers: Multipliers
+
+
+Step = Cut | Split | Settle | Empty
 
 
 @dataclass(frozen=True)
@@ -67,12 +96,14 @@ class Region:
         return self.polytope.is_below(negated(row) if sign > 0 else row, multipliers, strictly=jumps and sign > 0)
 
     def settled(self, element: int, sign: int, multipliers: Multipliers) -> "Region":
+        require(sign in (-1, 1), "a sign is 1 or -1")
         require(self.keeps(element, sign, multipliers), "the multipliers do not show that a sign is kept in its region")
         return self._signed(element, sign)
 
 
 class Partition:
     def __init__(self, root: Node, box: Box) -> None:
+        require(not symbols_in(root), "regions say nothing of other weights")
         self.box, order = box, walk(root)
         moving = moving_nodes(order)
         # Constants come first, so that all regions share their values.
@@ -85,7 +116,7 @@ class Partition:
         return Region(cube, {}, {build.inputs(len(self.box)): x})
 
     def point(self, u: Point) -> Point:
-        return tuple(side.lo + side.width * share for side, share in zip(self.box, u, strict=True))
+        return tuple(side.lo + side.width * t for side, t in zip(self.box, u, strict=True))
 
     def cell(self, region: Region) -> Box:
         """A box of inputs around the region."""
@@ -103,39 +134,36 @@ class Partition:
             signs = pattern[node] = pattern.get(node, np.zeros(node.args[0].size, np.int8)).copy()
             if len(waiting := np.flatnonzero(args[0].known & (signs == 0))):
                 columns = args[0].written(len(self.box) + 1)[:, waiting]
-                on = polytope.peaks(-columns) < (0 if node.op == "where" else 1)
-                signs[waiting] = np.where(polytope.peaks(columns) <= 0, -1, on)
+                on = polytope.maxima(-columns) < (0 if node.op == "where" else 1)
+                signs[waiting] = np.where(polytope.maxima(columns) <= 0, -1, on)
                 if not signs[waiting].all():
                     return Region(polytope, pattern, values, node)
             values[node] = affine.switched(signs, *(args[1:] or (args[0] if has_corner(node) else _ONE, _ZERO)))
         return Region(polytope, pattern, values)
 
-    def leaves(self, evidence: Field) -> Iterator[tuple[Region, str, list[Field]]]:
-        """Regions that cover the box and overlap only in faces, each with the step that ends it.
+    def leaves(self, steps: Iterable[Step | Leaf]) -> Iterator[tuple[Region, Leaf]]:
+        """Regions that cover the box and overlap only in faces, each with the step of another type that ends it.
 
         The steps are a tree in preorder. Regions that are shown to be empty are left out.
         """
-        stack, steps = [self.whole()], evidence.items()
-        require(len(steps) <= limits.REGION_STEPS, f"a partition is limited to {limits.REGION_STEPS:,} steps")
-        for done, item in enumerate(steps):
-            require(stack and item.items(), f"{item.path} belongs to no region")
-            region, (name, *details) = stack.pop(), item.items()
-            if name.text() == "empty":
-                multipliers = region.polytope.read_multipliers(item.items(2)[1])
-                require(region.polytope.is_empty(multipliers), "the multipliers do not show that a region is empty")
+        stack = [self.whole()]
+        for item in steps:
+            require(stack, "a step belongs to no region")
+            region = stack.pop()
+            if isinstance(item, Empty):
+                require(
+                    region.polytope.is_empty(item.multipliers), "the multipliers do not show that a region is empty"
+                )
                 continue
             region = self.advanced(region)
-            if name.text() == "cut":
-                _, axis, at = item.items(3)
-                stack += reversed(region.cut(axis.integer(0, len(self.box) - 1), at.number()))
-            elif name.text() == "split":
-                stack += reversed(region.split(item.items(2)[1].integer(0, limits.ELEMENTS)))
-            elif name.text() == "settle":
-                for element, sign, weights in (entry.items(3) for entry in details):
-                    known = element.integer(0, limits.ELEMENTS), 1 if sign.text(("+", "-")) == "+" else -1
-                    region = region.settled(*known, region.polytope.read_multipliers(weights))
+            if isinstance(item, Cut):
+                stack += reversed(region.cut(*item))
+            elif isinstance(item, Split):
+                stack += reversed(region.split(item.element))
+            elif isinstance(item, Settle):
+                for entry in item.signs:
+                    region = region.settled(*entry)
                 stack.append(region)
             else:
-                budget.progress(f"checked {done:,} of {len(steps):,} steps over the regions")
-                yield region, name.text(), details
+                yield region, item
         require(not stack, "the steps leave out a region")

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.legacy import require_identity
+from analytic_check.caching import cached_property
 from analytic_check.errors import require
-from analytic_check.kernel.fields import Field
+from analytic_check.kernel.propositions import Domain, Zero
 from analytic_check.network import build
 from analytic_check.network.calculus import branches, has_corner, is_piecewise
 from analytic_check.network.graph import Node, rewrite, walk
@@ -17,7 +16,6 @@ from analytic_check.theories.covers.relaxation import Relaxation
 
 # For each element of a switch's first argument: 1 for the branch of positive values, -1 for the other, 0 for either.
 Pattern = Mapping[Node, np.ndarray]
-SIGNS = "-?+"
 
 
 def switches(h: Node) -> list[Node]:
@@ -51,47 +49,51 @@ def as_pattern(signs: np.ndarray, nodes: Sequence[Node]) -> Pattern:
     return dict(zip(nodes, np.split(signs, np.cumsum([node.args[0].size for node in nodes])), strict=False))
 
 
-def require_vanishing(h: Node, pattern: Pattern, box: Box, evidence: Field, context: Context) -> np.ndarray:
-    """Gives the elements that are shown to be 0 wherever the pattern holds in the box and h is defined."""
-    elements = evidence["elements"].integers(0, h.size - 1)
-    require(elements, f"{evidence.path} names no element")
-    require_identity(build.gather([with_pattern(h, pattern)], elements), box, (), evidence["identity"], context)
-    return np.isin(np.arange(h.size), elements)
+def zero_under(h: Node, pattern: Pattern, box: Box, elements: Sequence[int]) -> Zero:
+    """Implies that these elements are 0 wherever the pattern holds in the box and h is defined."""
+    require(elements and all(0 <= i < h.size for i in elements), "a pattern names no element of h")
+    return Zero(build.gather([with_pattern(h, pattern)], elements), Domain(box))
 
 
 @dataclass(frozen=True)
 class Vanishing:
-    """Row k of `elements` marks those of h that are 0 under the pattern in row k of `signs`."""
+    """Patterns of h, as int8 with the switches end to end, each with elements that are said to be 0 under it."""
 
-    switches: list[Node]
-    signs: np.ndarray
-    elements: np.ndarray
+    h: Node
+    listed: tuple[tuple[bytes, tuple[int, ...]], ...] = ()
 
-    @classmethod
-    def none(cls, h: Node) -> "Vanishing":
-        nodes = switches(h)
-        return cls(nodes, np.zeros((0, sum(node.args[0].size for node in nodes)), np.int8), np.zeros((0, h.size), bool))
+    def extended(self, signs: np.ndarray, elements: Sequence[int]) -> "Vanishing":
+        return Vanishing(self.h, (*self.listed, (signs.astype(np.int8).tobytes(), tuple(elements))))
 
-    @classmethod
-    def read(cls, h: Node, box: Box, evidence: Field, context: Context) -> "Vanishing":
-        known = cls.none(h)
-        for item in evidence.items():
-            text = item["signs"].text()
-            require(len(text) == known.signs.shape[1] and set(text) <= set(SIGNS), f"{item.path} is not a pattern of h")
-            signs = np.array([SIGNS.index(sign) - 1 for sign in text], np.int8)
-            known = known.extended(signs, require_vanishing(h, as_pattern(signs, known.switches), box, item, context))
-        return known
+    def premises(self, box: Box) -> list[Zero]:
+        """They imply that what is said is true in the box, wherever h is defined."""
+        rows = zip(self._signs, self.listed, strict=True)
+        return [zero_under(self.h, as_pattern(signs, self.switches), box, elements) for signs, (_, elements) in rows]
 
-    def extended(self, signs: np.ndarray, elements: np.ndarray) -> "Vanishing":
-        return Vanishing(self.switches, np.vstack([self.signs, signs]), np.vstack([self.elements, elements]))
+    @cached_property
+    def switches(self) -> tuple[Node, ...]:
+        return tuple(switches(self.h))
+
+    @cached_property
+    def _signs(self) -> np.ndarray:
+        size, rows = sum(node.args[0].size for node in self.switches), [signs for signs, _ in self.listed]
+        require(all(len(row) == size and set(row) <= {0, 1, 255} for row in rows), "the signs are not a pattern of h")
+        return np.frombuffer(b"".join(rows), np.int8).reshape(len(rows), size)
+
+    @cached_property
+    def _elements(self) -> np.ndarray:
+        marks = np.zeros((len(self.listed), self.h.size), bool)
+        for row, (_, elements) in zip(marks, self.listed, strict=True):
+            row[list(elements)] = True
+        return marks
 
     def under(self, signs: np.ndarray) -> np.ndarray:
         """The elements that vanish under each row of signs."""
-        agreements = signs.astype(np.float64) @ self.signs.T.astype(np.float64)
-        return (agreements == np.abs(self.signs).sum(axis=1)) @ self.elements
+        agreements = signs.astype(np.float64) @ self._signs.T.astype(np.float64)
+        return (agreements == np.abs(self._signs).sum(axis=1)) @ self._elements
 
     def on(self, relaxed: Relaxation) -> np.ndarray:
         """The elements that vanish on each cell."""
-        if not len(self.signs):
-            return np.zeros((relaxed.cells, self.elements.shape[1]), bool)
+        if not self.listed:
+            return np.zeros((relaxed.cells, self.h.size), bool)
         return self.under(signs_on_cells(relaxed, self.switches))

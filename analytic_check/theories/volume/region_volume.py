@@ -1,50 +1,62 @@
-"""The share of a box on which the violation is at most eps, from the exact volumes of activation regions."""
+"""The fraction of a box on which the violation is at most eps, from the exact volumes of activation regions."""
 
 import math
 from collections.abc import Iterable
 from fractions import Fraction
+from typing import NamedTuple
 
 from analytic_check import numbers
-from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.legacy import require_regular
+from analytic_check.backends.choice import Arithmetic
 from analytic_check.errors import require
-from analytic_check.kernel.fields import Field
+from analytic_check.kernel.facts import Proposition, inference
+from analytic_check.kernel.propositions import Defined
 from analytic_check.network import build
 from analytic_check.network.calculus import has_jump
 from analytic_check.network.graph import Node, rewrite
-from analytic_check.numbers import Interval
+from analytic_check.numbers import Interval, Point
+from analytic_check.theories.regions.classifier import Classifier, Good
 from analytic_check.theories.regions.partition import Region
 from analytic_check.theories.regions.patterns import with_pattern
-from analytic_check.theories.regions.regions import Judge
-from analytic_check.theories.volume.null_sets import equality, require_null
+from analytic_check.theories.violation import Holds
+from analytic_check.theories.volume.null_sets import equality, null_zeros
 from analytic_check.theories.volume.polytope_volume import volume
+from analytic_check.theories.volume.propositions import EVERYTHING, Volume
 
 _EXACT_BITS, _ROUNDED = 4096, 1 << 256
 
 
-def share_by_regions(judge: Judge, evidence: Field, context: Context) -> Interval:
-    h, relations, partition = judge.problem.h, judge.problem.relations, judge.partition
-    if defined := "defined" in evidence:
-        require_regular(without_steps(h), partition.box, False, evidence["defined"], context)
-    good, unknown, any_bad = [], [], False
-    for region, verdict, details in partition.leaves(evidence["steps"]):
-        if verdict == "good":
-            require(defined and has_null_kinks(region), "h is not shown to be defined almost everywhere in a region")
-            judge.require_good(region, details, context)
+class Null(NamedTuple):
+    """Ends a region in which that equality holds only on a null set. Its formula there is not zero at the point."""
+
+    element: int
+    point: Point
+
+
+@inference
+def by_polytopes(holds: Holds, steps: Iterable[object], arithmetic: Arithmetic) -> tuple[Volume, list[Proposition]]:
+    """The regions cover the box and overlap only in faces. Each ends as `Good`, `Null`, "bad" or "open"."""
+    classifier, h = Classifier(holds), holds.f
+    good, unknown, premises, any_bad = [], [], list[Proposition](), False
+    for region, leaf in classifier.partition.leaves(steps):
+        if isinstance(leaf, Good):
+            require(has_null_kinks(region), "h is not shown to be defined almost everywhere in a region")
+            premises += classifier.premises(region, leaf, arithmetic)
             good.append(region.polytope)
-        elif verdict == "open":
+        elif isinstance(leaf, Null):
+            require(not holds.eps, "a null set of zeros says nothing about a positive eps")
+            f = equality(with_pattern(h, region.pattern), holds.relations, leaf.element)
+            premises += null_zeros(f, classifier.partition.cell(region), leaf.point)
+            any_bad = True
+        elif leaf == "open":
             unknown.append(region.polytope)
-        elif verdict == "null":
-            require(not judge.eps and len(details) == 1, "a null set of zeros says nothing about a positive eps")
-            f = equality(with_pattern(h, region.pattern), relations, details[0]["element"])
-            require_null(f, partition.cell(region), details[0], context)
         else:
-            require(verdict == "bad" and judge.is_bad(region), "a region is not shown to be bad")
-        any_bad |= verdict in ("bad", "null")
+            require(leaf == "bad" and classifier.is_bad(region), "a region is not shown to be bad")
+            any_bad = True
+    premises += [Defined(without_steps(h), holds.domain)] if good else []
     if not (any_bad or unknown):
-        return Interval(Fraction(1), Fraction(1))
+        return Volume(holds, EVERYTHING), premises
     lo, hi = total(map(volume, good))
-    return Interval(lo, min(hi + total(map(volume, unknown)).hi, Fraction(1)))
+    return Volume(holds, Interval(lo, min(hi + total(map(volume, unknown)).hi, Fraction(1)))), premises
 
 
 def without_steps(h: Node) -> Node:

@@ -1,8 +1,8 @@
-"""The share of each cell on which the violation is at most eps."""
+"""The fraction of each cell on which the violation is at most eps."""
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -11,18 +11,55 @@ from operator import mul
 import numpy as np
 
 from analytic_check.backends.arrays import Array, Enclosures
+from analytic_check.backends.choice import Arithmetic
+from analytic_check.errors import require
+from analytic_check.kernel.facts import Proposition, inference
+from analytic_check.kernel.propositions import Defined, Zero
 from analytic_check.network import build
 from analytic_check.network.calculus import needs_no_negative
 from analytic_check.network.graph import Node
 from analytic_check.network.transposes import used_elements
-from analytic_check.theories.covers.cells import Cells
+from analytic_check.numbers import Interval
+from analytic_check.theories.covers.cells import Cells, leaves
 from analytic_check.theories.covers.relaxation import Relaxation
 from analytic_check.theories.covers.relaxing import relaxations
 from analytic_check.theories.regions.patterns import Vanishing
-from analytic_check.theories.violation import forbidden_signs
+from analytic_check.theories.violation import Holds, forbidden_signs
+from analytic_check.theories.volume.propositions import Volume
 
-WHOLE = 1 << 30  # shares of a cell are counted in these parts, so that their sums are exact
-_MOST_SLOPES, _LEAST_SLOPE = 8, 1 / 64  # further slopes, and slighter ones, count as error
+WHOLE = 1 << 30  # fractions of a cell are counted in these parts, so that their sums are exact
+# From the sizes of the slopes, with a row for each input, to the sizes that are used. The rest counts as error.
+ChooseSlopes = Callable[[np.ndarray], np.ndarray]
+
+
+@inference
+def by_cells(
+    holds: Holds, vanishing: Vanishing, codes: np.ndarray, choose: ChooseSlopes, arithmetic: Arithmetic
+) -> tuple[Volume, list[Proposition]]:
+    """The cells fill the box and overlap only in faces. They are measured by the function of the patterns.
+
+    Where that is another form of f and is undefined, nothing is known of f, so such points stay in doubt.
+    """
+    form, box = vanishing.h, holds.domain.bounded_box
+    premises = [*vanishing.premises(box), *agreement(holds, form)]
+    restrictions = domain_restrictions(form) if form == holds.f else []
+    sublevel, lo, hi = (
+        Sublevel(form, holds.relations, holds.eps, vanishing, choose, restrictions),
+        Fraction(0),
+        Fraction(0),
+    )
+    for bits, cells in leaves(Cells.whole(box), codes):
+        with arithmetic.at(bits) as enclosures:
+            least, most = sublevel.on(enclosures, cells)
+        lo, hi = lo + summed(least, cells), hi + summed(most, cells)
+    return Volume(holds, Interval(lo, hi)), premises
+
+
+def agreement(holds: Holds, form: Node) -> list[Proposition]:
+    """They imply that, wherever the form is defined on the box, f is too and has the same values."""
+    f, domain = holds.f, holds.domain
+    require(form.size == f.size, "the other form of h has another size")
+    return [] if form == f else [Defined(f, domain), Zero(build.sub(f, form), domain)]
 
 
 @dataclass(frozen=True)
@@ -33,7 +70,8 @@ class Sublevel:
     relations: Sequence[str]
     eps: Fraction
     vanishing: Vanishing
-    fatal: Sequence[Node] = ()  # operations that leave h undefined if any of their elements is
+    choose: ChooseSlopes
+    restrictions: Sequence[Node] = ()  # operations that leave h undefined if any of their elements is
 
     def on(self, enclosures: Enclosures, cells: Cells) -> np.ndarray:
         """The least and the most parts of each cell that lie in the set, as two rows."""
@@ -56,7 +94,7 @@ class Sublevel:
             if len(crossed[0]) and relaxed.forms[self.function].slopes is not None:
                 exceeding[:, crossed[0], crossed[1]] = self._exceeding(relaxed, cells, sign, *crossed)
             outside += exceeding
-        for node in self.fatal:
+        for node in self.restrictions:
             outside[:, np.broadcast_to(_is_undefined(relaxed, node), len(cells))] = WHOLE
         return np.maximum(WHOLE - np.stack([outside[1].sum(axis=1), outside[0].max(axis=1)]), 0)
 
@@ -69,20 +107,20 @@ class Sublevel:
         if adjoints := relaxed.adjoints(self.function):
             traced = e.concatenate([_traced_error(relaxed, weights) + blank[:, :1] for weights in adjoints])
             error = e.select(e.nonnegative(error - traced[rows, columns]), traced[rows, columns], error)
-        near = np.nan_to_num(np.abs(e.approximate(slopes)), nan=0, posinf=0)
-        ranked = np.argsort(np.argsort(-near, axis=0), axis=0)
-        near = np.where((ranked < _MOST_SLOPES) & (near >= near.max(axis=0) * _LEAST_SLOPE), near, 0)
+        near = np.array(self.choose(np.abs(e.approximate(slopes))), np.float64)
+        usable = near.shape == (relaxed.inputs, len(rows)) and (np.isfinite(near) & (near >= 0)).all()
+        require(usable, "each slope needs a finite size that is not negative")
         chosen = e.floats(np.where(e.signs(slopes) < 0, -near, near))
         misfit = e.magnitude(slopes - chosen) + e.magnitude(slopes) * _overhang(relaxed, cells)[rows].swapaxes(0, 1)
         error = error + misfit.sum(0)
         centre = (form.centre + blank)[rows, columns]
         excess = (centre if sign > 0 else -centre) - e.number(self.eps)[0]
-        # By symmetry, slopes . u > -t on the same share as slopes . u < t.
+        # By symmetry, slopes . u > -t on the same fraction as slopes . u < t.
         sizes = -np.sort(-near, axis=0).T
         return np.stack([_below(e, sizes, excess - error)[0], _below(e, sizes, excess + error)[1]])
 
 
-def fatal_operations(h: Node) -> list[Node]:
+def domain_restrictions(h: Node) -> list[Node]:
     """The logarithms and roots of which h uses every element, at every input.
 
     A step or a division at 0 is left out: under a unit that is off, it stands in a derivative that does exist.
@@ -127,7 +165,7 @@ def _below(e: Enclosures, sizes: np.ndarray, t: Array) -> np.ndarray:
 
 
 def summed(parts: np.ndarray, cells: Cells) -> Fraction:
-    """The share of the box that these parts of the cells make up."""
+    """The fraction of the box that these parts of the cells make up."""
     depths = cells.shares()
     terms = (Fraction(int(parts[depths == depth].sum()), WHOLE << depth) for depth in np.unique(depths).tolist())
     return sum(terms, start=Fraction(0))
