@@ -22,6 +22,7 @@ from analytic_check.theories.violation import Holds, by_room_below, from_smaller
 def bound_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
     evidence.entries()  # an object, even where the statement needs nothing from it
     step, facts = claim.bound(problem, statement), []
+    evidence.entries()  # it may be empty, when nothing is claimed that needs any
     for goal in step.premises:
         if isinstance(goal, lower.Reaches):
             facts.append(lower.by_value(goal, evidence["bits"].bits(goal.f), context.arithmetic))
