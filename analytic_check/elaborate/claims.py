@@ -16,7 +16,7 @@ THEORIES = {
     "taylor": "taylor",
     "zeros": "zeros",
     "analytic": "analytic",
-    "sign": "legacy",
+    "sign": "inequalities",
     "inductive_bias": "audit",
     "satisfied": "audit",
     "bound": "bounds",

@@ -70,7 +70,6 @@ _HOMES = {
     **{kind: f"audit.{kind}" for kind in ("inductive_bias", "satisfied")},
     **{kind: f"fitting.{kind}" for kind in ("interpolant", "learnability", "basin")},
     **{kind: f"weights.{kind}" for kind in ("identity", "forced", "descent", "rank")},
-    "sign": "inequalities.sign",
 }
 
 

@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 from forging import assert_rejected, edited
+from proving import replay
 
 import analytic_check as ac
 from analytic_check.elaborate.evidence import Context
@@ -15,7 +16,6 @@ from analytic_check.search.audit.holding import find_holds
 from analytic_check.search.inequalities import touching
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.theories.audit.holding import require_holds
-from analytic_check.theories.inequalities.inequality import require_nonnegative
 from analytic_check.theories.violation import slacks
 
 RANGES = {"by": "ranges", "facts": [], "cases": []}
@@ -28,7 +28,7 @@ def goal(formula, box):
 
 
 def check(formula, box, proof):
-    require_nonnegative(*goal(formula, box), Field(proof, "proof"), Context())
+    replay(*goal(formula, box), proof)
 
 
 @cache
@@ -82,10 +82,10 @@ def test_monotonicity_does_not_cross_a_pole_or_start_from_the_wrong_face():
 
 def test_a_branch_is_narrowed_only_by_its_own_threshold():
     x, box = build.inputs(1), read_box("-9:9", 1)
-    require_nonnegative(build.where(build.sub(x, 2), x, 1), box, Field(RANGES, "proof"), Context())
+    replay(build.where(build.sub(x, 2), x, 1), box, RANGES)
     for false in (build.where(build.add(x, 2), x, 1), build.where(build.sub(x, 2), 1, x)):
         with pytest.raises(NotProved):
-            require_nonnegative(false, box, Field(RANGES, "proof"), Context())
+            replay(false, box, RANGES)
 
 
 def test_a_fact_needs_its_own_proof():
@@ -112,9 +112,7 @@ def test_another_form_must_be_equal_and_defined():
         check("x", "-2:2", form("sqrt(x)^2"))
 
 
-@pytest.mark.parametrize(
-    ("formula", "reason"), [("(x - 1/3)^3 + 0*x", "changes sign"), ("-(x^2 - 2)^2", "not positive")]
-)
+@pytest.mark.parametrize(("formula", "reason"), [("(x - 1/3)^3 + 0*x", "changes sign"), ("-(x^2 - 2)^2", "that sign")])
 def test_counted_zeros_must_be_even_and_the_sign_positive(formula, reason):
     assert touching.by_zeros(*goal("(x^2 - 2)^2", "0:2"), [])["by"] == "zeros"
     with pytest.raises(NotProved, match=reason):

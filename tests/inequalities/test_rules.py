@@ -1,42 +1,29 @@
 """Each hypothesis of these rules is needed."""
 
 import zlib
+from contextlib import nullcontext
 from fractions import Fraction
 
-import numpy as np
 import pytest
-from shorthand import f, field
+from proving import replay
+from shorthand import f
 
 import analytic_check as ac
 from analytic_check import limits
-from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO
-from analytic_check.elaborate import zero_test
 from analytic_check.elaborate.claims import certify
-from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.inequalities import MOST_CASES
 from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel.algebra.functions import Algebra
-from analytic_check.kernel.fields import Field, binary_json
+from analytic_check.kernel import Domain, Nonnegative
+from analytic_check.kernel.fields import binary_json
 from analytic_check.kernel.graph_format import graph_json
-from analytic_check.kernel.ranges import INF
 from analytic_check.network import build
 from analytic_check.network.problem import Constraint, Problem
 from analytic_check.numbers import Interval
-from analytic_check.readers.expressions import read_expression
 from analytic_check.search.inequalities.sign import prove_sign
 from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.relaxing import relaxations
-from analytic_check.theories.inequalities import sign_test
-from analytic_check.theories.inequalities.inequality import (
-    MOST_CASES,
-    algebra_suffices,
-    gradient_and_pivots,
-    on_only_axis,
-    ranges_on,
-    require_nonnegative,
-    rises,
-)
-from analytic_check.theories.inequalities.sign_test import SignTest
+from analytic_check.theories.inequalities import by_convexity, by_shift, on_only_axis, ranges_on
 
 X = build.inputs(1)
 ONE = Fraction(1)
@@ -44,14 +31,13 @@ ONE = Fraction(1)
 
 BOX = (Interval(-ONE, ONE),)
 SIDES = [["-1", "1"]]
-CONTEXT = Context()
 
 
 RANGES = {"by": "ranges", "facts": [], "cases": []}
 
 
 def refused(reason):
-    return pytest.raises(NotProved, match=reason)
+    return pytest.raises((NotProved, InputError), match=reason)
 
 
 def simple_zero(g, at, lo, hi):
@@ -59,7 +45,7 @@ def simple_zero(g, at, lo, hi):
     count = {"analytic": {}, "witness": {"at": "0", "bits": 64}, "roots": [{**root, "orders": [1], "bits": 64}]}
     count["cells"] = [[{"to": "1", "order": 1, "degree": 2, "bits": 64}]]
     proof = {"by": "zeros", "zeros": [{"lo": lo, "hi": hi, "multiplicity": 1}], "count": count}
-    require_nonnegative(f(g), BOX, field(proof), CONTEXT)
+    replay(f(g), BOX, proof)
 
 
 ONE_CELL = {"tree": binary_json(zlib.compress(bytes(1)))}
@@ -68,12 +54,6 @@ EXACT = {"cuts": []}
 
 def relaxed(e, *roots):
     return next(relaxations(roots, e, Cells.whole(BOX)))
-
-
-@pytest.fixture
-def e():
-    with AUTO.at(53, smooth=True) as enclosures:
-        yield enclosures
 
 
 ONE_FALSE = Problem(build.concat([build.add(X, 2), build.apply("tanh", X)]), 1, (Constraint(build.call(X, 2), ">="),))
@@ -85,10 +65,6 @@ W = build.weight("w", ())
 PAIR = build.concat([X, X])
 SIDE = Interval(Fraction(-1), Fraction(1))
 POINT = Interval(Fraction(0), Fraction(0))
-
-
-def other_refused(reason):
-    return pytest.raises((NotProved, InputError), match=reason)
 
 
 def form(text):
@@ -155,66 +131,6 @@ LIES = {
 }
 
 
-ARB = reals.arb_reals()
-HALF = Fraction(1, 2)
-
-
-@pytest.fixture
-def algebra():
-    with ARB.precision(64):
-        yield Algebra(ARB)
-
-
-@pytest.fixture(autouse=True)
-def precision():
-    with ARB.precision(64), np.errstate(all="ignore"):
-        yield
-
-
-SIGNS = [
-    ("x", "-1:2", "1"),
-    ("-x", "-1:2", "2"),
-    ("x^3", "-1:2", "x^2*2"),
-    ("1/x", "-2:-1", "1"),
-    ("x*(1 - x)", "0:2", "2"),
-    ("x^2 - 2*x + 0.9", "-9:9", "0.1"),
-    ("-x^2 + x - 1", "0:1", "1"),
-    ("exp(x) - 1.1", "0:1", "0.1"),
-    ("exp(x) - 1", "-1:1", "1"),
-    ("0.9 - exp(x)", "-1:0", "0.1"),
-    ("1 - exp(x)", "-1:1", "exp(x)"),
-    ("sqrt(x^2 + 1) - x - 0.5", "-9:9", "0.5"),
-    ("x^2 + 0.9 - sqrt(x^2 + 1)", "-9:9", "0.1"),
-    ("x - sqrt(x^2 + 1)", "-9:9", "2*sqrt(x^2 + 1)"),
-    ("x*sqrt(x^2 + 1) - 0.1", "0:9", "0.1"),
-    ("-x^2 - 2 - sqrt(x^2 + 1)", "-9:9", "2*x^2 + 4"),
-    ("relu(x) - 2*x", "-1:1", "x"),
-    ("relu(x) + x", "-1:1", "relu(-x)"),
-    ("x - relu(x)", "-1:1", "relu(-x)"),
-    ("-relu(x)", "-1:1", "1"),
-    ("relu(x)^2 - relu(x)", "-1:1", "1/4"),
-    ("relu(x - 1)*(x - 2)", "-9:9", "relu(x - 1)"),
-    ("relu(x - 1)*(x - 2) + 1e-9", "-9:9", "2*relu(x - 1)"),
-    ("1 - sqrt(relu(x))", "-9:9", "sqrt(relu(x))"),
-    ("1 - sqrt(x)", "0:4", "sqrt(x)"),
-    ("x^4 - 1.9*x + 1", "-9:9", "1.9*x"),
-    ("1 + log(x) - log(x)^2", "1:99", "log(x)^2"),
-    ("log(x)", "1/2:2", "log(2)"),
-    ("-log(x)", "1/2:2", "log(2)"),
-    ("softplus(x) - x - 0.1", "-9:9", "0.1"),
-    ("atan(x)", "-9:9", "pi/2"),
-    ("1.4 - atan(x)", "-9:9", "0.2"),
-    ("1.9 - erfc(x)", "-9:9", "0.1"),
-    ("erfc(x) - 0.1", "-9:9", "0.1"),
-    ("tanh(x) + 0.9", "-9:9", "0.1"),
-    ("sin(x)^2 + cos(x)^2 - 1.1", "-9:9", "0.1"),
-    ("(sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2) - 1e-70)*x^2", "-1:1", "1e-70*x^2"),
-]
-
-
-UNIT = (Interval(Fraction(-1), Fraction(1)),)
-
-
 @pytest.mark.parametrize(
     "g, proof",
     [
@@ -224,17 +140,18 @@ UNIT = (Interval(Fraction(-1), Fraction(1)),)
 )
 def test_an_inequality_that_fails_only_at_the_upper_end_is_refused(g, proof):
     with refused("ranges do not"):
-        require_nonnegative(f(g), BOX, field(proof), CONTEXT)
+        replay(f(g), BOX, proof)
 
 
 @pytest.mark.parametrize("text, rising", [("(x + 1/2)^2", False), ("-(x - 3/2)^2", False), ("(x + 1)^2", True)])
 def test_a_function_rises_from_the_lowest_start_to_the_highest_end(text, rising):
-    assert rises(f(text), BOX, [X, f("x + 1")], (ONE,), AUTO) == rising
+    with nullcontext() if rising else refused("rise"):
+        by_shift(Nonnegative(X, Domain(BOX)), f(text), X, f("x + 1"), (ONE,), AUTO)
 
 
 def test_a_branch_is_cut_off_only_at_the_lowest_threshold():
     g = build.where(build.add(X, f("1/2 - x")), X, 0)
-    (lo,), (hi,) = ranges_on(g, BOX, (), AUTO)[g]
+    (lo,), (hi,) = ranges_on(g, Domain(BOX), AUTO)[g]
     assert (lo, hi) == (-1, 1)
 
 
@@ -248,7 +165,7 @@ def test_a_simple_zero_is_harmless_only_exactly_at_an_end():
 
 def test_the_line_of_a_box_stays_in_its_fixed_coordinates():
     g = build.element(build.inputs(2), 0)
-    f, _ = on_only_axis(g, (Interval(ONE, ONE), *BOX))
+    f, _ = on_only_axis(Nonnegative(g, Domain((Interval(ONE, ONE), *BOX))))
     with AUTO.at(53) as e:
         assert relaxed(e, f).span(f).at_least(Fraction(99, 100)).all()
 
@@ -261,7 +178,7 @@ def test_one_zero_of_odd_order_inside_the_range_is_a_change_of_sign():
     count["cells"] = [[{"to": "1", "order": 2, "degree": 2, "bits": 64}]]
     zeros = [{"lo": x, "hi": x, "multiplicity": 1} for x in ("-1", "0")]
     with refused("changes sign"):
-        require_nonnegative(g, BOX, field({"by": "zeros", "zeros": zeros, "count": count}), CONTEXT)
+        replay(g, BOX, {"by": "zeros", "zeros": zeros, "count": count})
 
 
 def test_every_element_has_the_stated_sign():
@@ -273,66 +190,34 @@ def test_a_witness_of_unknown_sign_is_not_positive():
     g = build.add(build.mul(0, X), build.sub(build.sub(build.PI, build.PI), Fraction(1, 10**25)))
     count = {"analytic": {}, "witness": {"at": "1", "bits": 64}, "roots": []}
     count["cells"] = [[{"to": "1", "order": 0, "degree": 0, "bits": 128}]]
-    with refused("not positive"):
-        require_nonnegative(g, BOX, field({"by": "zeros", "zeros": [], "count": count}), CONTEXT)
+    with refused("that sign"):
+        replay(g, BOX, {"by": "zeros", "zeros": [], "count": count})
 
 
 @pytest.mark.parametrize("g, proof, reason", LIES.values(), ids=LIES)
 def test_a_false_step_is_refused(g, proof, reason):
-    with other_refused(reason):
-        require_nonnegative(f(g), (SIDE,), field(proof), Context())
+    with refused(reason):
+        replay(f(g), (SIDE,), proof)
 
 
 def test_a_proof_is_not_nested_without_end():
-    with other_refused("nested too deeply"):
-        require_nonnegative(f("x^2"), (SIDE,), Field(RANGES, "proof." * (limits.NESTING + 1)), Context())
+    with refused("nested too deeply"):
+        replay(f("x^2"), BOX, RANGES, "proof." * (limits.NESTING + 1))
 
 
-@pytest.mark.parametrize("lemma", [gradient_and_pivots, on_only_axis])
+@pytest.mark.parametrize("lemma", [lambda goal: by_convexity(goal, (0,) * len(goal.domain.box)), on_only_axis])
 @pytest.mark.parametrize("g, box", [(PAIR, (SIDE,)), (X, (POINT,)), (build.total(build.inputs(9)), (SIDE,) * 9)])
 def test_convexity_and_zeros_are_for_one_function_of_few_inputs(lemma, g, box):
-    with other_refused("one (known )?function"):
-        lemma(g, box)
+    with refused("one (known )?function"):
+        lemma(Nonnegative(g, Domain(box)))
 
 
 def test_zeros_are_not_counted_for_unknown_weights():
-    with other_refused("known function"):
-        on_only_axis(build.add(W, X), (SIDE,))
-
-
-def test_one_odd_or_fractional_power_among_others_decides(algebra):
-    x, y = algebra.symbol(), algebra.symbol()
-    test = SignTest(algebra, {max(x.atoms()): (0, 4)})
-    root = algebra.power(x, HALF)
-    assert not any(map(test.holds, (y * y * y + 1, y * algebra.pi, -x * x, 1 - root, 1 - root + x * Fraction(1, 8))))
-    assert not test.holds(1 - algebra.power(algebra.relu(y), HALF))
-    ramp = algebra.relu(y)
-    assert not zero_test.is_zero(algebra, algebra.power(ramp, -1) * (ramp - y) * 2 + ramp - ramp * ramp)
-
-
-@pytest.mark.parametrize("text, side, amount", SIGNS)
-def test_the_algebra_proves_an_inequality_only_once_it_is_true(text, side, amount):
-    box = (Interval(*map(Fraction, side.split(":"))),)
-    assert not algebra_suffices(read_expression(text)[0], box, (), AUTO)
-    assert algebra_suffices(read_expression(f"{text} + {amount}")[0], box, (), AUTO)
-
-
-def test_a_symbol_may_have_only_an_upper_end():
-    algebra = Algebra(ARB)
-    x = algebra.symbol()
-    test = SignTest(algebra, {max(x.atoms()): (-INF, 2)})
-    assert test.holds(2 - x) and not any(map(test.holds, (1 - x, x - 2, x + 5)))
-
-
-def test_the_depth_of_a_proof_of_a_sign_is_limited_and_given_back(monkeypatch):
-    algebra = Algebra(ARB)
-    x = algebra.symbol()
-    monkeypatch.setattr(sign_test, "_DEPTH", 1)
-    test = SignTest(algebra, {max(x.atoms()): (0, 2)})
-    assert not test.holds(2 - x) and test.holds(x * x)
+    with refused("known function"):
+        on_only_axis(Nonnegative(build.add(W, X), Domain(BOX)))
 
 
 @pytest.mark.parametrize("formula", ["x^2", "x", "1/x^2", "2 + 0*log(x)"])
 def test_a_zero_or_a_gap_leaves_no_strict_sign(formula):
     with pytest.raises(NotProved):
-        prove_sign(ac.Network.from_expressions(formula).problem("y = 0"), UNIT)
+        prove_sign(ac.Network.from_expressions(formula).problem("y = 0"), BOX)

@@ -1,18 +1,18 @@
 """The two lemmas that compute signs, against balls at points."""
 
-from contextlib import suppress
 from fractions import Fraction
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from proving import algebra_suffices
 from random_graphs import graphs, rationals
 
 from analytic_check.backends.choice import AUTO
-from analytic_check.errors import NotProved
+from analytic_check.kernel import Domain
 from analytic_check.network import build
 from analytic_check.network.interpreter import run
 from analytic_check.numbers import Interval
-from analytic_check.theories.inequalities.inequality import algebra_suffices, ranges_on
+from analytic_check.theories.inequalities import ranges_on
 
 sides = st.lists(rationals, min_size=2, max_size=2).map(lambda ends: Interval(*sorted(ends)))
 
@@ -26,7 +26,7 @@ def values_on(g, side):
 @settings(max_examples=150)
 @given(graphs(), sides)
 def test_a_range_holds_every_value(g, side):
-    (lo,), (hi,) = ranges_on(g, (side,), (), AUTO)[g]
+    (lo,), (hi,) = ranges_on(g, Domain((side,)), AUTO)[g]
     assert lo <= hi
     assert all(lo <= value.hi and value.lo <= hi for value in values_on(g, side))
 
@@ -36,5 +36,4 @@ def test_a_range_holds_every_value(g, side):
 def test_the_algebra_proves_no_sign_that_a_value_contradicts(g, side):
     for goal in (g, build.neg(g), build.sub(g, 1), build.sub(1, g), build.sub(g, build.inputs(1))):
         if any(value.hi < 0 for value in values_on(goal, side)):
-            with suppress(NotProved):
-                assert not algebra_suffices(goal, (side,), (), AUTO)
+            assert not algebra_suffices(goal, (side,))

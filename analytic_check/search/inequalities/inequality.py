@@ -1,5 +1,6 @@
-"""Finding a proof for `kernel.inequality.require_nonnegative`."""
+"""Finding evidence for `Nonnegative`. Its costly leaves come with their facts."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -8,8 +9,7 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel import Json, point_json
-from analytic_check.kernel.ranges import INF
+from analytic_check.kernel import Domain, Json, Nonnegative, StrictSign, evaluation, point_json, structure
 from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.numbers import Box, Point, to_text
@@ -18,15 +18,9 @@ from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.covers.cover import by_blame, find_cover
 from analytic_check.search.inequalities import signs, touching
 from analytic_check.search.inequalities.shifts import Shift, by_shift
-from analytic_check.theories.analytic.singularity import hull, sign_at
+from analytic_check.theories.covers import cell_test
 from analytic_check.theories.covers.cells import Cells
-from analytic_check.theories.inequalities.inequality import (
-    MOST_CONVEX_AXES,
-    beyond,
-    gradient_and_pivots,
-    is_nonnegative,
-    with_side,
-)
+from analytic_check.theories.inequalities import by_convexity, by_monotonicity
 
 _GOALS = 400  # in one search
 _DEPTH = 6  # of goals about other functions: slopes, factors, parts
@@ -113,13 +107,16 @@ class Search:
 
     def _refute_at(self, g: Node, point: Point) -> None:
         self.suspects.append(point)
-        if any(sign_at(build.element(g, i), point, 256, AUTO) < 0 for i in range(min(g.size, 8))):
-            raise _Refuted
+        for index in range(min(g.size, 8)):
+            with suppress(NotProved):
+                evaluation.by_balls(StrictSign(build.element(g, index), Domain.at(point), (-1,)), 256, AUTO)
+                raise _Refuted
 
     def _by_cover(self, g: Node, box: Box, cells: int, halvings: int) -> tuple[Json | None, Point | None]:
         """The proof, or else the point at which the cover got stuck, if that is why it failed."""
         failed: list[Cells] = []
-        cover = find_cover(box, is_nonnegative(g), False, by_blame(g), cells, 1024, halvings, failed.append)
+        test = cell_test(Nonnegative(g, Domain(box))).passes
+        cover = find_cover(box, test, False, by_blame(g), cells, 1024, halvings, failed.append)
         if cover:
             return {"by": "cover", "cover": cover}, None
         (cell,) = failed[0].boxes()
@@ -141,9 +138,9 @@ class Search:
 
     def _by_elements(self, g: Node, box: Box, depth: int) -> Json | None:
         proofs = []
-        for index in range(g.size):
+        for element in structure.by_elements(Nonnegative(g, Domain(box))).premises:
             self._goals -= 1
-            if not (proof := self.prove(build.element(g, index), box, depth)):
+            if not (proof := self.prove(element.f, box, depth)):
                 return None
             proofs.append(proof)
         return {"by": "elements", "proofs": proofs}
@@ -151,8 +148,9 @@ class Search:
     def _by_facts(self, g: Node, box: Box, depth: int) -> Json | None:
         order, facts = walk(g), []
         for node, index, lo, hi in signs.useful_facts(g, box):
-            bound, is_lower = (lo, True) if hi == INF else (hi, False)
-            if not (proof := self.prove(beyond(node, index, bound, is_lower), box, depth + 1)):
+            bound, is_lower = (lo, True) if hi == math.inf else (hi, False)
+            lemma, _ = structure.by_lemma(Nonnegative(g, Domain(box)), node, index, bound, is_lower).premises
+            if not (proof := self.prove(lemma.f, box, depth + 1)):
                 return None
             place = {"node": order.index(node), "element": index}
             facts.append({**place, "bound": to_text(bound), "lower": is_lower, "proof": proof})
@@ -174,7 +172,8 @@ class Search:
         if not splits or not (split := touching.split_towards(g, box, point)):
             return None
         (axis, at), proofs = split, []
-        for part in (with_side(box, axis, box[axis].lo, at), with_side(box, axis, at, box[axis].hi)):
+        for half in structure.by_splitting(Nonnegative(g, Domain(box)), axis, at).premises:
+            part = half.domain.box
             proof = signs.by_ranges(g, part)
             if not proof and part[axis].holds(point[axis]):
                 proof = self._around(g, part, point, depth, splits - 1)
@@ -198,25 +197,26 @@ class Search:
             rising = not _has_negative(values)
             if not np.isfinite(values).all() or not (rising or not _has_negative(-values)):
                 continue
-            end = box[axis].lo if rising else box[axis].hi
+            _, signed, on_face = by_monotonicity(Nonnegative(g, Domain(box)), axis, rising).premises
             if (defined := find_regular(slope, box, False, 2_000)) is None:
                 continue
-            proof = self.prove(slope if rising else build.neg(slope), box, depth + 1)
-            if face := proof and self.prove(g, with_side(box, axis, end, end), depth):
+            proof = self.prove(signed.f, box, depth + 1)
+            if face := proof and self.prove(g, on_face.domain.box, depth):
                 parts = {"defined": defined, "slope": proof, "face": face}
                 return {"by": "monotonicity", "axis": axis, "rising": rising, **parts}
         return None
 
     def _by_convexity(self, g: Node, box: Box, point: Point, depth: int) -> Json | None:
-        if not 0 < sum(side.width > 0 for side in box) <= MOST_CONVEX_AXES:
+        try:
+            smooth, curved, critical, _ = by_convexity(Nonnegative(g, Domain(box)), point).premises
+        except NotProved:
             return None
-        gradient, pivots = gradient_and_pivots(g, box)
-        at = hull([point])
+        gradient, pivots, at = critical.f, curved.f, critical.domain.box
         if not (abs(signs.sampled(gradient, at)[gradient]) < 1e-9).all():
             return None
         if not (signs.sampled(pivots, box)[pivots] > 1e-9).all() or not (flat := find_identity(gradient, at)):
             return None
-        analytic = find_regular(build.concat([g, gradient, pivots]), box, True, 2_000)
+        analytic = find_regular(smooth.f, box, True, 2_000)
         convex = None
         with suppress(_Refuted):
             # A smaller box is cheaper than a fine cover of this one.

@@ -11,7 +11,7 @@ import numpy as np
 from analytic_check.backends.choice import AUTO
 from analytic_check.backends.rationals import Rationals
 from analytic_check.errors import NotProved
-from analytic_check.kernel import Json, graph_json, point_json
+from analytic_check.kernel import Domain, Json, Nonnegative, graph_json, point_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, substitute, walk
 from analytic_check.network.interpreter import run
@@ -20,7 +20,7 @@ from analytic_check.numbers import Box, Point
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.inequalities.signs import sampled
-from analytic_check.theories.inequalities.inequality import rise, rises
+from analytic_check.theories import inequalities
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,14 @@ def shifts_of(problem: Problem, free: Collection[Node]) -> list[Shift]:
 
 def by_shift(g: Node, box: Box, shifts: list[Shift]) -> Json | None:
     for shift, f in _matching(g, box, shifts):
-        if rises(f, box, [shift.start, shift.end], shift.step, AUTO):
-            form, error = rise(f, shift.start, shift.end, shift.step)
+        with suppress(NotProved):
+            step = inequalities.by_shift(Nonnegative(g, Domain(box)), f, shift.start, shift.end, shift.step, AUTO)
+            defined, equal, apart = (premise.f for premise in step.premises)
             outputs = [substitute(shift.network, {build.inputs(len(box)): at}) for at in (shift.start, shift.end)]
             parts = {
-                "defined": find_regular(build.concat([form, error]), box, False, 2_000),
-                "identity": find_identity(build.sub(g, form), box, first_cuts=set(outputs) & set(walk(g))),
-                "apart": find_identity(error, box),
+                "defined": find_regular(defined, box, False, 2_000),
+                "identity": find_identity(equal, box, first_cuts=set(outputs) & set(walk(g))),
+                "apart": find_identity(apart, box),
             }
             if None not in parts.values():
                 graphs = {"function": f, "start": shift.start, "end": shift.end}
@@ -67,7 +68,7 @@ def by_shift(g: Node, box: Box, shifts: list[Shift]) -> Json | None:
 def _matching(g: Node, box: Box, shifts: list[Shift]) -> Iterator[tuple[Shift, Node]]:
     """The outputs, or their negatives, whose rise agrees with g at the samples."""
     for shift in shifts:
-        both = build.concat([g, rise(shift.network, shift.start, shift.end, shift.step)[0]])
+        both = build.concat([g, inequalities.rise(shift.network, shift.start, shift.end)])
         values = sampled(both, box)[both]
         for index in range(shift.network.size):
             for sign in (1, -1):

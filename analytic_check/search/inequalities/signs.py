@@ -1,7 +1,8 @@
 """Proofs of g >= 0 that need no subdivision, and so also hold for weights without a value: ranges and algebra."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
@@ -9,9 +10,10 @@ from itertools import combinations
 import numpy as np
 
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate.evidence import Context, Proved
+from analytic_check.elaborate.inequalities import nonnegative
 from analytic_check.errors import NotProved
-from analytic_check.kernel import Json
-from analytic_check.kernel.ranges import INF
+from analytic_check.kernel import Domain, Field, Hypothesis, Json, Nonnegative
 from analytic_check.network import build
 from analytic_check.network.calculus import is_wave
 from analytic_check.network.graph import Node, dependents, first_reached, moving_nodes, products, symbols_in, walk
@@ -20,7 +22,7 @@ from analytic_check.numbers import Box
 from analytic_check.search import suspects
 from analytic_check.search.algebra.cuts import curvature_cuts, cut_ladder
 from analytic_check.search.plain import Plain
-from analytic_check.theories.inequalities.inequality import Fact, algebra_suffices, ranges_on, ranges_suffice
+from analytic_check.theories.inequalities import ranges_on
 
 _SMALL_NODE = 64  # facts and cases are about single elements, so only nodes of this size are considered
 _RANGE_WORK = 600_000  # about how many exact products one search may spend on trying facts or cases
@@ -36,8 +38,18 @@ def sampled(g: Node, box: Box) -> dict[Node, np.ndarray]:
         return trace([g], Plain(), {build.inputs(len(box)): points, **given})
 
 
-def by_ranges(g: Node, box: Box) -> Json | None:
-    return {"by": "ranges", "facts": [], "cases": []} if ranges_suffice(g, box, (), (), AUTO) else None
+def tried(goal: Nonnegative, proof: Json) -> Proved | None:
+    with suppress(NotProved):
+        return Proved(proof, nonnegative(goal, Field(proof, "proof"), Context()))
+    return None
+
+
+def by_ranges(g: Node, box: Box, cases: Iterable[Json] = ()) -> Proved | None:
+    return tried(Nonnegative(g, Domain(box)), {"by": "ranges", "facts": [], "cases": list(cases)})
+
+
+def _ranges_suffice(g: Node, box: Box, facts: list[Hypothesis]) -> bool:
+    return bool((ranges_on(g, Domain(box, tuple(facts)), AUTO)[g].lo >= 0).all())
 
 
 def _trials_allowed(g: Node) -> int:
@@ -46,20 +58,20 @@ def _trials_allowed(g: Node) -> int:
 
 def by_cases(g: Node, box: Box) -> Json | None:
     """On the sign of a value that is used twice, as t is in t * tanh(t)."""
-    order, ranges = walk(g), ranges_on(g, box, (), AUTO)
+    order, ranges = walk(g), ranges_on(g, Domain(box), AUTO)
     uses = Counter(arg for node in order for arg in node.args)
     shared = [node for node in reversed(order) if uses[node] > 1 and node.size <= _SMALL_NODE]
     unsigned = [(node, i) for node in shared for i in range(node.size) if ranges[node].lo[i] < 0 < ranges[node].hi[i]]
     choices = [*combinations(unsigned[:16], 1), *combinations(unsigned[:5], 2), *combinations(unsigned[:5], 3)]
     for cases in choices[: _trials_allowed(g) // 2]:
-        if ranges_suffice(g, box, (), cases, AUTO):
-            return {"by": "ranges", "facts": [], "cases": [{"node": order.index(n), "element": i} for n, i in cases]}
+        if proof := by_ranges(g, box, ({"node": order.index(node), "element": i} for node, i in cases)):
+            return proof
     return None
 
 
-def useful_facts(g: Node, box: Box) -> list[Fact]:
+def useful_facts(g: Node, box: Box) -> list[Hypothesis]:
     """Likely bounds on parts of g with which the ranges would suffice: signs of factors, and quotients within 1."""
-    order, ranges, values = walk(g), ranges_on(g, box, (), AUTO), sampled(g, box)
+    order, ranges, values = walk(g), ranges_on(g, Domain(box), AUTO), sampled(g, box)
     varying = dependents(order, lambda node: node.op in ("input", "weight"))
     bounds: dict[Node, set[int]] = {}
     for node in order:
@@ -68,19 +80,20 @@ def useful_facts(g: Node, box: Box) -> list[Fact]:
         if node.op == "apply" or (node.op in ("mul", "matmul") and set(node.args) <= varying):
             for arg in node.args:
                 bounds.setdefault(arg, set()).add(0)
-    groups: list[list[Fact]] = []
+    groups: list[list[Hypothesis]] = []
     for node in (node for node in order if node in bounds and node.size <= _SMALL_NODE):
         least, most = np.fmin.reduce(values[node], axis=0), np.fmax.reduce(values[node], axis=0)
         for b in sorted(bounds[node]):
             lower = np.flatnonzero((least >= b - 1e-12) & (ranges[node].lo < b)).tolist()
             upper = np.flatnonzero((most <= b + 1e-12) & (ranges[node].hi > b)).tolist()
-            groups += [[(node, i, Fraction(b), INF) for i in lower], [(node, i, -INF, Fraction(b)) for i in upper]]
+            groups.append([Hypothesis(node, i, Fraction(b), math.inf) for i in lower])
+            groups.append([Hypothesis(node, i, -math.inf, Fraction(b)) for i in upper])
     facts = [fact for group in groups for fact in group]
-    if not facts or not ranges_suffice(g, box, facts, (), AUTO):
+    if not facts or not _ranges_suffice(g, box, facts):
         return []
     for dropped in [*filter(None, groups), *([fact] for fact in facts)][: 2 * _trials_allowed(g)]:
         rest = [fact for fact in facts if fact not in dropped]
-        if len(rest) < len(facts) and ranges_suffice(g, box, rest, (), AUTO):
+        if len(rest) < len(facts) and _ranges_suffice(g, box, rest):
             facts = rest
     return facts
 
@@ -90,12 +103,11 @@ def _is_reciprocal(node: Node) -> bool:
 
 
 def by_algebra(g: Node, box: Box) -> Json | None:
-    order = walk(g)
+    order, goal = walk(g), Nonnegative(g, Domain(box))
     for cuts in dict.fromkeys(_cuts(g, len(box))):
-        if products(walk(g, stop=cuts)) - products(cuts) <= _ALGEBRA_SIZE:
-            with suppress(NotProved):
-                if algebra_suffices(g, box, list(cuts), AUTO):
-                    return {"by": "algebra", "cuts": sorted(map(order.index, cuts))}
+        is_small = products(walk(g, stop=cuts)) - products(cuts) <= _ALGEBRA_SIZE
+        if is_small and (proof := tried(goal, {"by": "algebra", "cuts": sorted(map(order.index, cuts))})):
+            return proof
     return None
 
 

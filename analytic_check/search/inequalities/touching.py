@@ -8,9 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from analytic_check.backends.choice import AUTO
-from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.evidence import Context, Proved
+from analytic_check.elaborate.inequalities import nonnegative
 from analytic_check.errors import NotProved
-from analytic_check.kernel import Field, Json, graph_json
+from analytic_check.kernel import Domain, Field, Json, Nonnegative, graph_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.tensor import Tensor
@@ -26,7 +27,7 @@ from analytic_check.search.plain import sample
 from analytic_check.search.points import simplest
 from analytic_check.search.zeros.isolation import isolate
 from analytic_check.search.zeros.probe import nonzero_witness
-from analytic_check.theories.inequalities.inequality import on_only_axis, require_nonnegative
+from analytic_check.theories.inequalities import on_only_axis
 
 _CLEAR = 1e-7  # a least value above this share of the typical one is no touch
 _FACTORED_SIZE = 20_000
@@ -82,7 +83,8 @@ def split_towards(g: Node, box: Box, point: Point) -> tuple[int, Fraction] | Non
 
 def by_zeros(g: Node, box: Box, suspected: list[Point]) -> Json | None:
     """For one input. Points between the zeros join `suspected`: g is negative at one of them, if anywhere."""
-    f, on = on_only_axis(g, box)
+    goal = Nonnegative(g, Domain(box))
+    f, on = on_only_axis(goal)
     analytic, witness = find_regular(f, (on,), True, 3000), nonzero_witness(f, on)
     if analytic is None or witness is None:
         return None
@@ -92,8 +94,7 @@ def by_zeros(g: Node, box: Box, suspected: list[Point]) -> Json | None:
         suspected.append(tuple((left.hi + right.lo) / 2 if side.width else side.lo for side in box))
     zeros = [{**zero.to_json(), "multiplicity": multiplicity} for zero, multiplicity in found.zeros]
     proof = {"by": "zeros", "zeros": zeros, "count": {**found.evidence, "witness": witness}}
-    require_nonnegative(g, box, Field(proof, "proof"), Context())
-    return proof
+    return Proved(proof, nonnegative(goal, Field(proof, "proof"), Context()))
 
 
 def factored_forms(g: Node, box: Box) -> Iterator[tuple[Node, Json]]:
