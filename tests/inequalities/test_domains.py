@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import inf
 
 import pytest
-from proving import algebra_suffices, replay
+from inequality_proofs import algebra_suffices, replay
 from shorthand import f
 
 from analytic_check.backends.choice import AUTO

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 from forging import assert_rejected, edited
-from proving import replay
+from inequality_proofs import replay
 
 import analytic_check as ac
 from analytic_check.elaborate.evidence import Context

@@ -4,12 +4,13 @@ from fractions import Fraction
 from math import inf
 
 import pytest
-from proving import algebra_suffices
+from inequality_proofs import algebra_suffices
 
 from analytic_check.backends import reals
 from analytic_check.elaborate import sign_test, zero_test
 from analytic_check.elaborate.sign_test import SignTest
 from analytic_check.errors import NotProved
+from analytic_check.kernel import Vanishes
 from analytic_check.numbers import Interval
 from analytic_check.readers.expressions import read_expression
 from analytic_check.theories.inequalities import polynomial_signs as steps
@@ -87,7 +88,7 @@ def test_one_odd_or_fractional_power_among_others_decides(algebra):
     root, ramp = algebra.power(x, HALF), algebra.relu(y)
     assert not any(map(holds, (y * y * y + 1, y * algebra.pi, -x * x, 1 - root, 1 - root + x * Fraction(1, 8))))
     assert not holds(1 - algebra.power(ramp, HALF))
-    assert not zero_test.is_zero(algebra, algebra.power(ramp, -1) * (ramp - y) * 2 + ramp - ramp * ramp)
+    assert not zero_test.prove_zero(Vanishes(algebra.power(ramp, -1) * (ramp - y) * 2 + ramp - ramp * ramp))
 
 
 def test_a_symbol_may_have_only_an_upper_end(algebra):
@@ -152,7 +153,7 @@ def test_each_step_leaves_the_premises_of_its_lemma(algebra):
         (steps.by_range(powers(algebra.atan(x), {0: a}), True, False, 9), [x, a]),
     ]:
         assert step.premises == tuple(map(NotNegative, premises))
-    logarithm = algebra.log(x * x + 2)
+    logarithm = algebra.function("log", x * x + 2)
     assert NotNegative(x * x + 1) in steps.by_collecting(NotNegative(logarithm), max(logarithm.atoms()), True).premises
     cases = steps.by_cases(powers(ramp, {0: c, 1: a})).premises
     assert [(case.p.key(), case.hypothesis.key()) for case in cases] == [

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from fractions import Fraction
 
 import pytest
-from proving import replay
+from inequality_proofs import replay
 from shorthand import f
 
 import analytic_check as ac

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from proving import algebra_suffices
+from inequality_proofs import algebra_suffices
 from random_graphs import graphs, rationals
 
 from analytic_check.backends.choice import AUTO
