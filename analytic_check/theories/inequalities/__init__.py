@@ -1,5 +1,7 @@
 """Showing that a function is not negative."""
 
 from analytic_check.theories.inequalities.claim import SIGNS
-from analytic_check.theories.inequalities.exact import by_ranges, ranges_on
+from analytic_check.theories.inequalities.exact import ranges_on
 from analytic_check.theories.inequalities.rules import by_convexity, by_monotonicity, by_shift, on_only_axis, rise
+
+__all__ = ["SIGNS", "by_convexity", "by_monotonicity", "by_shift", "on_only_axis", "ranges_on", "rise"]

@@ -13,7 +13,7 @@ from analytic_check.network.graph import Node, moving_nodes, substitute, symbols
 from analytic_check.network.lines import along
 from analytic_check.numbers import Interval, Point
 from analytic_check.theories.inequalities.exact import ranges_on
-from analytic_check.theories.zeros.propositions import HasZeros
+from analytic_check.theories.zeros import HasZeros
 
 MOST_CONVEX_AXES = 8
 
