@@ -54,6 +54,7 @@ class Search:
         return self._proofs.get((g, box))
 
     def _prove(self, g: Node, box: Box, depth: int) -> Json | None:
+        proof: Json | None
         if proof := signs.by_ranges(g, box):
             return proof
         if self.shifts and not depth and g.size > 1:
