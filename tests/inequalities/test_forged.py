@@ -7,16 +7,18 @@ from forging import assert_rejected, edited
 from inequality_proofs import replay
 
 import analytic_check as ac
+from analytic_check.elaborate import audit
 from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import NotProved
+from analytic_check.kernel import Domain
 from analytic_check.kernel.fields import Field
 from analytic_check.network import build
+from analytic_check.network.graph import without_values
 from analytic_check.readers.values import read_box
 from analytic_check.search.audit.holding import find_holds
 from analytic_check.search.inequalities import touching
 from analytic_check.search.inequalities.inequality import Search
-from analytic_check.theories.audit.holding import require_holds
-from analytic_check.theories.violation import slacks
+from analytic_check.theories.violation import Holds, slacks
 
 RANGES = {"by": "ranges", "facts": [], "cases": []}
 ZERO = {"by": "identity", "identity": {"cuts": []}}
@@ -120,18 +122,20 @@ def test_counted_zeros_must_be_even_and_the_sign_positive(formula, reason):
 
 
 def holds(problem, free, evidence):
-    require_holds(problem, read_box("-1:1", 1), [problem.weights[w] for w in free], Field(evidence, "holds"), Context())
+    goal = Holds(without_values(problem.h, free), Domain(read_box("-1:1", 1)), problem.relations)
+    assert not audit.holds(goal, Field(evidence, "holds"), Context()).premises
 
 
 def test_a_shift_must_be_the_true_step_and_the_function_must_rise():
     net = ac.Network.from_expressions("relu(w^2 * x)", parameters=["w"])
     problem = net.problem("f(x + 1) >= y")
     evidence = find_holds(problem, read_box("-1:1", 1), [problem.weights["w"]])
+    step = int(evidence["inequalities"]["shift"][0])
     holds(problem, ["w"], evidence)
     with pytest.raises(NotProved, match="algebra does not give zero"):
-        holds(problem, ["w"], edited(evidence, "inequalities.shift", ["2"]))
+        holds(problem, ["w"], edited(evidence, "inequalities.shift", [str(2 * step)]))
     proof = evidence["inequalities"]
-    backwards = {**proof, "start": proof["end"], "end": proof["start"], "shift": ["-1"]}
+    backwards = {**proof, "start": proof["end"], "end": proof["start"], "shift": [str(-step)]}
     with pytest.raises(NotProved):
         holds(problem, ["w"], {"inequalities": backwards})
     with pytest.raises(NotProved):
