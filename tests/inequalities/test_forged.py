@@ -166,7 +166,7 @@ def strict():
         ("statement.weight_radius", "-1", "negative"),
         ("statement.weight_radius", ..., "not part of the format"),
         ("statement.learned", ["v"], "cannot be"),
-        ("statement.margin", ..., "lacks"),
+        ("statement.margin", ..., "not part of the format"),
         ("evidence.holds", None, "nothing shows"),
     ],
 )
