@@ -8,7 +8,7 @@ from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO, Arithmetic
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
-from analytic_check.kernel import Claim, Field, Json, memory, problem_json, read_problem
+from analytic_check.kernel import Claim, Field, Json, problem_json, read_problem
 
 FORMAT = 1
 
@@ -43,7 +43,6 @@ def parse(content: bytes) -> Any:
 
 def replay(certificate: Any, arithmetic: Arithmetic = AUTO) -> list[Claim]:
     """All of the certificate's claims, each checked by its rule. Raises NotProved at the first fault."""
-    memory.forget()
     place = ""
     try:
         root = Field(certificate, "certificate")

@@ -30,7 +30,9 @@ class Domain:
     hypotheses: tuple[Hypothesis, ...] = ()
 
     def __post_init__(self) -> None:
-        require(all(lo <= hi and lo < math.inf and hi > -math.inf for lo, hi in self.box), "a side of a box is empty")
+        for lo, hi in self.box:
+            is_exact = (type(lo) is not float or lo == -math.inf) and (type(hi) is not float or hi == math.inf)
+            require(is_exact and lo <= hi, "a side of a box is empty, or ends at a float")
 
     @classmethod
     def at(cls, point: Point) -> "Domain":

@@ -21,11 +21,9 @@ from analytic_check.numbers import Box, Point, brief
 from analytic_check.report.plot_samples import Samples, Scale
 from analytic_check.search.regions.linear_programs import value_at
 from analytic_check.search.regions.partition import is_affordable
-from analytic_check.search.volume.cell_volume import CellSurvey
+from analytic_check.search.volume.cell_volume import CellVolumes
 from analytic_check.search.volume.region_volume import RegionSearch
-from analytic_check.theories.covers import leaves
-from analytic_check.theories.covers.cells import Cells
-from analytic_check.theories.covers.relaxing import enclose
+from analytic_check.theories.covers import Cells, enclose, leaves
 from analytic_check.theories.regions import Polytope
 from analytic_check.theories.violation import Holds, forbidden_signs
 from analytic_check.theories.volume import WHOLE
@@ -104,10 +102,10 @@ def draw_zero_set(panel: Axes, plane: Plane, samples: Samples) -> list[Patch]:
     """The cells on which enclosures do not keep h from 0, if they are few enough to tell anything."""
     cells = Cells.whole(plane.box)
     with suppress(OutOfTime), budget.within(min(_SECONDS, budget.remaining()) / 3), AUTO.at(53) as e:
-        while 0 < len(cells) <= _MOST_CELLS and cells.shares().max() < _HALVINGS:
+        while 0 < len(cells) <= _MOST_CELLS and cells.halvings().max() < _HALVINGS:
             halves = cells.halves(cells.widest_axes())
             cells = halves[enclose([samples.function], e, halves)[0].signs()[:, 0] == 0]
-    if not 0 < np.ldexp(1.0, -cells.shares()).sum() < 0.15:
+    if not 0 < np.ldexp(1.0, -cells.halvings()).sum() < 0.15:
         return []
     panel.add_collection(PolyCollection(plane.rectangles(cells), color="#14532d", linewidths=0.3, rasterized=True))
     return [Patch(color="#14532d", label="every zero lies in these cells")]
@@ -143,7 +141,7 @@ def _polygons(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[n
 
 
 def _squares(plane: Plane, problem: Problem, eps: Fraction) -> dict[str, list[np.ndarray]]:
-    survey = CellSurvey(problem, problem.h, plane.box, eps)
+    survey = CellVolumes(problem, problem.h, plane.box, eps)
     with budget.within(min(_SECONDS, budget.remaining() / 4)):
         survey.narrow(Fraction(1, 1000), _MOST_CELLS)
     outlines: dict[str, list[np.ndarray]] = {verdict: [] for verdict in _COLOURS}

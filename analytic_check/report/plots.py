@@ -24,7 +24,7 @@ from analytic_check.report import plot_lines, plot_maps
 from analytic_check.report.plot_files import FORMATS, format_of
 from analytic_check.report.plot_samples import Samples, sampled
 from analytic_check.search.plain import sample
-from analytic_check.search.suspects import float_ends
+from analytic_check.search.sampling import float_ends
 from analytic_check.search.taylor.line import Line
 from analytic_check.search.zeros.zeros import decide_zeros
 from analytic_check.theories.regions import switches

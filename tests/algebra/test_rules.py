@@ -11,9 +11,10 @@ from analytic_check import budget, limits
 from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.legacy import require_identity
+from analytic_check.elaborate.identity import identity
 from analytic_check.elaborate.zero_test import Simplifier
 from analytic_check.errors import InputError, NotProved
+from analytic_check.kernel import Domain, Zero
 from analytic_check.kernel.algebra import backwards
 from analytic_check.kernel.algebra.exact import row
 from analytic_check.kernel.algebra.functions import Algebra
@@ -104,10 +105,10 @@ def test_proofs_cannot_nest_without_end():
 
 def test_an_identity_near_a_point_needs_both_algebra_and_analyticity():
     evidence = {"cuts": [], "near": ["1/2"], "bits": 64, "analytic": {}}
-    require_identity(f("abs(x) - x"), (between("1/4", 1),), (), field(evidence), CONTEXT)
+    identity(Zero(f("abs(x) - x"), Domain((between("1/4", 1),))), field(evidence), CONTEXT)
     for text, reason in (("abs(x) - x", "analytic"), ("x - 1/2", "algebra")):
         with refused(reason):
-            require_identity(f(text), (between(-1, 1),), (), field(evidence), CONTEXT)
+            identity(Zero(f(text), Domain((between(-1, 1),))), field(evidence), CONTEXT)
 
 
 def test_an_identity_near_a_point_needs_every_coordinate_in_the_box():
@@ -116,7 +117,7 @@ def test_an_identity_near_a_point_needs_every_coordinate_in_the_box():
         read_expression("x[0] - x[0] + 0*x[1]")[0],
     )
     with refused("outside the box"):
-        require_identity(zero, (between(-1, 1),) * 2, (), field(evidence), CONTEXT)
+        identity(Zero(zero, Domain((between(-1, 1),) * 2)), field(evidence), CONTEXT)
 
 
 @pytest.mark.parametrize("x", [0, 1, -1])
@@ -128,7 +129,7 @@ def test_the_neighbourhood_of_a_point_is_open(x):
 @pytest.mark.parametrize("h", [build.concat([0, X]), build.add(X, 0), build.mul(2, X), W])
 def test_an_identity_holds_for_every_element_and_every_weight(h):
     with refused("algebra"):
-        require_identity(h, (between(-1, 1),), (), field({"cuts": []}), CONTEXT)
+        identity(Zero(h, Domain((between(-1, 1),))), field({"cuts": []}), CONTEXT)
 
 
 def test_a_common_factor_with_one_atom_that_may_vanish_brings_no_pole(algebra):

@@ -14,7 +14,7 @@ from analytic_check.errors import NotProved
 from analytic_check.kernel import Domain, StrictSign
 from analytic_check.kernel.fields import Field, binary_json
 from analytic_check.numbers import Interval
-from analytic_check.search.covers.cover import by_blame, find_cover
+from analytic_check.search.covers.cover import by_looseness, find_cover
 from analytic_check.search.covers.tree import Tree
 from analytic_check.theories.covers import PRECISIONS, Cells, cell_test, leaves
 
@@ -70,7 +70,7 @@ def test_a_false_claim_has_no_cover(text):
 
 def test_branching_leaves_idle_inputs_alone():
     text, box = "sin(5*x[0])^2 + cos(5*x[0])^2 - 0.99 + 0*x[7]", box_of(*["-1:1"] * 8)
-    evidence = found(positive(text, *["-1:1"] * 8), choose=by_blame(problem_of(text).h), most_cells=500)
+    evidence = found(positive(text, *["-1:1"] * 8), choose=by_looseness(problem_of(text).h), most_cells=500)
     assert not any(cells.depth[:, 1:].any() for _, cells in leaves_of(box, evidence))
 
 

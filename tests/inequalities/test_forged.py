@@ -15,7 +15,7 @@ from analytic_check.kernel.fields import Field
 from analytic_check.network import build
 from analytic_check.network.graph import without_values
 from analytic_check.readers.values import read_box
-from analytic_check.search.audit.holding import find_holds
+from analytic_check.search.audit.holds import find_holds
 from analytic_check.search.inequalities import touching
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.theories.violation import Holds, slacks

@@ -14,9 +14,8 @@ from analytic_check.backends import reals
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.claims import certify
 from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.legacy import require_regular
 from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel import ranges, signs
+from analytic_check.kernel import Analytic, Defined, Domain, evaluation, ranges, signs
 from analytic_check.kernel.fields import tensor_json
 from analytic_check.kernel.graph_format import graph_json, problem_json, read_function, read_graph
 from analytic_check.kernel.identities import around
@@ -163,12 +162,12 @@ def test_gathering_cannot_repeat_a_huge_number_without_end(monkeypatch):
 )
 def test_signs_do_not_overlook_a_singularity(h, lo, hi, smooth):
     with other_refused("not shown to be"):
-        require_regular(h, (between(lo, hi),), smooth, field({}), CONTEXT)
+        evaluation.by_signs((Analytic if smooth else Defined)(h, Domain((between(lo, hi),))))
 
 
 @pytest.mark.parametrize("text, lo, hi", [("sqrt(x)", 0, 1), ("sqrt(-x)", -1, 0), ("1/x", 1, 2)])
 def test_signs_suffice_up_to_the_edge_of_a_domain(text, lo, hi):
-    assert require_regular(f(text), (between(lo, hi),), False, field({}), CONTEXT) is None
+    assert not evaluation.by_signs(Defined(f(text), Domain((between(lo, hi),)))).premises
 
 
 def test_a_function_in_evidence_brings_no_weights_of_its_own():

@@ -10,7 +10,8 @@ import analytic_check as ac
 from analytic_check import budget
 from analytic_check.readers import data, tables
 from analytic_check.readers.parser import Parser
-from analytic_check.search.audit import audit, holding
+from analytic_check.search.audit import audit
+from analytic_check.search.audit import holds as holding
 from analytic_check.search.bounds.frontier import Frontier
 from analytic_check.search.fitting import least_squares
 from analytic_check.search.inequalities.inequality import Search

@@ -5,7 +5,7 @@ from analytic_check.kernel import box_json
 from analytic_check.network.calculus import is_piecewise
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
-from analytic_check.search.analytic.regularity import Singularity, regularity
+from analytic_check.search.analytic.singular import Singularity, regularity
 from analytic_check.search.answer import Answer
 from analytic_check.theories.covers import hazards
 

@@ -11,8 +11,8 @@ from analytic_check.kernel import Analytic, Defined, Domain, Json, evaluation
 from analytic_check.network import build
 from analytic_check.network.graph import Node, symbols_in
 from analytic_check.numbers import Box
-from analytic_check.search import suspects
-from analytic_check.search.covers.cover import by_blame, find_cover
+from analytic_check.search import sampling as suspects
+from analytic_check.search.covers.cover import by_looseness, find_cover
 from analytic_check.search.plain import sample
 from analytic_check.theories.analytic import Part, is_used
 from analytic_check.theories.covers import cell_test, hazards
@@ -25,7 +25,7 @@ def find_regular(h: Node, box: Box, smooth: bool, most_cells: int = 200_000) -> 
         return Proved({}, evaluation.by_signs(goal))
     if symbols_in(h) or _crosses(h, hazardous := hazards(h, box, smooth), box):
         return None
-    choose = by_blame(build.concat(node.args[0] for node in hazardous), smooth)
+    choose = by_looseness(build.concat(node.args[0] for node in hazardous), smooth)
     # One input gives few cells at each depth, so a near miss there is worth following much further.
     bits, halvings = (4096, 1100) if len(box) == 1 else (512, 120)
     cover = find_cover(box, cell_test(goal).passes, smooth, choose, most_cells, bits, halvings)

@@ -7,7 +7,7 @@ from analytic_check.network.graph import substitute, weights_of
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
 from analytic_check.search.answer import Answer
-from analytic_check.search.audit.holding import find_holds
+from analytic_check.search.audit.holds import find_holds
 
 _EXPORT = "export with do_constant_folding=False, or with optimize=False for dynamo=True"
 

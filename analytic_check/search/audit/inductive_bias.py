@@ -15,7 +15,7 @@ from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point
 from analytic_check.search.answer import Answer
-from analytic_check.search.audit.holding import find_holds
+from analytic_check.search.audit.holds import find_holds
 from analytic_check.search.audit.weight_ascent import breaking_weights
 from analytic_check.search.audit.witness import Witness, easy_witness, hard_witness, suspected_witness
 from analytic_check.search.inequalities.inequality import Search

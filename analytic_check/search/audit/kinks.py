@@ -9,7 +9,7 @@ from analytic_check.network.calculus import has_jump
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
-from analytic_check.search.analytic.regularity import Singularity, find_singular
+from analytic_check.search.analytic.singular import Singularity, find_singular
 from analytic_check.search.answer import Answer
 
 _WORDS = "a derivative across a kink"

@@ -11,7 +11,7 @@ from analytic_check.network.calculus import has_corner
 from analytic_check.network.graph import substitute, walk
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
-from analytic_check.search.audit.holding import find_holds
+from analytic_check.search.audit.holds import find_holds
 
 _TRAINED = re.compile(r"weight|bias|kernel|coefficient|intercept", re.IGNORECASE)
 _MOST = 4

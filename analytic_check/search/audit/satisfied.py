@@ -12,9 +12,9 @@ from analytic_check.kernel import Claim, Json, box_json, point_json
 from analytic_check.network.graph import products, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, to_text
-from analytic_check.search.analytic.regularity import Singularity, regularity
+from analytic_check.search.analytic.singular import Singularity, regularity
 from analytic_check.search.answer import Answer
-from analytic_check.search.audit.holding import find_holds
+from analytic_check.search.audit.holds import find_holds
 from analytic_check.search.audit.kinks import crossed_kink
 from analytic_check.search.audit.witness import Witness, easy_witness, hard_witness, needle_witness, suspected_witness
 from analytic_check.search.inequalities.inequality import Search

@@ -11,7 +11,7 @@ from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point
-from analytic_check.search import suspects
+from analytic_check.search import sampling as suspects
 from analytic_check.search.plain import Plain
 from analytic_check.theories.violation import forbidden_signs
 

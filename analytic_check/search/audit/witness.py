@@ -14,13 +14,13 @@ from analytic_check.network.graph import products, walk
 from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point, has_text
-from analytic_check.search import suspects
+from analytic_check.search import sampling as suspects
 from analytic_check.search.algebra.simplify import simplified
 from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.climb import worst_points
 from analytic_check.search.plain import sample
 from analytic_check.search.points import clipped, generic_point, simplest
-from analytic_check.theories.covers.rules import hazards
+from analytic_check.theories.covers import hazards
 from analytic_check.theories.violation import FAILING_SIGNS, forbidden_signs
 
 _DIGITS = 12

@@ -19,7 +19,7 @@ from analytic_check.numbers import Box, Interval, Point, brief, from_text, has_t
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.algebra.simplify import simplified
 from analytic_check.search.analytic.regular import find_regular
-from analytic_check.search.analytic.regularity import Singularity, regularity
+from analytic_check.search.analytic.singular import Singularity, regularity
 from analytic_check.search.audit.satisfied import decide_satisfied
 from analytic_check.search.audit.witness import first_violation
 from analytic_check.search.bounds.beam import narrow_peaks

@@ -8,8 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from analytic_check.backends.float64 import Float64
-from analytic_check.kernel import Field, graph_json
-from analytic_check.kernel.graph_format import read_graph
+from analytic_check.kernel import Field, graph_json, read_graph
 from analytic_check.network.graph import Node
 from analytic_check.search.bounds.estimates import Estimates, can_estimate
 from analytic_check.search.bounds.measuring import bounds_and_axes

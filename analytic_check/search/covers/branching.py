@@ -3,8 +3,7 @@
 import numpy as np
 
 from analytic_check.network.graph import Node
-from analytic_check.theories.covers.cells import Cells
-from analytic_check.theories.covers.relaxation import Relaxation
+from analytic_check.theories.covers import Cells, Relaxation
 
 _LEAD = 24  # how many halvings one side may be ahead of another that has any blame
 

@@ -93,7 +93,7 @@ class _DepthFirst(Subdivision):
         self.split(nodes, cells, self._choose_axes(cells))
 
 
-def by_blame(root: Node, smooth: bool = False) -> Chooser:
+def by_looseness(root: Node, smooth: bool = False) -> Chooser:
     """Halves the side that most loosens the root's range. It pays where only some of the inputs matter."""
 
     def choose(cells: Cells) -> np.ndarray:

@@ -8,7 +8,7 @@ from analytic_check import budget
 from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.search.plain import Plain
-from analytic_check.search.suspects import float_ends
+from analytic_check.search.sampling import float_ends
 from analytic_check.theories.fitting import Fit
 
 _DEPENDENT = 1e-11

@@ -21,7 +21,7 @@ from analytic_check.numbers import Box, Point
 from analytic_check.search.fitting.enclosing import MOST_PRECISE_EQUATIONS, PRECISE_BITS
 from analytic_check.search.fitting.least_squares import System
 from analytic_check.search.plain import Plain
-from analytic_check.search.suspects import float_ends
+from analytic_check.search.sampling import float_ends
 from analytic_check.theories.fitting import Fit, Interpolant, Unlearnable
 
 _GRID = 1000

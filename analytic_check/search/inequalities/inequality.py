@@ -15,11 +15,10 @@ from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.numbers import Box, Point, to_text
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.analytic.regular import find_regular
-from analytic_check.search.covers.cover import by_blame, find_cover
+from analytic_check.search.covers.cover import by_looseness, find_cover
 from analytic_check.search.inequalities import signs, touching
 from analytic_check.search.inequalities.shifts import Shift, by_shift
-from analytic_check.theories.covers import cell_test
-from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers import Cells, cell_test
 from analytic_check.theories.inequalities import by_convexity, by_monotonicity
 
 _GOALS = 400  # in one search
@@ -117,7 +116,7 @@ class Search:
         """The proof, or else the point at which the cover got stuck, if that is why it failed."""
         failed: list[Cells] = []
         test = cell_test(Nonnegative(g, Domain(box))).passes
-        cover = find_cover(box, test, False, by_blame(g), cells, 1024, halvings, failed.append)
+        cover = find_cover(box, test, False, by_looseness(g), cells, 1024, halvings, failed.append)
         if cover:
             return {"by": "cover", "cover": cover}, None
         (cell,) = failed[0].boxes()

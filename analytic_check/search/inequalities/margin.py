@@ -11,12 +11,11 @@ from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point, round_down
-from analytic_check.search.covers.cover import by_blame, find_cover
+from analytic_check.search.covers.cover import by_looseness, find_cover
 from analytic_check.search.inequalities.touching import least_point
 from analytic_check.search.points import generic_point
 from analytic_check.theories.audit import HasMargin
-from analytic_check.theories.covers.cells import Cells
-from analytic_check.theories.covers.relaxing import enclose
+from analytic_check.theories.covers import Cells, enclose
 from analytic_check.theories.violation import slacks
 
 # Shares of the least value to claim, each with the cells that it is worth.
@@ -106,5 +105,5 @@ def _cover(
 ) -> Json | None:
     # A little more than is claimed, so that a replay in another arithmetic has room.
     test = HasMargin(g, Domain(box), frozenset(learned), radius * Fraction(65, 64), margin).passes
-    cover = find_cover(box, test, False, by_blame(g), cells, 256, 100, failed.append)
+    cover = find_cover(box, test, False, by_looseness(g), cells, 256, 100, failed.append)
     return cover and {"cover": cover}

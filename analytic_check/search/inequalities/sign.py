@@ -6,9 +6,8 @@ from analytic_check.errors import NotProved
 from analytic_check.kernel import Claim, Domain, StrictSign, box_json
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, brief
-from analytic_check.search.covers.cover import by_blame, find_cover
-from analytic_check.theories.covers import cell_test
-from analytic_check.theories.covers.cells import Cells
+from analytic_check.search.covers.cover import by_looseness, find_cover
+from analytic_check.theories.covers import Cells, cell_test
 from analytic_check.theories.inequalities import SIGNS
 
 _CENTRE_BITS = 1024
@@ -20,7 +19,7 @@ def prove_sign(problem: Problem, box: Box) -> Claim:
     with AUTO.at(_CENTRE_BITS) as balls:
         verdict = "negative" if tests["negative"](balls, centre).all() else "positive"
     failed: list[Cells] = []
-    evidence = find_cover(box, tests[verdict], choose=by_blame(problem.h), on_failure=failed.append)
+    evidence = find_cover(box, tests[verdict], choose=by_looseness(problem.h), on_failure=failed.append)
     if evidence is None:
         place = ", ".join(brief(side.mid) for side in (failed[0] if failed else centre).boxes()[0][:12])
         raise NotProved(f"h is not shown to be strictly {verdict} near x = {place}")

@@ -19,7 +19,7 @@ from analytic_check.network.calculus import is_wave
 from analytic_check.network.graph import Node, dependents, first_reached, moving_nodes, products, symbols_in, walk
 from analytic_check.network.interpreter import trace
 from analytic_check.numbers import Box
-from analytic_check.search import suspects
+from analytic_check.search import sampling as suspects
 from analytic_check.search.algebra.cuts import curvature_cuts, cut_ladder
 from analytic_check.search.plain import Plain
 from analytic_check.theories.inequalities import ranges_on

@@ -16,7 +16,7 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Interval, Point
-from analytic_check.search import suspects
+from analytic_check.search import sampling as suspects
 from analytic_check.search.algebra.cuts import cut_ladder
 from analytic_check.search.algebra.factoring import factored
 from analytic_check.search.algebra.identity import find_identity

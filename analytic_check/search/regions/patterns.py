@@ -14,7 +14,7 @@ from analytic_check.network.interpreter import trace
 from analytic_check.numbers import Box
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.plain import Plain, sample
-from analytic_check.search.suspects import samples
+from analytic_check.search.sampling import samples
 from analytic_check.theories.regions import Pattern, Vanishing, as_pattern, switches, with_pattern
 
 _NOISE = 1e-9

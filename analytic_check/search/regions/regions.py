@@ -19,8 +19,7 @@ from analytic_check.search.regions.curved_regions import find_good
 from analytic_check.search.regions.linear_programs import Program, inner_point, multipliers_json, shortened, value_at
 from analytic_check.search.regions.partition import Search, Step, is_affordable
 from analytic_check.search.regions.patterns import Catalogue
-from analytic_check.theories.covers.cells import Cells
-from analytic_check.theories.covers.relaxing import relaxations
+from analytic_check.theories.covers import Cells, relaxations
 from analytic_check.theories.regions import (
     Classifier,
     Cut,

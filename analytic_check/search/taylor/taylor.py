@@ -37,7 +37,7 @@ def _decide(line: Line, order: int, digits: int) -> Answer:
     question = {**line.to_json(), "order": order, "digits": digits}
     refinement = _Refinement(line.h, order, digits, bits)
     if not refinement.enclosures(bits):
-        from analytic_check.search.analytic.regularity import find_singular
+        from analytic_check.search.analytic.singular import find_singular
 
         if singular := find_singular(line.h, (ORIGIN,)):
             statement = {**question, "verdict": "not_analytic", "coefficients": []}

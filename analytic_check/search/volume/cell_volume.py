@@ -17,9 +17,7 @@ from analytic_check.search.covers.branching import best_axes
 from analytic_check.search.covers.subdivision import Subdivision
 from analytic_check.search.covers.tree import grown
 from analytic_check.search.regions.patterns import Catalogue
-from analytic_check.theories.covers.cells import PRECISIONS, Cells
-from analytic_check.theories.covers.relaxation import Relaxation
-from analytic_check.theories.covers.relaxing import relaxations
+from analytic_check.theories.covers import PRECISIONS, Cells, Relaxation, relaxations
 from analytic_check.theories.regions import signs_on_cells
 from analytic_check.theories.volume import WHOLE, Sublevel, domain_restrictions, summed
 
@@ -27,7 +25,7 @@ _BATCH = 4096
 _MOST_HALVINGS = 900  # so that a cell's share is a float
 
 
-class CellSurvey(Subdivision):
+class CellVolumes(Subdivision):
     """The function is h, or a form that is equal to it. A cell's priority is the share that it leaves in doubt."""
 
     def __init__(self, problem: Problem, function: Node, box: Box, eps: Fraction) -> None:

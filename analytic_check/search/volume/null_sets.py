@@ -17,7 +17,7 @@ from analytic_check.numbers import Box, Interval, Point, has_text, round_up, to_
 from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.covers.cover import find_cover
 from analytic_check.search.points import generic_point
-from analytic_check.theories.covers.cells import Cells
+from analytic_check.theories.covers import Cells
 from analytic_check.theories.volume import DerivativeBounds
 
 _ORDERS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 15, 20, limits.RATE_ORDER)
@@ -56,7 +56,7 @@ def find_rate(f: Node, box: Box) -> tuple[Json, Json] | None:
             evidence = {"directions": [point_json(direction) for direction in directions], "cover": cover}
             return None if constant is None else ({"constant": to_text(constant), "order": order}, evidence)
         # Where cells ran out before they grew small, a higher order would fare no better.
-        if order >= 4 and sides > 1 and failed[0].depth.max() < 8 and failed[0].shares().max() > 2 * sides:
+        if order >= 4 and sides > 1 and failed[0].depth.max() < 8 and failed[0].halvings().max() > 2 * sides:
             break
         if sides > _MOST_AXES and order >= 2:
             break

@@ -20,12 +20,12 @@ from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.algebra.simplify import simplified
 from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.answer import Answer
-from analytic_check.search.audit.holding import find_holds
+from analytic_check.search.audit.holds import find_holds
 from analytic_check.search.audit.witness import easy_witness
 from analytic_check.search.regions.partition import is_affordable
 from analytic_check.search.regions.patterns import looks_zero, signs_at
-from analytic_check.search.suspects import samples
-from analytic_check.search.volume.cell_volume import CellSurvey
+from analytic_check.search.sampling import samples
+from analytic_check.search.volume.cell_volume import CellVolumes
 from analytic_check.search.volume.null_sets import find_null, find_rate
 from analytic_check.search.volume.region_volume import RegionSearch
 from analytic_check.theories.regions import switches
@@ -145,7 +145,7 @@ class _Search:
             self.evidence["regions"] = Proved(evidence, fact)
 
     def _by_cells(self) -> None:
-        survey = CellSurvey(self.problem, self.function, self.box, self.eps)
+        survey = CellVolumes(self.problem, self.function, self.box, self.eps)
         survey.narrow(self.gap * Fraction(9, 10), limits.VOLUME_CELLS)
         self.reasons += [survey.reason]
         if self._narrow(_with_slack(survey.share)):

@@ -19,8 +19,7 @@ from analytic_check.network.lines import T
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Interval, size_in_bits, to_text
 from analytic_check.search.plain import Plain
-from analytic_check.theories.taylor import series
-from analytic_check.theories.taylor.jets import Jets
+from analytic_check.theories.taylor import Jets, series
 
 FIRST_CELLS = 64  # of a search in float64
 

@@ -9,7 +9,7 @@ from analytic_check.errors import Disturbed, NotProved, OutOfTime
 from analytic_check.kernel import Json
 from analytic_check.numbers import Interval
 from analytic_check.search.algebra.identity import find_identity
-from analytic_check.search.analytic.regularity import Singularity, regularity
+from analytic_check.search.analytic.singular import Singularity, regularity
 from analytic_check.search.answer import Answer
 from analytic_check.search.attempts import decided_in_time
 from analytic_check.search.taylor.line import Line

@@ -88,8 +88,6 @@ class Cells:
         """Each cell is 2 to minus this power of the box's volume."""
         return self.depth.sum(axis=1)
 
-    shares = halvings
-
     def boxes(self) -> list[Box]:
         def piece(side: Interval, index: int, depth: int) -> Interval:
             whole = Interval(*(side.lo + side.width * Fraction(k, 1 << depth) for k in (index, index + 1)))

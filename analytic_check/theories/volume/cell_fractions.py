@@ -166,6 +166,6 @@ def _below(e: Enclosures, sizes: np.ndarray, t: Array) -> np.ndarray:
 
 def summed(parts: np.ndarray, cells: Cells) -> Fraction:
     """The fraction of the box that these parts of the cells make up."""
-    depths = cells.shares()
+    depths = cells.halvings()
     terms = (Fraction(int(parts[depths == depth].sum()), WHOLE << depth) for depth in np.unique(depths).tolist())
     return sum(terms, start=Fraction(0))

@@ -88,7 +88,7 @@ class DerivativeBounds:
         """For each cell, a number at least M^(1/order) / scale times its fraction of the box; inf if there is none."""
         best, log_two = np.full(len(cells), np.inf), e.apply("log", e.number(2))
         pieces = e.apply("exp", e.floats(cells.depth * 1.0) * log_two)
-        volumes = e.apply("exp", e.floats(cells.shares()[:, None] * -1.0) * log_two)
+        volumes = e.apply("exp", e.floats(cells.halvings()[:, None] * -1.0) * log_two)
         for k, direction, span in self.coefficients(e, cells):
             signs = span.signs()
             m = e.power(e.only(signs != 0, e.select(signs > 0, span.lo, -span.hi)), Fraction(-1))

@@ -4,5 +4,3 @@ from analytic_check.theories.zeros.counting import product_of
 from analytic_check.theories.zeros.propositions import Factors, HasZeros
 from analytic_check.theories.zeros.taylor_models import TaylorModels
 from analytic_check.theories.zeros.words import unresolved_words
-
-__all__ = ["Factors", "HasZeros", "TaylorModels", "product_of", "unresolved_words"]

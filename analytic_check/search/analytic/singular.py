@@ -20,7 +20,7 @@ from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.network.interpreter import run
 from analytic_check.network.lines import along
 from analytic_check.numbers import Box, Interval, Point, brief, last_place
-from analytic_check.search import suspects
+from analytic_check.search import sampling as suspects
 from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.plain import sample
