@@ -10,6 +10,7 @@ _HOMES = {
     "Network": "api.network",
     "audit": "api.audit",
     "bound": "api.bound",
+    "lemma": "api.lemma",
     "load": "api.network",
     "mlp": "api.network",
     "prove": "proof_graph.replay",
@@ -18,12 +19,13 @@ _HOMES = {
     "zeros": "api.zeros",
 }
 
-__all__ = ["InputError", "Network", "audit", "bound", "load", "mlp", "prove", "taylor", "verify", "zeros"]
+__all__ = ["InputError", "Network", "audit", "bound", "lemma", "load", "mlp", "prove", "taylor", "verify", "zeros"]
 
 
 if TYPE_CHECKING:
     from analytic_check.api.audit import audit
     from analytic_check.api.bound import bound
+    from analytic_check.api.lemma import lemma
     from analytic_check.api.network import Network, load, mlp
     from analytic_check.api.taylor import taylor
     from analytic_check.api.verify import verify

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from analytic_check import limits
 from analytic_check.errors import InputError
@@ -160,6 +160,9 @@ class Interval(NamedTuple):
     def to_pair(self) -> list[str]:
         return [to_text(self.lo), to_text(self.hi)]
 
+
+INFINITY: Any = math.inf  # only as an end of a range
+REALS = Interval(-INFINITY, INFINITY)
 
 Point = tuple[Fraction, ...]
 Box = tuple[Interval, ...]

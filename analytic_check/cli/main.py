@@ -12,6 +12,7 @@ from analytic_check.errors import InputError, OutOfTime, as_block
 
 COMMANDS = {
     "prove": "replay a proof, the paper's or your own, and show each step's status",
+    "lemma": "prove a statement for all real values of its variables, or find a counterexample",
     "taylor": "enclose Taylor coefficients, and bound the radius of convergence",
     "zeros": "prove that a function is zero, or find every zero with its multiplicity",
     "audit": "ask whether a model satisfies a constraint exactly, and why",

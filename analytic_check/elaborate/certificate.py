@@ -10,13 +10,13 @@ from analytic_check.elaborate.claims import certify
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
 from analytic_check.kernel import Claim, Field, Json, problem_json, read_problem
 
-FORMAT = 1
+FORMAT = 2  # the latest
 
 
 def certificate_json(claims: Sequence[Claim]) -> Json:
     (problem,) = {claim.problem for claim in claims}
     entries = [{"kind": c.kind, "statement": c.statement, "evidence": c.evidence} for c in claims]
-    return {"format": FORMAT, "subject": problem_json(problem), "claims": entries}
+    return {"format": max(claim.version for claim in claims), "subject": problem_json(problem), "claims": entries}
 
 
 def parse(content: bytes) -> Any:
@@ -47,7 +47,7 @@ def replay(certificate: Any, arithmetic: Arithmetic = AUTO) -> list[Claim]:
     try:
         root = Field(certificate, "certificate")
         version = root["format"].integer(1, 10**9)
-        require(version == FORMAT, f"format {version} needs a later release of analytic-check")
+        require(version <= FORMAT, f"format {version} needs a later release of analytic-check")
         problem = read_problem(root["subject"])
         root["subject"].require_all_read()
         entries = root["claims"].items()
@@ -60,7 +60,8 @@ def replay(certificate: Any, arithmetic: Arithmetic = AUTO) -> list[Claim]:
             kind, statement, evidence = entry["kind"].text(), entry["statement"].value, entry["evidence"].value
             place = f"claim {len(claims) + 1} ({kind[:40]}): "
             require(len(entry.value) == 3, "a claim has only kind, statement and evidence")
-            claims.append(certify(problem, kind, statement, evidence, claims, arithmetic))
+            claims.append(certify(problem, kind, statement, evidence, claims, arithmetic, version))
+            require(claims[-1].version <= version, f"it needs format {claims[-1].version}")
         return claims
     except (NotProved, InputError) as error:
         raise NotProved(f"{place}{error}") from None

@@ -28,7 +28,9 @@ THEORIES = {
     "forced": "weights",
     "descent": "weights",
     "rank": "weights",
+    "lemma": "lemma",
 }
+SINCE_FORMAT_2 = {"lemma"}
 
 
 def certify(
@@ -38,12 +40,16 @@ def certify(
     evidence: Json,
     earlier: Sequence[Claim] = (),
     arithmetic: Arithmetic = AUTO,
+    version: int = 1,
 ) -> Claim:
-    """The claim, if the evidence proves the statement. Otherwise raises NotProved."""
+    """The claim, if the evidence proves the statement. Otherwise raises NotProved.
+
+    `version` is 2 if the statement or the evidence holds anything that format 1 lacks.
+    """
     require(kind in THEORIES, f"there is no kind of claim named {kind[:40]!r}")
     require(all(claim.problem == problem for claim in earlier), "an earlier claim is about another subject")
     elaborate = getattr(importlib.import_module(f"{__package__}.{THEORIES[kind]}"), f"{kind}_claim")
     field = Field(evidence, "evidence")
     fact = elaborate(problem, statement, field, Context(arithmetic, tuple(earlier)))
     field.require_all_read()
-    return Claim(fact, json.dumps(evidence))
+    return Claim(fact, json.dumps(evidence), 2 if kind in SINCE_FORMAT_2 else version)

@@ -60,6 +60,7 @@ class Claim:
 
     fact: Fact
     evidence_text: str
+    version: int = 1  # the earliest format that can hold it
 
     def __post_init__(self) -> None:
         require(type(self.fact) is Fact and type(self.fact.conclusion) is Stated, "only a fact makes a claim")

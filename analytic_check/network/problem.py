@@ -80,6 +80,15 @@ class Problem:
         """The question whether a function is zero."""
         return cls(function, inputs, (Constraint(build.call(build.inputs(inputs), function.size)),))
 
+    @classmethod
+    def of_variables(cls, count: int) -> "Problem":
+        """The subject of a lemma that is about no network."""
+        return cls(build.inputs(max(count, 1)), max(count, 1), (Constraint(build.const(0)),))
+
+    def written_out(self, formula: Node) -> Node:
+        """A graph such as a residual, with its calls of this network and its derivatives written out."""
+        return Problem(self.network, self.inputs, (Constraint(formula),)).h
+
     @cached_property
     def x(self) -> Node:
         return build.inputs(self.inputs)

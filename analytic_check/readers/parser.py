@@ -56,10 +56,10 @@ class Parser:
         self.position += token.kind != "end"
         return token
 
-    def expression(self) -> Node:
-        """Read up to a relation, a semicolon or the end."""
+    def expression(self, end: int | None = None) -> Node:
+        """Read up to a relation, a semicolon or the end, or to the token at `end`."""
         self._read_operand()
-        while self._read_operator():
+        while self._read_operator(end):
             self._read_operand()
         self._reduce(above=_BRACKET)
         if self._pending:
@@ -130,9 +130,9 @@ class Parser:
     def _name_fix(self, name: str, is_called: bool) -> str:
         return hints.for_name(name, self.names, self.functions, is_called)
 
-    def _read_operator(self) -> bool:
+    def _read_operator(self, end: int | None) -> bool:
         """Read what follows an operand. Returns whether another operand is due."""
-        while self.next.text not in _TERMINATORS:
+        while self.next.text not in _TERMINATORS and self.position != end:
             token = self.take()
             if token.kind == "superscript":
                 if self.next.kind == "superscript":

@@ -32,8 +32,13 @@ class _Text(NamedTuple):
         return f"({self.text})" if self.text.startswith("-") else self.within(precedence)
 
 
-def expression_text(node: Node, limit: int = 400, by_elements: bool = False) -> str | None:
-    """The graph as a formula, or None if that is longer than the limit. A stored weight shows as its value."""
+def expression_text(
+    node: Node, limit: int = 400, by_elements: bool = False, variables: Sequence[str] = ()
+) -> str | None:
+    """The graph as a formula, or None if that is longer than the limit. A stored weight shows as its value.
+
+    `variables` are names for the inputs.
+    """
     order = walk(node)
     if len(order) > 20 * limit:
         return None
@@ -41,10 +46,12 @@ def expression_text(node: Node, limit: int = 400, by_elements: bool = False) -> 
         if products(order) > 20 * limit:
             return None
         node = _by_elements(order)
-    texts: dict[Node, _Text] = {}
+    texts = {build.element(build.inputs(len(variables)), i): _Text(name) for i, name in enumerate(variables)}
+    if len(variables) > 1:
+        texts[build.inputs(len(variables))] = _listed(list(texts.values()))
     for part in walk(node):
         try:
-            text = _text(part, texts, limit)
+            text = texts.get(part) or _text(part, texts, limit, variables)
         except KeyError:  # a piece of it is too long already
             continue
         if text and len(text.text) <= limit:
@@ -124,7 +131,7 @@ def _matches(form: Node, node: Node, found: set[Node]) -> bool:
     return all(_matches(part, arg, found) for part, arg in zip(form.args, node.args, strict=True))
 
 
-def _text(node: Node, texts: Mapping[Node, _Text], limit: int) -> _Text | None:
+def _text(node: Node, texts: Mapping[Node, _Text], limit: int, variables: Sequence[str]) -> _Text | None:
     for name, form in _CLOSED_FORMS.items():
         found: set[Node] = set()
         if _matches(form, node, found):
@@ -164,7 +171,7 @@ def _text(node: Node, texts: Mapping[Node, _Text], limit: int) -> _Text | None:
             text = texts[argument].text
             is_list = argument.op in ("const", "gather") and text[0] == "[" and text[-1] == "]"
             return _Text("y" if argument.op == "input" else f"f({text[1:-1] if is_list else text})")
-    variable = "x" if build.inputs(1) in texts else f"x[{node.attr}]"
+    variable = variables[node.attr] if variables else "x" if build.inputs(1) in texts else f"x[{node.attr}]"
     return _Text(f"diff({texts[node.args[0]].text}, {variable})")
 
 

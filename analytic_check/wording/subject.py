@@ -19,6 +19,8 @@ _NETWORK_LENGTH = 400
 
 def subject_words(problem: Problem) -> dict[str, str]:
     """Each part of the subject, by its label."""
+    if problem == Problem.of_variables(problem.inputs):
+        return {}
     tensors = list(problem.weights.values())
     stored = [tensor for tensor in tensors if tensor.args]
     label, output = ("function", "h") if is_function(problem) else ("network", "y")

@@ -1,0 +1,112 @@
+"""Evidence for `Entails`: a tree of steps, each of which names a rule, its choices, and a proof of each premise."""
+
+from collections.abc import Callable
+from typing import Any
+
+from analytic_check import limits
+from analytic_check.elaborate.analytic import undefined_at
+from analytic_check.elaborate.covers import covered, regular
+from analytic_check.elaborate.evidence import Context, elaborator
+from analytic_check.elaborate.identity import identity
+from analytic_check.elaborate.inequalities import nonnegative
+from analytic_check.errors import require
+from analytic_check.kernel import (
+    Analytic,
+    Defined,
+    Fact,
+    Field,
+    Json,
+    Nonnegative,
+    Proposition,
+    StrictSign,
+    Undefined,
+    Zero,
+    evaluation,
+    graph_json,
+    read_function,
+)
+from analytic_check.network.graph import Node, walk
+from analytic_check.network.problem import Problem
+from analytic_check.theories.lemma import claim, logic
+from analytic_check.theories.lemma.conditions import EVERY_SIGN, Atom, Entails, atoms_of
+
+
+def lemma_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
+    step = claim.meaning(problem, statement)
+    return step.given(entailed(step.premises[0], evidence, context))
+
+
+@elaborator
+def entailed(goal: Entails, evidence: Field, context: Context) -> Fact:
+    require(evidence.path.count(".") <= limits.NESTING, "a proof of a lemma is nested too deeply")
+    step = applied(goal, evidence, context)
+    proofs = evidence["proofs"].items(len(step.premises))
+    return step.given(*(proved(premise, proof, context) for premise, proof in zip(step.premises, proofs, strict=True)))
+
+
+def applied(goal: Entails, choices: Field, context: Context) -> Fact:
+    """The one step at the root of the evidence."""
+    return _STEPS[choices["by"].text(_STEPS)](goal, choices, context)
+
+
+def proved(goal: Proposition, evidence: Field, context: Context) -> Fact:
+    return _ELABORATORS[type(goal)](goal, evidence, context)
+
+
+@elaborator
+def _signed(goal: StrictSign, evidence: Field, context: Context) -> Fact:
+    if "cover" in evidence:
+        return covered(goal, evidence["cover"], context)
+    return evaluation.by_balls(goal, evidence["bits"].bits(goal.f), context.arithmetic)
+
+
+def shared_nodes(goal: Entails) -> list[Node]:
+    """A graph in a step names these by their places."""
+    return walk(*(atom.f for atom in atoms_of(goal.conclusion, *goal.assumptions)))
+
+
+def function_json(goal: Entails, f: Node) -> list[Json]:
+    return graph_json(f, shared_nodes(goal))
+
+
+def _function(goal: Entails, field: Field) -> Node:
+    return read_function(field, len(goal.domain.box), shared_nodes(goal))
+
+
+def _signs(field: Field) -> int:
+    return field.integer(0, EVERY_SIGN)
+
+
+def _atom(goal: Entails, choices: Field) -> Atom:
+    return Atom(_function(goal, choices["function"]), _signs(choices["signs"]))
+
+
+def _index(field: Field, items: Any) -> int:
+    return field.integer(0, len(items) - 1)
+
+
+_STEPS: dict[str, Callable[[Any, Field, Context], Fact]] = {
+    "conjunction": lambda goal, c, _: logic.by_conjunction(goal),
+    "disjunction": lambda goal, c, _: logic.by_disjunction(
+        goal, _index(c["part"], getattr(goal.conclusion, "parts", ()))
+    ),
+    "alternatives": lambda goal, c, _: logic.by_alternatives(goal, _index(c["assumption"], goal.assumptions)),
+    "cut": lambda goal, c, _: logic.by_cut(goal, _atom(goal, c)),
+    "cases": lambda goal, c, _: logic.by_cases(goal, _atom(goal, c)),
+    "intersection": lambda goal, c, _: logic.by_intersection(goal, *map(_signs, c["signs"].items(2))),
+    "narrowing": lambda goal, c, _: logic.by_narrowing(
+        goal, _index(c["axis"], goal.domain.box), c["bound"].number(), c["lower"].flag()
+    ),
+    "signs": lambda goal, c, _: logic.by_signs(goal),
+    "closure": lambda goal, c, _: logic.by_closure(goal),
+}
+
+_ELABORATORS: dict[type, Callable[[Any, Field, Context], Fact]] = {
+    Entails: entailed,
+    Defined: regular,
+    Analytic: regular,
+    Zero: identity,
+    Nonnegative: nonnegative,
+    StrictSign: _signed,
+    Undefined: undefined_at,
+}

@@ -1,0 +1,28 @@
+"""Building a proof step by step, with the kernel's facts in hand."""
+
+from collections.abc import Callable
+from typing import Any
+
+from analytic_check.elaborate.evidence import Context, Proved
+from analytic_check.elaborate.lemma import applied, proved
+from analytic_check.errors import NotProved
+from analytic_check.kernel import Field, Json
+from analytic_check.theories.lemma import Entails
+
+Prover = Callable[[Any], Json | None]  # from a goal to its evidence
+
+
+def by(goal: Entails, name: str, *provers: Prover, **choices: Any) -> Proved | None:
+    """One step, and then each premise by its prover. The last prover takes all that remain."""
+    evidence, context = {"by": name, **choices}, Context()
+    try:
+        step = applied(goal, Field(evidence, "evidence"), context)
+        proofs, facts = [], []
+        for place, premise in enumerate(step.premises):
+            if (proof := provers[min(place, len(provers) - 1)](premise)) is None:
+                return None
+            proofs.append(proof)
+            facts.append(proved(premise, Field(proof, "evidence"), context))
+    except NotProved:
+        return None
+    return Proved({**evidence, "proofs": proofs}, step.given(*facts))
