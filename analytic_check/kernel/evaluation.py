@@ -8,6 +8,7 @@ from analytic_check.kernel import signs
 from analytic_check.kernel.facts import rule
 from analytic_check.kernel.propositions import Analytic, Defined, Encloses, StrictSign
 from analytic_check.network import build
+from analytic_check.network.calculus import is_analytic_everywhere
 from analytic_check.network.graph import Node, symbols_in
 from analytic_check.network.interpreter import run, trace
 from analytic_check.numbers import Box
@@ -26,8 +27,9 @@ def signs_on(f: Node, box: Box, smooth: bool) -> dict[Node, np.ndarray]:
 def by_signs(goal: Defined | Analytic) -> tuple[()]:
     """The signs of its arguments keep each operation away from its singularities."""
     smooth = isinstance(goal, Analytic)
-    trouble = signs_on(goal.f, goal.domain.box, smooth)[goal.f] & signs.TROUBLE
-    require(not trouble.any(), f"h is not shown to be {'analytic' if smooth else 'defined'}")
+    if not is_analytic_everywhere(goal.f):
+        trouble = signs_on(goal.f, goal.domain.box, smooth)[goal.f] & signs.TROUBLE
+        require(not trouble.any(), f"h is not shown to be {'analytic' if smooth else 'defined'}")
     return ()
 
 

@@ -68,6 +68,11 @@ def is_piecewise(node: Node) -> bool:
     return node.op == "where" or (node.op == "apply" and PRIMITIVES[node.attr].kink is not None)
 
 
+def is_analytic_everywhere(root: Node) -> bool:
+    """Whether no operation under the root has a singularity at any real argument."""
+    return not any(is_partial(node) or is_piecewise(node) or node.op in ("call", "diff") for node in walk(root))
+
+
 def is_wave(node: Node) -> bool:
     """Whether the operation is a primitive that both rises and falls."""
     return node.op == "apply" and not PRIMITIVES[node.attr].direction

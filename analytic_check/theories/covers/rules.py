@@ -14,6 +14,7 @@ from analytic_check.kernel import signs
 from analytic_check.kernel.evaluation import signs_on
 from analytic_check.kernel.facts import Proposition, rule
 from analytic_check.kernel.propositions import Analytic, Defined, Domain, Nonnegative, Pointwise, StrictSign
+from analytic_check.network.calculus import is_analytic_everywhere
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.interpreter import step
 from analytic_check.numbers import Box
@@ -103,6 +104,8 @@ class _Enclosed(CellTest):
 
 def hazards(f: Node, box: Box, smooth: bool) -> list[Node]:
     """The operations that signs alone do not keep away from their singularities, innermost first."""
+    if is_analytic_everywhere(f):
+        return []
     values, interpreter = signs_on(f, box, smooth), signs.Signs(smooth)
     if not (values[f] & signs.TROUBLE).any():
         return []
