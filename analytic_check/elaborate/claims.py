@@ -30,6 +30,8 @@ THEORIES = {
     "rank": "weights",
     "lemma": "lemma",
 }
+# Evidence that leads to a rule of these modules needs format 2, as do these kinds.
+_LATER_RULES = ("theories.lemma.", "theories.inequalities.shares.")
 SINCE_FORMAT_2 = {"lemma"}
 
 
@@ -52,4 +54,5 @@ def certify(
     field = Field(evidence, "evidence")
     fact = elaborate(problem, statement, field, Context(arithmetic, tuple(earlier)))
     field.require_all_read()
-    return Claim(fact, json.dumps(evidence), 2 if kind in SINCE_FORMAT_2 else version)
+    is_later = kind in SINCE_FORMAT_2 or any(step.rule.startswith(_LATER_RULES) for step in fact.steps())
+    return Claim(fact, json.dumps(evidence), 2 if is_later else version)

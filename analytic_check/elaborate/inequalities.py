@@ -14,7 +14,7 @@ from analytic_check.errors import NotProved, require
 from analytic_check.kernel import Fact, Field, Json, Nonnegative, Vanishes, Zero, evaluation, read_function, structure
 from analytic_check.network.graph import Node, check_size, symbols_in, walk
 from analytic_check.network.problem import Problem
-from analytic_check.theories.inequalities import claim, exact, rules
+from analytic_check.theories.inequalities import claim, exact, rules, shares
 
 MOST_CASES = 4
 
@@ -131,6 +131,12 @@ def _by_zeros(goal: Nonnegative, proof: Field, context: Context) -> Fact:
     return step.given(count, evaluation.by_balls(positive, witness["bits"].bits(positive.f), context.arithmetic))
 
 
+def _by_shares(goal: Nonnegative, proof: Field, context: Context) -> Fact:
+    order = walk(goal.f)
+    step = shares.by_shares(goal, order[proof["node"].integer(0, len(order) - 1)])
+    return _closed(step, proof["proofs"].items(2), context)
+
+
 _LEMMAS = {
     "ranges": _by_ranges,
     "algebra": _by_algebra,
@@ -143,4 +149,5 @@ _LEMMAS = {
     "shift": _by_shift,
     "convexity": _by_convexity,
     "zeros": _by_zeros,
+    "shares": _by_shares,
 }

@@ -54,7 +54,7 @@ class Search:
 
     def _prove(self, g: Node, box: Box, depth: int) -> Json | None:
         proof: Json | None
-        if proof := signs.by_ranges(g, box):
+        if proof := signs.by_ranges(g, box) or signs.by_shares(g, box):
             return proof
         if self.shifts and not depth and g.size > 1:
             return self._by_elements(g, box, depth)

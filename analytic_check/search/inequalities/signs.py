@@ -22,11 +22,12 @@ from analytic_check.numbers import Box
 from analytic_check.search import sampling as suspects
 from analytic_check.search.algebra.cuts import curvature_cuts, cut_ladder
 from analytic_check.search.plain import Plain
-from analytic_check.theories.inequalities import ranges_on
+from analytic_check.theories.inequalities import is_shares, ranges_on
 
 _SMALL_NODE = 64  # facts and cases are about single elements, so only nodes of this size are considered
 _RANGE_WORK = 600_000  # about how many exact products one search may spend on trying facts or cases
 _ALGEBRA_SIZE = 30_000
+_MANY_SHARES = 100  # exact algebra copes with fewer, in a certificate that the first release reads too
 
 
 def sampled(g: Node, box: Box) -> dict[Node, np.ndarray]:
@@ -50,6 +51,13 @@ def by_ranges(g: Node, box: Box, cases: Iterable[Json] = ()) -> Proved | None:
 
 def _ranges_suffice(g: Node, box: Box, facts: list[Hypothesis]) -> bool:
     return bool((ranges_on(g, Domain(box, tuple(facts)), AUTO)[g].lo >= 0).all())
+
+
+def by_shares(g: Node, box: Box) -> Proved | None:
+    ranges = {"by": "ranges", "facts": [], "cases": []}
+    places = [place for place, node in enumerate(walk(g)) if node.size > _MANY_SHARES and is_shares(node)]
+    proof = {"by": "shares", "node": places[-1], "proofs": [ranges, ranges]} if places else None
+    return proof and tried(Nonnegative(g, Domain(box)), proof)
 
 
 def _trials_allowed(g: Node) -> int:

@@ -3,5 +3,4 @@
 from analytic_check.theories.inequalities.claim import SIGNS
 from analytic_check.theories.inequalities.exact import ranges_on
 from analytic_check.theories.inequalities.rules import by_convexity, by_monotonicity, by_shift, on_only_axis, rise
-
-__all__ = ["SIGNS", "by_convexity", "by_monotonicity", "by_shift", "on_only_axis", "ranges_on", "rise"]
+from analytic_check.theories.inequalities.shares import is_shares
