@@ -8,30 +8,13 @@ _REWRITES = {
     "log10": "log(x)/log(10)",
     "log2": "log(x)/log(2)",
     "lg": "log(x)/log(10)",
-    "log1p": "log(1 + x)",
-    "expm1": "exp(x) - 1",
     "exp2": "2^x",
     "pow": "a^b",
     "power": "a^b",
     "square": "x^2",
     "cbrt": "x^(1/3)",
-    "sec": "1/cos(x)",
-    "csc": "1/sin(x)",
-    "cot": "cos(x)/sin(x)",
-    "sech": "1/cosh(x)",
-    "csch": "1/sinh(x)",
-    "coth": "1/tanh(x)",
-    "asin": "2*atan(x/(1 + sqrt(1 - x^2)))",
-    "acos": "pi/2 - 2*atan(x/(1 + sqrt(1 - x^2)))",
-    "asinh": "log(x + sqrt(x^2 + 1))",
-    "acosh": "log(x + sqrt(x^2 - 1))",
-    "atanh": "log((1 + x)/(1 - x))/2",
     "sinc": "sin(x)/x",
-    "sign": "x/abs(x)",
     "logit": "log(x/(1 - x))",
-    "softsign": "x/(1 + abs(x))",
-    "leaky_relu": "max(x, 0.01*x)",
-    "elu": "relu(x) + exp(min(x, 0)) - 1",
     "norm": "sqrt(sum(y^2))",
     "dot": "sum(a*b)",
     "grad": "diff(y[0], x[0]) for each derivative",
@@ -68,7 +51,7 @@ def for_name(name: str, known: Collection[str], functions: Collection[str], is_c
     lowered = name.lower()[:40]
     if name.lower().endswith(".onnx"):
         return "A model file needs --constraint, or in Python load(path).residual(constraint)."
-    if rewrite := _REWRITES.get(re.sub("^arc?", "a", lowered)):
+    if rewrite := _REWRITES.get(lowered):
         return f"Write {rewrite}."
     if (match := re.fullmatch(r"([xy])_?([0-9]+)", lowered)) and match[1] in known:
         return f"Write {match[1]}[{match[2]}]; indices count from 0."
@@ -83,4 +66,5 @@ def for_name(name: str, known: Collection[str], functions: Collection[str], is_c
     shuffled = [candidate for candidate in candidates if sorted(candidate) == sorted(lowered)]
     if close := shuffled or difflib.get_close_matches(lowered, candidates, 1, 0.7):
         return f"Did you mean {close[0]}?"
-    return f"The {'functions' if is_called else 'names'} here are {', '.join(candidates[:30])}."
+    more = ", and more" * (len(candidates) > 30)
+    return f"The {'functions' if is_called else 'names'} here are {', '.join(candidates[:30])}{more}."

@@ -10,28 +10,20 @@ from sympy.core.function import AppliedUndef
 
 from analytic_check import limits
 from analytic_check.errors import InputError
-from analytic_check.network import build, calculus
+from analytic_check.network import activations, build, calculus
 from analytic_check.network.build import PI, add, apply, div, mul, power, sqrt, sub, where
 from analytic_check.network.graph import Node, check_size, rational
 from analytic_check.readers import vocabulary
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import described, items_of, read_number
 
-_F = vocabulary.ELEMENTWISE
 _UNDEFINED = power(0, -1)
+_SYMPY_NAMES = set(sp.functions.__all__) - {"log", "sqrt"}  # which have their own cases
 
-
-_OF_ONE: dict[type, Callable[[Node], Node]] = {
-    **{getattr(sp, name): function for name, function in vocabulary.STANDARD.items()},
-    sp.erfc: _F["erfc"],
-    sp.Abs: _F["abs"],
-    sp.sec: lambda t: div(1, apply("cos", t)),
-    sp.csc: lambda t: div(1, apply("sin", t)),
-    sp.cot: lambda t: div(apply("cos", t), apply("sin", t)),
-    sp.sech: lambda t: div(1, _F["cosh"](t)),
-    sp.csch: lambda t: div(1, _F["sinh"](t)),
-    sp.coth: lambda t: div(1, apply("tanh", t)),
-    sp.acosh: lambda t: apply("log", add(t, sqrt(sub(power(t, 2), 1)))),
+_BY_NAME: dict[type, Callable[..., Node]] = {
+    **{getattr(sp, name): function for name, function in vocabulary.ELEMENTWISE.items() if name in _SYMPY_NAMES},
+    sp.Abs: activations.absolute,
+    sp.atan2: activations.atan2,
     # sympy brings these in by itself for a symbol that is not declared real. Every value here is.
     sp.re: lambda t: t,
     sp.im: lambda t: mul(0, t),
@@ -185,12 +177,12 @@ class Reader:
             return self._derivative(expr)
         if kind is sp.Heaviside and expr.args[1] is sp.nan:
             return apply("step", self.graph_of(expr.args[0]))
-        if kind not in (*_OF_ONE, *_OF_MANY, sp.Pow, sp.log, sp.Heaviside) and not isinstance(expr, AppliedUndef):
+        if kind not in (*_BY_NAME, *_OF_MANY, sp.Pow, sp.log, sp.Heaviside) and not isinstance(expr, AppliedUndef):
             fix = _FIXES.get(kind, "use real numbers and the functions of the expression language")
             raise InputError(f"sympy's {kind.__name__} is not supported; {fix}")
         args = [self.graph_of(arg) for arg in expr.args]
-        if kind in _OF_ONE:
-            return _OF_ONE[kind](*args)
+        if kind in _BY_NAME:
+            return _BY_NAME[kind](*args)
         if kind in _OF_MANY:
             return reduce(lambda a, b: vocabulary.elementwise(_OF_MANY[kind], a, b), args)
         if kind is sp.Pow:
@@ -198,7 +190,7 @@ class Reader:
         if kind is sp.log:
             return reduce(div, map(_log, args))
         if kind is sp.Heaviside:
-            return vocabulary.by_sign(args[0], 0, args[1], 1)
+            return activations.by_sign(args[0], 0, args[1], 1)
         return self.undefined_function(expr.name, args)
 
     def _derivative(self, expr: Any) -> Node:
@@ -238,7 +230,7 @@ class Reader:
             case "<" | ">=":
                 return where(sub(right, left), *((yes, no) if condition.rel_op == "<" else (no, yes)))
         equal, unequal = (yes, no) if condition.rel_op == "==" else (no, yes)
-        return vocabulary.by_sign(sub(left, right), unequal, equal, unequal)
+        return activations.by_sign(sub(left, right), unequal, equal, unequal)
 
 
 def _is_value(expr: Any) -> bool:

@@ -1,13 +1,14 @@
 """Numbers, points, ranges and boxes, as users type them or pass them from Python. Nothing is rounded."""
 
+import math
 import re
 import warnings
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from numbers import Integral, Rational
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -136,19 +137,36 @@ def items_of(value: Any) -> list[Any] | None:
 
 def _pieces(text: str) -> list[str]:
     limits.at_most(len(text), limits.TEXT_LENGTH, "the length of a text")
-    return _unbracketed(text).split(",")
+    text = _unbracketed(text)
+    commas = [place for place, depth in enumerate(_depths(text)) if text[place] == "," and depth <= 0]
+    return [text[a + 1 : b] for a, b in pairwise([-1, *commas, len(text)])]
+
+
+def _depths(text: str) -> list[int]:
+    """How many brackets are open after each character."""
+    return list(accumulate((char in "([") - (char in ")]") for char in text))
 
 
 def _unbracketed(text: str) -> str:
     text = plain(text).strip()
-    return text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text
+    return text[1:-1] if text[:1] + text[-1:] in ("()", "[]") and all(_depths(text)[:-1]) else text
 
 
-def read_point(value: Any) -> Point:
+class Numbers(NamedTuple):
+    """How the ends of ranges are read, and enclosed in order to compare them."""
+
+    read: Callable[[Any], Any]
+    enclose: Callable[[Any], Interval]
+
+
+_RATIONAL = Numbers(read_number, lambda value: Interval(value, value))
+
+
+def read_point(value: Any, read: Callable[[Any], Any] = read_number) -> Point:
     """A point from text such as `1,0.5,-1/3`, from a sequence, or from one number."""
     items = _pieces(value) if isinstance(value, str) else items_of(value)
     if items is None:
-        return (read_number(value),)
+        return (read(value),)
     # A matrix of one row or one column is a point too.
     rows = [items_of(item) for item in items]
     if all(row is not None and (len(rows) == 1 or len(row) == 1) for row in rows):
@@ -156,18 +174,18 @@ def read_point(value: Any) -> Point:
     if not items:
         raise InputError("a point needs at least one number")
     try:
-        return tuple(map(read_number, items))
+        return tuple(map(read, items))
     except InputError as error:
         raise InputError(f"a point is numbers joined by commas, like 1,0.5,-1/3: {error}") from None
 
 
-def read_range(value: Any) -> Interval:
+def read_range(value: Any, kind: Numbers = _RATIONAL) -> Interval:
     """A closed range from text `A:B` or from a pair."""
     if isinstance(value, str):
         ends = _unbracketed(value).split(":")
     elif comes_from(value, "sympy") and getattr(value, "is_Interval", False):
-        if value.left_open or value.right_open:
-            raise InputError(f"a range is closed and finite, and {value} is not")
+        if (value.left_open and value.start.is_finite) or (value.right_open and value.end.is_finite):
+            raise InputError(f"a range is closed, and {value} is not")
         ends = [value.start, value.end]
     else:
         ends = [] if isinstance(value, range) else items_of(value) or []
@@ -175,39 +193,48 @@ def read_range(value: Any) -> Interval:
         form = "written A:B, like -1:1" if isinstance(value, str) else "a pair of numbers, like (-1, 1)"
         raise InputError(f"a range is {form}, and {described(value)} is not one")
     try:
-        lo, hi = map(read_number, ends)
+        lo, hi = map(kind.read, ends)
     except InputError as error:
         raise InputError(f"in the range{' ' + quoted(value) if isinstance(value, str) else ''}: {error}") from None
-    if lo > hi:
+    if kind.enclose(lo).lo > kind.enclose(hi).hi:
         first, second = (
-            quoted(str(end).strip())[1:-1] if isinstance(end, str | float) else numbers.brief(read_number(end), 17)
-            for end in ends
+            numbers.brief(read, 17)
+            if isinstance(read, Fraction) and not isinstance(end, str | float)
+            else quoted(str(end).strip())[1:-1]
+            for end, read in zip(ends, (lo, hi), strict=True)
         )
         raise InputError(f"the range {first}:{second} is reversed; write {second}:{first}")
+    if lo == math.inf or hi == -math.inf:
+        raise InputError("a range that is infinite at both ends is written -inf:inf")
     return Interval(lo, hi)
 
 
-def read_ranges(value: Any) -> Box:
+def read_ranges(value: Any, kind: Numbers = _RATIONAL) -> Box:
     """Ranges joined by commas, a list of ranges, one range, or the corners as {"lower": ..., "upper": ...}."""
     if isinstance(value, Mapping):
-        return _between_corners(value)
+        return _between_corners(value, kind)
     if isinstance(value, str):
-        return tuple(map(read_range, _pieces(value) if ":" in plain(value) else [value]))
+        return tuple(read_range(piece, kind) for piece in (_pieces(value) if ":" in plain(value) else [value]))
     items = None if isinstance(value, range) else items_of(value)
     if items is None or not any(map(_is_range, items)):
-        return (read_range(value if items is None else items),)
+        return (read_range(value if items is None else items, kind),)
     is_two_vectors = len(items) == 2 and not any(isinstance(item, str) or not items_of(item) for item in items)
     try:
-        box = tuple(map(read_range, items))
+        box = tuple(read_range(item, kind) for item in items)
     except InputError as error:
         raise InputError(f"{error}{f'. {_NAME_CORNERS}' * is_two_vectors}") from None
-    if is_two_vectors and _may_be_corners(value, items, box):
-        ranges = " and ".join(f"{numbers.brief(side.lo)}:{numbers.brief(side.hi)}" for side in box)
+    outer = tuple(Interval(kind.enclose(lo).lo, kind.enclose(hi).hi) for lo, hi in box[:2])
+    if is_two_vectors and _may_be_corners(value, items, outer):
+        ranges = " and ".join(":".join(map(_brief_end, side)) for side in outer)
         warnings.warn(
             f"the box is read as one range for each input, {ranges}. {_NAME_CORNERS}; for ranges, a list of tuples",
             stacklevel=2,
         )
     return box
+
+
+def _brief_end(end: Any) -> str:
+    return str(end) if isinstance(end, float) else numbers.brief(end)
 
 
 def _may_be_corners(value: Any, items: list[Any], box: Box) -> bool:
@@ -220,19 +247,20 @@ def _may_be_corners(value: Any, items: list[Any], box: Box) -> bool:
     return isinstance(value, list) and all(hasattr(item, "shape") for item in items)
 
 
-def _between_corners(corners: Mapping[Any, Any]) -> Box:
+def _between_corners(corners: Mapping[Any, Any], kind: Numbers) -> Box:
     if set(corners) != {"lower", "upper"}:
         raise InputError('a box that is a mapping has the keys "lower" and "upper", and no others')
-    lower, upper = read_point(corners["lower"]), read_point(corners["upper"])
+    lower, upper = read_point(corners["lower"], kind.read), read_point(corners["upper"], kind.read)
     size = max(len(lower), len(upper))
     if {len(lower), len(upper)} - {1, size}:
         raise InputError(f"the box has {len(lower)} lower bounds and {len(upper)} upper bounds")
-    return tuple(map(read_range, zip(lower * (size // len(lower)), upper * (size // len(upper)), strict=True)))
+    sides = zip(lower * (size // len(lower)), upper * (size // len(upper)), strict=True)
+    return tuple(read_range(side, kind) for side in sides)
 
 
-def read_box(value: Any, inputs: int) -> Box:
+def read_box(value: Any, inputs: int, kind: Numbers = _RATIONAL) -> Box:
     """One range for each input. One range alone stands for every input."""
-    box = read_ranges(value)
+    box = read_ranges(value, kind)
     if len(box) not in (1, inputs):
         raise InputError(
             f"the box has {len(box)} ranges, but the function has {inputs} input{'s' * (inputs != 1)};"

@@ -6,8 +6,7 @@ from functools import partial, reduce
 from analytic_check import limits, numbers
 from analytic_check.errors import InputError
 from analytic_check.network import build
-from analytic_check.network.activations import ACTIVATIONS, softmax
-from analytic_check.network.build import PI, add, apply, div, mul, power, sqrt, sub, where
+from analytic_check.network.activations import ACTIVATIONS, atan2, softmax
 from analytic_check.network.graph import Node, rational
 
 Function = Callable[[Sequence[Node]], Node]
@@ -17,7 +16,13 @@ CONSTANTS = {"pi": build.PI, "e": E}
 ALIASES = {
     "π": "pi",
     "ln": "log",
-    "arctan": "atan",
+    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
+    **{f"ar{name}": f"a{name}" for name in ("sinh", "cosh", "tanh")},
+    **{f"hard_{name}": f"hard{name}" for name in ("tanh", "sigmoid", "swish")},
+    "leakyrelu": "leaky_relu",
+    "logsoftmax": "log_softmax",
+    "sgn": "sign",
+    "clamp": "clip",
     "silu": "swish",
     "logistic": "sigmoid",
     "expit": "sigmoid",
@@ -25,26 +30,23 @@ ALIASES = {
     "maximum": "max",
     "minimum": "min",
 }
-ELEMENTWISE: dict[str, Callable[[Node], Node]] = {**ACTIVATIONS, "erfc": partial(build.apply, "erfc")}
-
-
-def _asin(t: Node) -> Node:
-    # The half angle keeps the ends of -1:1 in the domain.
-    return mul(2, apply("atan", div(t, add(1, sqrt(sub(1, power(t, 2)))))))
-
-
-def by_sign(t: Node, negative: build.Operand, zero: build.Operand, positive: build.Operand) -> Node:
-    return where(t, positive, where(build.neg(t), negative, zero))
-
-
-# The functions of one real that sympy and ONNX both have, under sympy's names.
-STANDARD: dict[str, Callable[[Node], Node]] = {
-    **{name: ACTIVATIONS[name] for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "atan", "erf")},
-    "asin": _asin,
-    "acos": lambda t: sub(div(PI, 2), _asin(t)),
-    "asinh": lambda t: apply("log", add(t, sqrt(add(power(t, 2), 1)))),
-    "atanh": lambda t: div(sub(apply("log", add(1, t)), apply("log", sub(1, t))), 2),
-    "sign": lambda t: by_sign(t, -1, 0, 1),
+ELEMENTWISE: dict[str, Callable[..., Node]] = {
+    **ACTIVATIONS,
+    "erfc": partial(build.apply, "erfc"),
+    "expm1": lambda t: build.sub(build.apply("exp", t), 1),
+    "log1p": lambda t: build.apply("log", build.add(t, 1)),
+    "reciprocal": lambda t: build.power(t, -1),
+}
+# Functions of more than one argument, with each way to call them.
+_SIGNATURES = {
+    "atan2": (atan2, ["y, x"]),
+    "clip": (ACTIVATIONS["hardtanh"], ["x, lo, hi"]),
+    "hardtanh": (ACTIVATIONS["hardtanh"], ["x", "x, lo, hi"]),
+    "hardsigmoid": (ACTIVATIONS["hardsigmoid"], ["x", "x, slope, offset"]),
+    "leaky_relu": (ACTIVATIONS["leaky_relu"], ["x", "x, slope"]),
+    "prelu": (ACTIVATIONS["leaky_relu"], ["x, slope"]),
+    **{name: (ACTIVATIONS[name], ["x", "x, alpha"]) for name in ("elu", "celu")},
+    **{name: (ACTIVATIONS[name], ["x", "x, edge"]) for name in ("softshrink", "hardshrink", "thresholded_relu")},
 }
 
 
@@ -77,6 +79,18 @@ def _of_one(name: str, function: Callable[[Node], Node], arguments: Sequence[Nod
     return function(arguments[0])
 
 
+def _of_several(name: str, function: Callable[..., Node], forms: Sequence[str], arguments: Sequence[Node]) -> Node:
+    if len(arguments) not in (form.count(",") + 1 for form in forms):
+        raise InputError(f"{name} is written {' or '.join(f'{name}({form})' for form in forms)}")
+    if len(sizes := sorted({argument.size for argument in arguments} - {1})) > 1:
+        raise InputError(f"vectors of {sizes[0]} and {sizes[1]} elements cannot be combined")
+    return function(*arguments)
+
+
+def _log_softmax(z: Node) -> Node:
+    return build.sub(z, build.apply("log", build.total(build.apply("exp", z))))
+
+
 def _extreme(operation: Callable[[Node, Node], Node], arguments: Sequence[Node]) -> Node:
     if len(arguments) == 1:
         limits.at_most(arguments[0].size, limits.NODES // 10, "the length of a vector in min or max")
@@ -93,6 +107,8 @@ FUNCTIONS: Mapping[str, Function] = {
         name: partial(_of_one, name, function)
         for name, function in {**ELEMENTWISE, "sum": build.total, "mean": _mean, "softmax": softmax}.items()
     },
+    **{name: partial(_of_several, name, *signature) for name, signature in _SIGNATURES.items()},
+    "log_softmax": partial(_of_one, "log_softmax", _log_softmax),
     "max": partial(_extreme, build.maximum),
     "min": partial(_extreme, build.minimum),
 }

@@ -8,7 +8,7 @@ import numpy as np
 
 from analytic_check import numbers
 from analytic_check.network import build
-from analytic_check.network.activations import ACTIVATIONS
+from analytic_check.network.activations import ACTIVATIONS, atan2
 from analytic_check.network.graph import Node, products, rational, walk
 from analytic_check.network.names import element_names
 from analytic_check.network.problem import Constraint
@@ -16,8 +16,11 @@ from analytic_check.network.problem import Constraint
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _CONSTRAINT_LENGTH = 2_000
 
-_HOLE = build.weight("", ())
-_CLOSED_FORMS = {name: form for name, function in ACTIVATIONS.items() if (form := function(_HOLE)).op != "apply"}
+_HOLES = build.weight("", ()), build.weight(" ", ())
+_CLOSED_FORMS = {
+    **{name: form for name, function in ACTIVATIONS.items() if (form := function(_HOLES[0])).op != "apply"},
+    "atan2": atan2(*_HOLES),
+}
 
 
 class _Text(NamedTuple):
@@ -122,10 +125,9 @@ def _elements(node: Node, args: list[list[Node]]) -> list[Node]:
     return [build.add(*column) if node.op == "add" else node.with_args(column) for column in columns]
 
 
-def _matches(form: Node, node: Node, found: set[Node]) -> bool:
-    if form == _HOLE:
-        found.add(node)
-        return len(found) == 1
+def _matches(form: Node, node: Node, found: dict[Node, Node]) -> bool:
+    if form.op == "weight":
+        return found.setdefault(form, node) == node
     if form.op != node.op or form.attr != node.attr:
         return False
     return all(_matches(part, arg, found) for part, arg in zip(form.args, node.args, strict=True))
@@ -133,9 +135,9 @@ def _matches(form: Node, node: Node, found: set[Node]) -> bool:
 
 def _text(node: Node, texts: Mapping[Node, _Text], limit: int, variables: Sequence[str]) -> _Text | None:
     for name, form in _CLOSED_FORMS.items():
-        found: set[Node] = set()
+        found: dict[Node, Node] = {}
         if _matches(form, node, found):
-            return _Text(f"{name}({texts[found.pop()].text})")
+            return _Text(f"{name}({', '.join(texts[found[hole]].text for hole in _HOLES if hole in found)})")
     match node.op:
         case "input":
             return _Text("x")

@@ -4,13 +4,20 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from analytic_check.kernel.constants import INFINITE_ENDS, read_constant
+from analytic_check.kernel.fields import Field
 from analytic_check.numbers import brief, from_text, last_place, round_down, round_nearest, round_up, to_text
+from analytic_check.wording.formulas import expression_text, fingerprint
 
 _DIGITS = 15
 
 
-def number(text: str, digits: int = _DIGITS) -> str:
-    return brief(from_text(text), digits)
+def number(stated: Any, digits: int = _DIGITS) -> str:
+    """A rational, another constant, or an infinite end."""
+    if isinstance(stated, str):
+        return stated if stated in INFINITE_ENDS else brief(from_text(stated), digits)
+    constant = read_constant(Field(stated, "a constant"))
+    return expression_text(constant) or f"(a constant too long to show, {fingerprint(constant)})"
 
 
 def lower(text: str) -> str:
@@ -31,20 +38,18 @@ def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'s' * (amount != 1)}"
 
 
-def point_words(point: Sequence[str], digits: int = 6) -> str:
+def point_words(point: Sequence[Any], digits: int = 6) -> str:
     coordinates = listed(point, lambda text: number(text, digits), 32)
     return coordinates if len(point) == 1 else f"({coordinates})"
 
 
-def box_words(box: Sequence[Sequence[str]]) -> str:
-    def side(ends: Sequence[str]) -> str:
-        return f"[{number(ends[0])}, {number(ends[1])}]"
+def box_words(box: Sequence[Sequence[Any]]) -> str:
+    def side(ends: Sequence[Any]) -> str:
+        opening, closing = "(" if ends[0] == "-inf" else "[", ")" if ends[1] == "inf" else "]"
+        return f"{opening}{number(ends[0])}, {number(ends[1])}{closing}"
 
-    return (
-        f"{side(box[0])}^{len(box)}"
-        if len(box) > 1 and len(set(map(tuple, box))) == 1
-        else listed(box, side, 32, " x ")
-    )
+    is_cube = len(box) > 1 and all(list(ends) == list(box[0]) for ends in box)
+    return f"{side(box[0])}^{len(box)}" if is_cube else listed(box, side, 32, " x ")
 
 
 def range_words(lo: Fraction, hi: Fraction, digits: int = _DIGITS) -> str:

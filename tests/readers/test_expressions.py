@@ -154,7 +154,13 @@ def test_an_error_has_its_place_and_its_fix(text, column, advice):
     assert advice in str(caught.value)
 
 
-@pytest.mark.parametrize("name", ["sec", "asin", "acos", "asinh", "atanh", "log2", "expm1", "sinc", "coth"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "log2",
+        "sinc",
+    ],
+)
 def test_a_suggested_rewrite_is_right(name):
     advice = hints.for_name(name, (), (), True).removeprefix("Write ").removesuffix(".")
     expected = mp.log(0.5, 2) if name == "log2" else getattr(mp, name)(0.5)
