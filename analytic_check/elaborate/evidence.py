@@ -16,6 +16,7 @@ Rest = ParamSpec("Rest")
 class Context:
     arithmetic: Arithmetic = AUTO
     earlier: tuple[Claim, ...] = ()  # about the same problem
+    given: tuple[Any, ...] = ()  # the propositions that the statement takes to be true
 
     def recalled(self, goal: Proposition) -> Fact | None:
         """If an earlier claim says so."""

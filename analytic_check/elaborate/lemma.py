@@ -1,6 +1,7 @@
 """Evidence for `Entails`: a tree of steps, each of which names a rule, its choices, and a proof of each premise."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from analytic_check import limits
@@ -15,6 +16,7 @@ from analytic_check.kernel import (
     Defined,
     Fact,
     Field,
+    Follows,
     Json,
     Nonnegative,
     Proposition,
@@ -33,7 +35,11 @@ from analytic_check.theories.lemma.conditions import EVERY_SIGN, Atom, Entails, 
 
 def lemma_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
     step = claim.meaning(problem, statement)
-    return step.given(entailed(step.premises[0], evidence, context))
+    return step.given(proved(step.premises[0], evidence, context))
+
+
+def _followed(goal: Follows, evidence: Field, context: Context) -> Fact:
+    return proved(goal.conclusion, evidence, replace(context, given=goal.given)).discharging(goal.given)
 
 
 @elaborator
@@ -41,7 +47,9 @@ def entailed(goal: Entails, evidence: Field, context: Context) -> Fact:
     require(evidence.path.count(".") <= limits.NESTING, "a proof of a lemma is nested too deeply")
     step = applied(goal, evidence, context)
     proofs = evidence["proofs"].items(len(step.premises))
-    return step.given(*(proved(premise, proof, context) for premise, proof in zip(step.premises, proofs, strict=True)))
+    # A premise without a proof stays a premise, which only a given lemma can.
+    pairs = zip(step.premises, proofs, strict=True)
+    return step.given(*(proved(premise, proof, context) for premise, proof in pairs if not proof.is_null()))
 
 
 def applied(goal: Entails, choices: Field, context: Context) -> Fact:
@@ -97,12 +105,16 @@ _STEPS: dict[str, Callable[[Any, Field, Context], Fact]] = {
     "narrowing": lambda goal, c, _: logic.by_narrowing(
         goal, _index(c["axis"], goal.domain.box), c["bound"].number(), c["lower"].flag()
     ),
+    "given": lambda goal, c, context: logic.by_instance(
+        goal, context.given[_index(c["lemma"], context.given)], _function(goal, c["values"])
+    ),
     "signs": lambda goal, c, _: logic.by_signs(goal),
     "closure": lambda goal, c, _: logic.by_closure(goal),
 }
 
 _ELABORATORS: dict[type, Callable[[Any, Field, Context], Fact]] = {
     Entails: entailed,
+    Follows: _followed,
     Defined: regular,
     Analytic: regular,
     Zero: identity,

@@ -11,7 +11,7 @@ from analytic_check.kernel.algebra.polynomials import TURN, Monomial, Poly, Rati
 from analytic_check.kernel.algebra.vanishing import Vanishes
 from analytic_check.kernel.claims import Claim, Json, from_claim
 from analytic_check.kernel.constants import Constant, End, Side, are_rational, constant_json, sides_json
-from analytic_check.kernel.facts import Fact, Proposition
+from analytic_check.kernel.facts import Fact, Follows, Proposition
 from analytic_check.kernel.fields import Field, binary_json, box_json, point_json, tensor_json
 from analytic_check.kernel.graph_format import graph_json, problem_json, read_function, read_graph, read_problem
 from analytic_check.kernel.propositions import (

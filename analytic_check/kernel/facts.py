@@ -20,6 +20,14 @@ class Proposition:
     """A subclass is a frozen dataclass of immutable values, and its docstring is its meaning."""
 
 
+@dataclass(frozen=True)
+class Follows(Proposition):
+    """If all the given propositions are true, so is the conclusion."""
+
+    given: tuple[Proposition, ...]
+    conclusion: Proposition
+
+
 class Step(NamedTuple):
     """One use of a rule."""
 
@@ -49,6 +57,11 @@ class Fact:
                 premises.update(dict.fromkeys(fact.premises))
                 derivation.append(fact._derivation)
         return _fact(self.conclusion, tuple(premises), tuple(derivation))
+
+    def discharging(self, given: tuple[Proposition, ...]) -> "Fact":
+        """That the conclusion `Follows` from these, which are then premises no longer."""
+        step = Step("kernel.facts.discharging", Follows(given, self.conclusion), (self.conclusion,))
+        return _fact(step.conclusion, tuple(p for p in self.premises if p not in given), (step, self._derivation))
 
     def steps(self) -> Iterator[Step]:
         """The rules that were used, from the conclusion down. A copy of a fact does not keep them."""

@@ -1,6 +1,6 @@
 """Lemmas: formulas in real variables that hold under hypotheses."""
 
-from analytic_check.theories.lemma.claim import meaning, sequent
+from analytic_check.theories.lemma.claim import meaning, sequent, sequent_of
 from analytic_check.theories.lemma.conditions import (
     DEFINED,
     NEGATIVE,
@@ -12,8 +12,10 @@ from analytic_check.theories.lemma.conditions import (
     Condition,
     Entails,
     Some,
+    at,
     atoms_of,
     complement,
 )
-from analytic_check.theories.lemma.statement import Lemma
+from analytic_check.theories.lemma.logic import possible_signs
+from analytic_check.theories.lemma.statement import Lemma, read_statement
 from analytic_check.theories.lemma.words import lemma_words, value_words

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from analytic_check.kernel.claims import meaning_of
-from analytic_check.kernel.facts import Proposition
+from analytic_check.kernel.facts import Follows, Proposition
 from analytic_check.kernel.fields import Field
 from analytic_check.kernel.propositions import Domain
 from analytic_check.network import build
@@ -12,7 +12,7 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import REALS
 from analytic_check.theories.lemma import words
 from analytic_check.theories.lemma.conditions import DEFINED, All, Atom, Entails, at, complement, where
-from analytic_check.theories.lemma.statement import read_statement
+from analytic_check.theories.lemma.statement import Lemma, read_statement
 
 
 def sequent(problem: Problem, lemma: Formula, hypotheses: tuple[Formula, ...]) -> Entails:
@@ -20,12 +20,17 @@ def sequent(problem: Problem, lemma: Formula, hypotheses: tuple[Formula, ...]) -
     return Entails(Domain((REALS,) * problem.inputs), (), conclusion).assuming(*assumptions)
 
 
+def sequent_of(lemma: Lemma) -> Entails:
+    """For a lemma that is about no network."""
+    return sequent(Problem.of_variables(len(lemma.variables)), lemma.lemma, lemma.hypotheses)
+
+
 @meaning_of("lemma", words.lemma)
 def meaning(problem: Problem, statement: Field) -> list[Proposition]:
     stated = read_statement(problem, statement)
     general = sequent(problem, stated.lemma, stated.hypotheses)
     if stated.counterexample is None:
-        return [general]
+        return [Follows(tuple(map(sequent_of, stated.given)), general) if stated.given else general]
     defined = (Atom(value, DEFINED) for value in stated.counterexample)
     failure = at(All((*general.assumptions, complement(general.conclusion))), build.concat(stated.counterexample))
     return [Entails(Domain.at((Fraction(0),)), (), All((*defined, failure)))]

@@ -15,6 +15,9 @@ _LENGTH = 20_000
 
 def lemma(problem: Problem, statement: Statement) -> str:
     stated = read_statement(problem, Field(statement, "statement"))
+    if stated.given:
+        given = " and that ".join(f"({lemma_words(other)})" for other in stated.given)
+        return f"given that {given}, it follows that {lemma_words(stated)}"
     if stated.counterexample is None:
         return lemma_words(stated)
     values = (
