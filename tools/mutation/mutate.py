@@ -1,4 +1,4 @@
-"""Mutation testing of the kernel and the arithmetic, on a copy of HEAD. See docs/mutation-testing.md."""
+"""Mutation testing of the core, on a copy of HEAD. See docs/mutation-testing.md."""
 
 import argparse
 import fnmatch
@@ -12,21 +12,14 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from operators import GROUPS, Mutant, digest, mutants_of
+from operators import GROUPS, PARTS, Mutant, digest, mutants_of, sources
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 # The tests that forge certificates or call lemmas. Those of the searches are slow, and rarely meet a false claim.
 TESTS = (
-    *("kernel", "arithmetic", "bounds", "constraints/test_forged_inequalities.py", "constraints/test_sign_lemmas.py"),
-    *(
-        "learning/test_rules.py",
-        "learning/test_reverse.py",
-        "proof/test_rules.py",
-        "regions/test_polytopes.py",
-        "regions/test_regions.py",
-        "regions/test_volume.py",
-    ),
+    *("kernel", "algebra", "arithmetic", "taylor/test_exact.py", "readers/test_network.py", "analytic/test_rules.py"),
+    *("inequalities/test_rules.py", "inequalities/test_forged.py", "inequalities/test_domains.py"),
 )
 OUTCOMES = ("killed", "explained", "surviving", "not run")
 
@@ -34,7 +27,7 @@ OUTCOMES = ("killed", "explained", "surviving", "not run")
 def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=("run", "count", "list"), help="`list` prints the survivors")
-    parser.add_argument("files", nargs="*", default=["*"], help="patterns such as 'kernel/rules/*'")
+    parser.add_argument("files", nargs="*", default=["*"], help="patterns such as 'kernel/algebra/*'")
     parser.add_argument("--groups", nargs="+", choices=GROUPS, default=GROUPS)
     parser.add_argument("--tests", nargs="+", default=TESTS, help="folders or files under tests/")
     parser.add_argument("--patience", type=float, default=1.0, help="seconds of further tests for each mutant")
@@ -58,7 +51,7 @@ def run(copy: Path, mutants: list[Mutant], state: dict, chosen: argparse.Namespa
 
     saved = time.monotonic()
 
-    def save(every: float = 30) -> None:
+    def save(every: float = 10) -> None:
         nonlocal saved
         if time.monotonic() - saved >= every:
             chosen.results.parent.mkdir(parents=True, exist_ok=True)
@@ -98,9 +91,7 @@ def main() -> None:
         archive = subprocess.run(["git", "archive", "HEAD"], cwd=ROOT, check=True, capture_output=True).stdout
         subprocess.run(["tar", "x"], input=archive, cwd=copy, check=True)
         package = copy / "analytic_check"
-        files = [
-            str(p.relative_to(package)) for part in ("kernel", "arithmetic") for p in package.glob(f"{part}/**/*.py")
-        ]
+        files = [str(path.relative_to(package)) for path in sources(package)]
         files = dict.fromkeys(file for pattern in chosen.files for file in fnmatch.filter(sorted(files), pattern))
         made = [mutant for file in files for mutant in mutants_of(package / file, file)]
         mutants = [mutant for group in chosen.groups for mutant in made if mutant.group == group]
@@ -114,7 +105,7 @@ def main() -> None:
             print(f"{digest(mutant.key)[:5]} {mutant.file}:{mutant.node.lineno} ({tried} tests) {mutant.name}")
         return
     print(f"| Operators | Part | Made | {' | '.join(map(str.capitalize, OUTCOMES))} |\n|---|---|" + "--:|" * 5)
-    for group, part in [*((group, part) for group in chosen.groups for part in ("kernel", "arithmetic")), ("all", "")]:
+    for group, part in [*((group, part) for group in chosen.groups for part in PARTS), ("all", "")]:
         counts = Counter(found for m, found in outcomes if group in (m.group, "all") and m.file.startswith(part))
         if counts:
             print(f"| {group} | {part} | {counts.total()} | {' | '.join(str(counts[name]) for name in OUTCOMES)} |")

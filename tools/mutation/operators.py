@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType
 
-GROUPS = ("checks", "enclosures", "logic")
+PARTS = ("kernel", "network")
+GROUPS = ("checks", "premises", "enclosures", "logic")
 
 _WORDING = {"describe", "__repr__"}
+_RULE = re.compile(r"(rule|meaning_of)\(.*|inference")
 _CHECK = re.compile(r"_?require(_\w+)?|limits\.at_most|[\w.\[\]\"']+\.require_\w+")
 _SAFETY_FACTOR = re.compile(r"_INFLATE|1\.00\d|1 [+-] .*(UNIT|_growth).*")
 _NO_INFORMATION = re.compile(r"None|False|.*\bnan\b.*|_NAN|MpInterval\(None\)|\[None\] \* \w+|-?math\.inf")
@@ -62,6 +64,10 @@ def digest(text: str) -> str:
     return hashlib.sha1(text.encode()).hexdigest()[:10]
 
 
+def sources(package: Path) -> list[Path]:
+    return [path for part in PARTS for path in (package / part).rglob("*.py")]
+
+
 def functions(tree: ast.Module) -> Iterator[tuple[str, ast.FunctionDef]]:
     for node in tree.body:
         if isinstance(node, ast.FunctionDef):
@@ -76,7 +82,8 @@ def mutants_of(path: Path, file: str) -> Iterator[Mutant]:
             continue
         parents = {child: node for node in ast.walk(function) for child in ast.iter_child_nodes(node)}
         nodes = [node for statement in function.body for node in _computed(statement)]
-        operators = zip(GROUPS, (_checks(nodes), _enclosures(nodes, parents), _logic(nodes)), strict=True)
+        found = _checks(nodes), _premises(function, nodes), _enclosures(nodes, parents), _logic(nodes)
+        operators = zip(GROUPS, found, strict=True)
         seen: Counter[str] = Counter()
         version = digest(ast.unparse(function))
         for group, edits in operators:
@@ -149,6 +156,29 @@ def _conjuncts(node: ast.AST) -> Edits:
         yield from _conjuncts(node.args[0].elt)
     elif isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "all":
         yield from _conjuncts(node.func.value)
+
+
+def _premises(function: ast.FunctionDef, nodes: list[ast.AST]) -> Edits:
+    decorators = [text for text in map(ast.unparse, function.decorator_list) if _RULE.fullmatch(text)]
+    for node in nodes if decorators else ():
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Yield | ast.YieldFrom):
+            yield node, "pass"
+        elif isinstance(node, ast.Return) and node.value:
+            has_conclusion = decorators == ["inference"] and isinstance(node.value, ast.Tuple)
+            yield from _without_one(node.value.elts[1] if has_conclusion else node.value)
+
+
+def _without_one(node: ast.AST) -> Edits:
+    """Each entry of a written list in turn; of a computed one, the first and the last."""
+    if isinstance(node, ast.List | ast.Tuple):
+        for part in node.elts:
+            yield node, _changed(node, elts=[other for other in node.elts if other is not part])
+    elif isinstance(node, ast.IfExp):
+        yield from (*_without_one(node.body), *_without_one(node.orelse))
+    elif isinstance(node, ast.Call) and ast.unparse(node.func) == "vanishing":
+        yield from _without_one(node.args[0])
+    else:
+        yield from ((node, f"list({ast.unparse(node)})[{kept}]") for kept in ("1:", ":-1"))
 
 
 def _enclosures(nodes: list[ast.AST], parents: dict[ast.AST, ast.AST]) -> Edits:

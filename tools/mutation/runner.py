@@ -18,11 +18,13 @@ import coverage
 import pytest
 from _pytest.runner import runtestprotocol
 from hypothesis import Phase, settings
-from operators import Mutant, digest, functions
+from operators import Mutant, digest, functions, sources
+from verdicts import accept_any_refusal, changes_verdict
 
 # Tests of clocks, signals and other processes could fail for reasons that are not the mutant's.
 _UNSTEADY = re.compile(r"subprocess|jobs|scheduler|signal|\btime\.|\bwithin\(|timeout=(0|\de-|\d\b)|pytester")
-_SLOWEST_TEST = 2.0  # seconds of CPU
+_SLOWEST_TEST = 1.0  # seconds of CPU
+_KILLED = 7  # the exit status of a fork in which a verdict changed
 
 
 class _TooSlow(KeyboardInterrupt):
@@ -36,21 +38,29 @@ class Runner:
         self.passes: dict[str, bool] = {}
         self.controlled: set[str] = set()
         self.slow: set[str] = set()
-        self.report_to: int | None = None  # the pipe, in a fork
-        self.lines = {str(path): _line_names(path, package) for path in _sources(package)}
+        self.running: str | None = None  # the test, in a fork
+        self.lines = {str(path): _line_names(path, package) for path in sources(package)}
 
     def pytest_collection(self) -> None:
-        settings.register_profile("unshrunk", settings(), phases=(Phase.explicit, Phase.generate))
+        settings.register_profile(
+            "unshrunk", settings(), phases=(Phase.explicit, Phase.generate), report_multiple_bugs=False
+        )
         settings.load_profile("unshrunk")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo) -> None:
-        if self.report_to is not None and call.excinfo and not call.excinfo.errisinstance(pytest.skip.Exception):
-            os._exit(1)
+        if self.running and call.excinfo and changes_verdict(call.excinfo, self.tests[self.running]["refuses"]):
+            os._exit(_KILLED)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self) -> None:
+        # Not sooner, since a fixture that is cut short fails every test that shares it.
+        if not self.running:
+            signal.setitimer(signal.ITIMER_PROF, _SLOWEST_TEST, 0.5)
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self.items = dict(_steady(session.items))
-        for path in _sources(self.package):
+        for path in sources(self.package):
             __import__(".".join(path.relative_to(self.package.parent).with_suffix("").parts).removesuffix(".__init__"))
         modules = [module for name, module in sys.modules.items() if name.startswith("analytic_check.")]
         self.caches = {f for module in modules for f in vars(module).values() if hasattr(f, "cache_clear")}
@@ -83,7 +93,6 @@ class Runner:
 
         if test not in self.passes:
             signal.signal(signal.SIGPROF, stop)
-            signal.setitimer(signal.ITIMER_PROF, _SLOWEST_TEST, 0.5)
             try:
                 self.passes[test] = self._run(test)
             except _TooSlow:
@@ -119,7 +128,7 @@ class Runner:
             data = tracer.get_data()
             if passed:
                 lines = {self.lines[file].get(n) for file in data.measured_files() for n in data.lines(file)}
-                entry.update(lines=list(lines - {None}), refusals=list(refusals - {None}))
+                entry.update(lines=list(lines - {None}), refusals=list(refusals - {None}), refuses=bool(refusals))
             elif test not in self.slow:
                 print(f"fails without a mutant: {entry['name']}", flush=True)
                 entry["lines"] = ["to be mapped again"]
@@ -162,11 +171,10 @@ class Runner:
         if result.get("version") != mutant.version:
             result = {"version": mutant.version, "tried": []}
         tests = [test for test in self._candidates(mutant, set(result["tried"])) if self._baseline(test)]
-        while (found := tests and self._fork(mutant, tests)) and not self._passes_unmutated(found[0]):
-            tests.remove(found[0])
-        if found:
-            killer, hangs = found
-            result = {"version": mutant.version, "killer": killer, "hangs": hangs}
+        while (killer := self._killer(mutant, tests)) and not self._passes_unmutated(killer):
+            tests.remove(killer)
+        if killer:
+            result = {"version": mutant.version, "killer": killer}
             self._credit(mutant.file, mutant.function, killer)
         else:
             result["tried"] += tests
@@ -176,11 +184,13 @@ class Runner:
         """A test that fails in any fork, or on any second run, would kill every mutant."""
         if test not in self.controlled:
             self.controlled.add(test)
-            self.passes[test] = not self._fork(None, [test])
+            self.passes[test] = not self._killer(None, [test])
         return self.passes[test]
 
-    def _fork(self, mutant: Mutant | None, tests: list[str]) -> tuple[str, bool] | None:
-        """The first test that fails, and whether it ran out of time."""
+    def _killer(self, mutant: Mutant | None, tests: list[str]) -> str | None:
+        """The first test in which a verdict changes. A test that runs out of time ends the search, with no kill."""
+        if not tests:
+            return None
         path = mutant and self.package / mutant.file
         if mutant and mutant.file not in self.live:
             found = (f for f in gc.get_objects() if type(f) is FunctionType)
@@ -188,7 +198,7 @@ class Runner:
         reading, writing = os.pipe()
         if not (child := os.fork()):
             try:
-                self.report_to = writing
+                accept_any_refusal()
                 gc.freeze()
                 resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
                 signal.signal(signal.SIGPROF, signal.SIG_DFL)
@@ -196,7 +206,8 @@ class Runner:
                     _install(mutant, path, self.live[mutant.file])
                 for test in tests:
                     os.write(writing, f"{test}\n".encode())
-                    signal.setitimer(signal.ITIMER_PROF, 1 + 5 * self.tests[test]["seconds"])
+                    self.running = test
+                    signal.setitimer(signal.ITIMER_PROF, 0.5 + 3 * self.tests[test]["seconds"])
                     self._run(test)
                 os._exit(0)
             finally:
@@ -208,11 +219,7 @@ class Runner:
         if not started:
             print(f"could not install {mutant.key}", flush=True)
             tests.clear()
-        return (started[-1], status == -signal.SIGPROF) if status and started else None
-
-
-def _sources(package: Path) -> list[Path]:
-    return [path for folder in ("kernel", "arithmetic") for path in (package / folder).rglob("*.py")]
+        return started[-1] if status == _KILLED else None
 
 
 def _line_names(path: Path, package: Path) -> dict[int, str]:
@@ -226,13 +233,13 @@ def _line_names(path: Path, package: Path) -> dict[int, str]:
 
 
 def _steady(items: list[pytest.Item]) -> Iterator[tuple[str, pytest.Item]]:
-    sources: dict[object, str] = {}
+    texts: dict[object, str] = {}
     for item in items:
         if isinstance(item, pytest.Function):
-            if item.function not in sources:
-                sources[item.function] = inspect.getsource(item.function)
-            if not _UNSTEADY.search(sources[item.function]):
-                yield digest(item.nodeid + sources[item.function]), item
+            if item.function not in texts:
+                texts[item.function] = inspect.getsource(item.function)
+            if not _UNSTEADY.search(texts[item.function]):
+                yield digest(item.nodeid + texts[item.function]), item
 
 
 def _install(mutant: Mutant, path: Path, live: list[FunctionType]) -> None:
