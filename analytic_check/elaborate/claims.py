@@ -55,4 +55,6 @@ def certify(
     fact = elaborate(problem, statement, field, Context(arithmetic, tuple(earlier)))
     field.require_all_read()
     is_later = kind in SINCE_FORMAT_2 or any(step.rule.startswith(_LATER_RULES) for step in fact.steps())
-    return Claim(fact, json.dumps(evidence), 2 if is_later else version)
+    claim = Claim(fact, json.dumps(evidence), 2 if is_later else version)
+    claim.require_answers(problem, kind, statement, earlier)
+    return claim

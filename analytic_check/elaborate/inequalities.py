@@ -41,21 +41,19 @@ def _closed(step: Fact, parts: Sequence[Field], context: Context) -> Fact:
 
 
 def _by_ranges(goal: Nonnegative, proof: Field, context: Context) -> Fact:
-    order, assuming, facts = walk(goal.f), goal, []
+    order = walk(goal.f)
 
     def element(field: Field) -> tuple[Node, int]:
         node = order[field["node"].integer(0, len(order) - 1)]
         return node, field["element"].integer(0, node.size - 1)
 
-    for item in proof["facts"].items():
-        step = structure.by_lemma(assuming, *element(item), item["bound"].number(), item["lower"].flag())
-        bound, assuming = step.premises
-        # No fact is proved from those before it.
-        facts.append(step.given(_closed(structure.by_restriction(bound, goal.domain), [item["proof"]], context)))
+    items = proof["facts"].items()
+    step = structure.by_lemmas(goal, [(*element(item), item["bound"].number(), item["lower"].flag()) for item in items])
+    *bounds, assuming = step.premises
+    facts = [nonnegative(bound, item["proof"], context) for bound, item in zip(bounds, items, strict=True)]
     cases = [element(item) for item in proof["cases"].items()]
     require(len(cases) <= MOST_CASES, f"a proof by ranges is limited to {MOST_CASES} cases")
-    facts.append(_by_cases(assuming, cases, context.arithmetic))
-    return facts[0].given(*facts[1:])
+    return step.given(*facts, _by_cases(assuming, cases, context.arithmetic))
 
 
 def _by_cases(goal: Nonnegative, cases: Sequence[tuple[Node, int]], arithmetic: Arithmetic) -> Fact:

@@ -1,7 +1,7 @@
 """Claims: statements in JSON, each of which means some propositions, and is accepted once those are proved."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
@@ -50,8 +50,9 @@ def meaning_of(kind: str, words: Words) -> Callable[[Callable[..., Iterable[Prop
 
 @rule(Proposition)
 def from_claim(goal: Proposition, claim: "Claim") -> list[Proposition]:
-    require(goal in claim.meaning, "the earlier claim does not say that")
-    return [claim.fact.conclusion]
+    stated = claim.fact.conclusion
+    require(goal in stated.meaning, "the earlier claim does not say that")
+    return [stated]
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,12 @@ class Claim:
     @property
     def evidence(self) -> Json:
         return json.loads(self.evidence_text)
+
+    def require_answers(self, problem: Problem, kind: str, statement: Json, earlier: Sequence["Claim"]) -> None:
+        """An elaborator could prove something else than was asked, or mean another claim by "the one above"."""
+        stated = self.fact.conclusion
+        asked = (stated.problem, stated.kind, stated.statement) == (problem, kind, json.dumps(statement))
+        require(asked and stated.earlier in ((), tuple(earlier)), "the fact is about another statement")
 
     def describe(self) -> str:
         return self.fact.conclusion.words(self.problem, self.statement)

@@ -31,8 +31,9 @@ class Domain:
 
     def __post_init__(self) -> None:
         for lo, hi in self.box:
-            is_exact = (type(lo) is not float or lo == -math.inf) and (type(hi) is not float or hi == math.inf)
+            is_exact = (not isinstance(lo, float) or lo == -math.inf) and (not isinstance(hi, float) or hi == math.inf)
             require(is_exact and lo <= hi, "a side of a box is empty, or ends at a float")
+        require(all(0 <= element < f.size for f, element, _, _ in self.hypotheses), "a hypothesis names no element")
 
     @classmethod
     def at(cls, point: Point) -> "Domain":
@@ -52,9 +53,8 @@ class Domain:
         require(0 <= axis < len(self.box), "the box has no such side")
         return Domain((*self.box[:axis], Interval(lo, hi), *self.box[axis + 1 :]), self.hypotheses)
 
-    def assuming(self, hypothesis: Hypothesis) -> "Domain":
-        require(0 <= hypothesis.element < hypothesis.f.size, "a hypothesis names no element")
-        return Domain(self.box, (*self.hypotheses, hypothesis))
+    def assuming(self, *hypotheses: Hypothesis) -> "Domain":
+        return Domain(self.box, self.hypotheses + hypotheses)
 
     def covers(self, other: "Domain") -> bool:
         inside = len(self.box) == len(other.box) and all(map(Interval.covers, self.box, other.box))
@@ -81,7 +81,10 @@ class Defined(Pointwise):
 
 
 class Analytic(Pointwise):
-    """Every element of f is defined, and no operation that it uses is at a kink or a branch point."""
+    """Every element of f is defined, and no operation that it uses is at a kink or a branch point.
+
+    A relu whose argument is 0 all around the point is at no kink, though the graph of its derivative is undefined.
+    """
 
 
 class Zero(Pointwise):

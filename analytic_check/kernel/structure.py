@@ -1,12 +1,12 @@
 """Rules that hold whatever the function is: restricting, gluing, cases, and from one proposition to a weaker one."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from fractions import Fraction
 
 from analytic_check.errors import require
-from analytic_check.kernel.facts import Proposition, rule
+from analytic_check.kernel.facts import Fact, Proposition, rule
 from analytic_check.kernel.propositions import Analytic, Defined, Domain, Hypothesis, Nonnegative, Pointwise, Zero
 from analytic_check.network import build
 from analytic_check.network.graph import Node, weights_of, without_values
@@ -36,12 +36,18 @@ def by_sign_cases(goal: Pointwise, f: Node, element: int) -> list[Proposition]:
 
 
 @rule(Pointwise)
-def by_lemma(goal: Pointwise, f: Node, element: int, bound: Fraction, is_lower: bool) -> list[Proposition]:
-    """A bound on an element, proved on the domain, may be assumed there."""
-    domain = goal.domain.assuming(Hypothesis(f, element, *((bound, math.inf) if is_lower else (-math.inf, bound))))
-    value = build.element(f, element)
-    slack = build.sub(value, bound) if is_lower else build.sub(bound, value)
-    return [Nonnegative(slack, goal.domain), replace(goal, domain=domain)]
+def by_lemmas(goal: Pointwise, bounds: Iterable[tuple[Node, int, Fraction, bool]]) -> list[Proposition]:
+    """Lower or upper bounds on elements, each proved on the domain, may be assumed there."""
+    lemmas, hypotheses = list[Proposition](), []
+    for f, element, bound, is_lower in bounds:
+        value = build.element(f, element)
+        lemmas.append(Nonnegative(build.sub(value, bound) if is_lower else build.sub(bound, value), goal.domain))
+        hypotheses.append(Hypothesis(f, element, *((bound, math.inf) if is_lower else (-math.inf, bound))))
+    return [*lemmas, replace(goal, domain=goal.domain.assuming(*hypotheses))]
+
+
+def by_lemma(goal: Pointwise, f: Node, element: int, bound: Fraction, is_lower: bool) -> Fact:
+    return by_lemmas(goal, [(f, element, bound, is_lower)])
 
 
 @rule(*_ELEMENTWISE)

@@ -34,24 +34,30 @@ from analytic_check.network.tensor import Immutable, Tensor
 
 
 class Node(Immutable):
-    __slots__ = ("op", "args", "attr", "size", "digest", "_hash")
+    __slots__ = ("op", "args", "attr", "size", "is_constant", "digest", "_hash")
     op: str
     args: tuple["Node", ...]
     attr: Any
     size: int
+    is_constant: bool  # it uses no input and no weight
     digest: bytes
     _hash: int
 
     def __init__(self, op: str, args: tuple["Node", ...] = (), attr: Any = None) -> None:
         size = _size(op, [arg.size for arg in args], attr)
         limits.at_most(size, limits.ELEMENTS, "the size of a tensor")
-        written = _attr_bytes(attr)
+        is_constant = all(arg.is_constant for arg in args)
+        # No rewrite looks inside a weight, so a variable there would escape every substitution.
+        if op == "weight" and not is_constant:
+            raise InputError(f"the value of {attr[0]!r} must be a constant")
+        written = attr.astype("<i8").tobytes() if op == "gather" else _attr_bytes(attr)
         parts = [op.encode(), b":", hashlib.sha256(written).digest(), *(arg.digest for arg in args)]
         digest, put = hashlib.sha256(b"".join(parts)).digest(), object.__setattr__
         put(self, "op", op)
         put(self, "args", tuple(args))
         put(self, "attr", np.frombuffer(written, "<i8") if op == "gather" else attr)
         put(self, "size", size)
+        put(self, "is_constant", is_constant and op not in ("input", "weight"))
         put(self, "digest", digest)
         put(self, "_hash", int.from_bytes(digest[:7], "little"))
 
@@ -73,9 +79,8 @@ class Node(Immutable):
 
 
 def _attr_bytes(attr: Any) -> bytes:
-    if isinstance(attr, Tensor):
-        return attr.digest
-    return attr.astype("<i8").tobytes() if isinstance(attr, np.ndarray) else ascii(attr).encode()
+    hash(attr)  # refuses a list or an array, which could be changed afterwards
+    return attr.digest if isinstance(attr, Tensor) else ascii(attr).encode()
 
 
 def _size(op: str, sizes: list[int], attr: Any) -> int:

@@ -64,8 +64,6 @@ class Problem:
         for node in walk(self.network):
             if node.op in ("call", "diff"):
                 raise InputError(f"{node.op!r} belongs in a constraint, not in a network")
-            if node.op == "weight" and any(part.op in ("input", "weight") for part in walk(*node.args)):
-                raise InputError(f"the value of {node.attr[0]!r} must be a constant")
         if any(node.op == "weight" for node in walk(*residuals)):
             raise InputError("a constraint cannot use the network's weights")
         for node in walk(self.network, *residuals):

@@ -49,6 +49,9 @@ class Tensor(Immutable):
             digest.update(part)
         vars(self).update(nearest=nearest, is_float=is_float, size=nearest.size, digest=digest.digest())
 
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        return Tensor, (self.nearest if self.is_float else self.fractions,)  # a plain copy's array would be writable
+
     @cached_property
     def fractions(self) -> tuple[Fraction, ...]:
         return tuple(map(Fraction, self.nearest.tolist()))

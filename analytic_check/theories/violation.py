@@ -25,6 +25,7 @@ class Holds(Pointwise):
 
     def __post_init__(self) -> None:
         require(len(self.relations) == self.f.size and self.eps >= 0, "each element needs a relation, and eps >= 0")
+        require(set(self.relations) <= set(FAILING_SIGNS), "a relation is =, >= or <=")
 
 
 def forbidden_signs(relations: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

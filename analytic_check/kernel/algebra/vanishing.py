@@ -37,7 +37,7 @@ def _body_of_power(goal: Vanishes, atom: int) -> Poly:
 @rule(Vanishes)
 def by_coefficients(goal: Vanishes, atoms: Collection[int]) -> list[Proposition]:
     """As a polynomial in these atoms, p has only zero coefficients."""
-    return vanishing(goal.p.coefficients(atoms).values())
+    return vanishing(goal.p.coefficients(frozenset(atoms)).values())
 
 
 @rule(Vanishes)

@@ -68,6 +68,7 @@ def by_cover(goal: OnCells, codes: np.ndarray, arithmetic: Arithmetic) -> Iterat
 
 
 def cell_test(goal: CellTest | Pointwise) -> CellTest:
+    require(isinstance(goal, CellTest | Defined | Analytic | Nonnegative | StrictSign), "no enclosure shows that")
     return goal if isinstance(goal, CellTest) else _Enclosed(goal, goal.domain)
 
 

@@ -56,7 +56,7 @@ class Classifier:
         return np.isin(np.arange(self.h.size), self.elements[region.pattern[self.exceeds] >= 0])
 
     def premises(self, region: Region, good: Good, arithmetic: Arithmetic) -> list[Zero]:
-        """They imply that the violation is at most eps wherever h is defined in the region."""
+        """They imply that each element of h is within eps wherever it is defined in the region."""
         require(region.switch is None, "a region is called good before its signs are settled")
         unsettled, premises = self.unsettled(region), []
         for elements in good.vanishing:

@@ -23,7 +23,7 @@ def switches(h: Node) -> list[Node]:
 
 
 def with_pattern(h: Node, pattern: Pattern) -> Node:
-    """At a point that has the pattern and at which h is defined, this is defined and equal to h."""
+    """At a point that has the pattern, each element of h that is defined is defined here too, and equal."""
 
     def chosen(node: Node, args: tuple[Node, ...]) -> Node:
         if node not in pattern:
@@ -50,7 +50,7 @@ def as_pattern(signs: np.ndarray, nodes: Sequence[Node]) -> Pattern:
 
 
 def zero_under(h: Node, pattern: Pattern, box: Box, elements: Sequence[int]) -> Zero:
-    """Implies that these elements are 0 wherever the pattern holds in the box and h is defined."""
+    """Implies that each of these elements is 0 wherever the pattern holds in the box and it is defined."""
     require(elements and all(0 <= i < h.size for i in elements), "a pattern names no element of h")
     return Zero(build.gather([with_pattern(h, pattern)], elements), Domain(box))
 
@@ -66,7 +66,7 @@ class Vanishing:
         return Vanishing(self.h, (*self.listed, (signs.astype(np.int8).tobytes(), tuple(elements))))
 
     def premises(self, box: Box) -> list[Zero]:
-        """They imply that what is said is true in the box, wherever h is defined."""
+        """They imply that what is said is true in the box, of each element wherever it is defined."""
         rows = zip(self._signs, self.listed, strict=True)
         return [zero_under(self.h, as_pattern(signs, self.switches), box, elements) for signs, (_, elements) in rows]
 

@@ -30,7 +30,7 @@ def by_partition(goal: Holds, steps: Iterable[object], arithmetic: Arithmetic) -
 
 @dataclass(frozen=True)
 class HoldsUnlessListed(CellTest):
-    """Where f is defined, each element is within eps, or is listed for a pattern that the point has."""
+    """Each element of f that is defined is within eps, or is listed for a pattern that the point has."""
 
     holds: Holds
     vanishing: Vanishing

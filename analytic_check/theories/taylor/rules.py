@@ -53,6 +53,7 @@ def at_origin(f: Node, values: Iterable[tuple[int, Fraction | Node]]) -> HasCoef
 @rule(HasSeries)
 def by_parts(goal: HasSeries, parts: Sequence[Proposition]) -> Sequence[Proposition]:
     """Each range covers one that is known. Only a known series says that f is analytic."""
+    parts = tuple(parts)
     known = [part.coefficients for part in parts if isinstance(part, HasSeries) and part.f == goal.f]
     require(known, "h is not shown to be analytic at the point")
     exact = [p.values for p in parts if isinstance(p, HasCoefficients) and p == at_origin(goal.f, p.values)]

@@ -46,6 +46,7 @@ class Rate(_Measured):
 @rule(Volume)
 def by_intersection(goal: Volume, ranges: Sequence[Interval]) -> list[Proposition]:
     """A fraction lies from 0 to 1, and in each of the ranges."""
+    ranges = tuple(ranges)
     lows, highs = zip((0, 1), *ranges, strict=True)
     require(goal.range.lo <= max(lows), "the share is not shown to reach its lower bound")
     require(goal.range.hi >= min(highs), "the share is not shown to stay below its upper bound")

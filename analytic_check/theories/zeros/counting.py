@@ -44,7 +44,7 @@ def by_counting(
     goal: HasZeros, factors: Factors, witness: Row, covers: Sequence[AtMost], roots: Sequence[Row]
 ) -> list[Proposition]:
     """Roots that use up the count of a cell are all its zeros, with their exact orders. Other cells are unresolved."""
-    cited, factors = Cited(), tuple(factors)
+    cited, factors, covers = Cited(), tuple(factors), tuple(covers)
     regions = sorted(region for region, _ in goal.zeros + goal.unresolved)
     require(all(goal.on.lo <= lo <= hi <= goal.on.hi for lo, hi in regions), "a zero lies outside the range")
     require(all(a.hi < b.lo for a, b in pairwise(regions)), "two entries overlap")

@@ -1,0 +1,126 @@
+"""No argument that a mistaken caller might pass gets a false fact from a rule."""
+
+import copy
+import math
+import pickle
+from fractions import Fraction
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from shorthand import between, f, field
+
+from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate import analytic, inequalities
+from analytic_check.elaborate.claims import certify
+from analytic_check.elaborate.evidence import Context
+from analytic_check.errors import InputError, NotProved
+from analytic_check.kernel import Domain, Encloses, Hypothesis, Nonnegative, Zero, from_claim
+from analytic_check.kernel.claims import meaning_of
+from analytic_check.network import build
+from analytic_check.network.graph import Node
+from analytic_check.network.problem import Problem
+from analytic_check.network.tensor import Tensor
+from analytic_check.numbers import Interval
+from analytic_check.theories.covers import cell_test
+from analytic_check.theories.taylor import rules as taylor
+from analytic_check.theories.violation import Holds
+from analytic_check.theories.volume.propositions import NOTHING, Volume, by_intersection
+from analytic_check.theories.zeros import cells, counting
+from analytic_check.theories.zeros.propositions import AtMost, HasZeros, Row
+
+X, UNIT = build.inputs(1), Domain((between(0, 1),))
+POLE, AWAY = Problem.of_function(f("1/x"), 1), {"box": [["1", "2"]], "verdict": "yes"}
+
+
+@pytest.mark.parametrize("value", [X, f("sin(x) + 1"), build.weight("v", ()), build.weight("v", (), build.PI)])
+def test_a_weight_hides_no_variable_from_a_substitution(value):
+    # With x inside, w(x) - w(-x) would be w - w, and by symmetry the slope of x would be 0.
+    with pytest.raises(InputError, match="must be a constant"):
+        taylor.by_symmetry(build.weight("w", (), value), 1, 1, 0, Fraction(1))
+
+
+@pytest.mark.parametrize(
+    "op, args, attr", [("matmul", (X, X), [1, 1, 1]), ("weight", (), ("w", [1])), ("const", (), np.array([0.5]))]
+)
+def test_a_node_holds_nothing_that_could_be_changed(op, args, attr):
+    with pytest.raises(TypeError):
+        Node(op, args, attr)
+
+
+@pytest.mark.parametrize("values", [np.array([0.5, 2.0]), [Fraction(1, 3)]])
+def test_a_copy_of_a_tensor_cannot_be_changed_either(values):
+    tensor = Tensor(values)
+    for other in (copy.deepcopy(tensor), pickle.loads(pickle.dumps(tensor))):
+        assert other == tensor and other.fractions == tensor.fractions
+        with pytest.raises(ValueError, match="read-only"):
+            other.nearest[0] = 0
+
+
+@pytest.mark.parametrize("element", [-1, 1])
+def test_a_hypothesis_is_about_an_element(element):
+    with pytest.raises(NotProved):
+        Domain(UNIT.box, (Hypothesis(X, element, 0, math.inf),))
+
+
+@pytest.mark.parametrize("side", [(0.1, 1), (0, 0.1), (np.float64(0.1), 1), (0, np.float64(0.1))])
+def test_a_box_ends_at_no_float(side):
+    with pytest.raises(NotProved):
+        Domain((Interval(*side),))
+
+
+def test_an_unknown_relation_is_not_taken_for_another():
+    with pytest.raises(NotProved):
+        Holds(build.const(-1), UNIT, (">",))
+
+
+@pytest.mark.parametrize("goal", [Zero(f("x + 1"), UNIT), Encloses(f("x + 1"), UNIT, between(0, 0))])
+def test_a_positive_enclosure_passes_for_no_other_kind_of_goal(goal):
+    with pytest.raises(NotProved):
+        cell_test(goal)
+
+
+def test_a_claim_gives_only_what_its_fact_says():
+    claim, false = certify(POLE, "analytic", AWAY, {}), Zero(X, UNIT)
+    with pytest.raises(NotProved):
+        from_claim(false, SimpleNamespace(meaning=(false,), fact=claim.fact))
+
+
+@pytest.mark.parametrize(
+    "problem, statement", [(POLE, {**AWAY, "box": [["-1", "1"]]}), (Problem.of_function(f("log(-x)"), 1), AWAY)]
+)
+def test_a_proof_of_something_else_makes_no_statement_valid(problem, statement, monkeypatch):
+    fact = certify(POLE, "analytic", AWAY, {}).fact
+    monkeypatch.setattr(analytic, "analytic_claim", lambda _, __, evidence, ___: evidence.entries() or fact)
+    assert certify(POLE, "analytic", AWAY, {}).fact is fact
+    with pytest.raises(NotProved):
+        certify(problem, "analytic", statement, {})
+
+
+def test_a_claim_refers_to_the_claims_that_stand_before_it():
+    first, second = (certify(POLE, "analytic", {**AWAY, "box": [["1", end]]}, {}) for end in "23")
+    read = meaning_of("nothing", lambda *_: "")(lambda _, statement, *earlier: statement.entries())
+    claim = type(first)(read(POLE, {}, first), "{}")
+    claim.require_answers(POLE, "nothing", {}, [first])
+    for kind, earlier in (("nothing", [second]), ("nothing", [first, second]), ("analytic", [first])):
+        with pytest.raises(NotProved):
+            claim.require_answers(POLE, kind, {}, earlier)
+    with pytest.raises(NotProved):
+        read(Problem.of_function(X, 1), {}, first)
+
+
+def test_what_can_be_read_only_once_still_becomes_a_premise():
+    series = taylor.HasSeries(X, (between(7, 7),))
+    assert taylor.by_parts(series, iter([series])).premises == (series,)
+    volume = Volume(Holds(build.const(0), UNIT, ("=",)), NOTHING)
+    assert by_intersection(volume, iter([NOTHING])).premises == (volume,)
+    (on,), witness = UNIT.box, Row(cells.by_evaluation(X, [Fraction(1)], 64, AUTO).conclusion, 0)
+    cover = AtMost(X, ((on, 0),))
+    assert cover in counting.by_counting(HasZeros(X, on, ()), [(X, 1)], witness, iter([cover]), []).premises
+
+
+def test_many_bounds_in_one_proof_take_steps_and_hypotheses_in_proportion():
+    plain = {"by": "ranges", "facts": [], "cases": []}
+    facts = [{"node": 0, "element": 0, "bound": str(-k), "lower": True, "proof": plain} for k in range(1, 101)]
+    fact = inequalities.nonnegative(Nonnegative(X, UNIT), field({**plain, "facts": facts}), Context())
+    assert not fact.premises and sum(len(step.conclusion.domain.hypotheses) for step in fact.steps()) == 100
