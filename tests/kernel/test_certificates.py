@@ -23,7 +23,7 @@ def samples():
     "path, value, reason",
     [
         ("claims", [], "no claim"),
-        ("format", 2, "later release"),
+        ("format", 3, "later release"),
         ("format", True, "integer"),
         ("note", "trust me", "only format"),
         ("claims.0.note", "trust me", "only kind"),
