@@ -33,6 +33,7 @@ class Precise(Enclosures):
         if tensor not in self._constants:
             values = tensor.nearest if tensor.is_float else np.array(tensor.fractions, dtype=object)
             self._constants[tensor] = each(self.reals.exact, values[None])
+            self._constants[tensor].flags.writeable = False  # an observer of a rule is shown it between two uses
         return self._constants[tensor]
 
     def floats(self, values: np.ndarray) -> Array:

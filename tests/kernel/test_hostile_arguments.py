@@ -15,7 +15,7 @@ from analytic_check.elaborate import analytic, inequalities
 from analytic_check.elaborate.claims import certify
 from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel import Domain, Encloses, Hypothesis, Nonnegative, Zero, from_claim
+from analytic_check.kernel import Algebra, Domain, Encloses, Hypothesis, Nonnegative, Zero, from_claim
 from analytic_check.kernel.claims import meaning_of
 from analytic_check.network import build
 from analytic_check.network.graph import Node
@@ -67,6 +67,19 @@ def test_a_hypothesis_is_about_an_element(element):
 def test_a_box_ends_at_no_float(side):
     with pytest.raises(NotProved):
         Domain((Interval(*side),))
+
+
+def test_a_constant_that_an_arithmetic_keeps_cannot_be_changed():
+    with AUTO.at(128) as balls, pytest.raises(ValueError, match="read-only"):
+        balls.number(3)[0, 0] = balls.number(0)[0, 0]
+
+
+def test_the_square_of_a_root_is_its_body():
+    # The square of sqrt(3/2) would be 1.
+    algebra = Algebra(AUTO.reals)
+    for body in (algebra.lift(Fraction(3, 2)), algebra.lift(-2), algebra.symbol() + 2):
+        with pytest.raises(NotProved):
+            algebra.intern("root", body)
 
 
 def test_an_unknown_relation_is_not_taken_for_another():

@@ -15,7 +15,7 @@ from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.claims import certify
 from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel import Analytic, Defined, Domain, evaluation, ranges, signs
+from analytic_check.kernel import Analytic, Defined, Domain, Nonnegative, Zero, evaluation, ranges, signs, structure
 from analytic_check.kernel.fields import tensor_json
 from analytic_check.kernel.graph_format import graph_json, problem_json, read_function, read_graph
 from analytic_check.kernel.identities import around
@@ -67,7 +67,10 @@ SIDES = [(lo, hi) for lo in (-INF, *POINTS) for hi in (*POINTS, INF) if lo <= hi
 FEW = [(lo, hi) for lo in (-INF, -2, 0, 1) for hi in (-1, 0, 3, INF) if lo <= hi]
 
 
-FUNCTIONS = [build.apply(name, X) for name in PRIMITIVES]
+EXPONENTS = ("0", "2", "3", "9", "10", "65", "-1", "-2", "-3", "1/2", "-1/2", "3/2", "1/3", "-2/3")
+
+
+FUNCTIONS = [build.apply(name, X) for name in PRIMITIVES] + [build.power(X, Fraction(q)) for q in EXPONENTS]
 
 
 @pytest.fixture(autouse=True)
@@ -277,3 +280,54 @@ def test_exact_signs_follow_chosen_elements_and_stop_at_long_numbers():
     up, down = rational_signs(walk(pair), [(Interval(Fraction(-1), Fraction(2)),)])[pair]
     assert not up.any() and not down.any()
     assert X not in rational_signs([X], [(Interval(Fraction(0), Fraction(3**3000)),)])
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+@pytest.mark.parametrize("f", FUNCTIONS, ids=lambda f: str(f.attr))
+def test_the_flags_of_a_function_hold_its_signs_and_no_other(f, smooth):
+    values = {p: oracle.evaluate(f, [p])[0] for p in POINTS}
+    for flag, points in ((signs.NEGATIVE, POINTS[:5]), (signs.ZERO, POINTS[5:6]), (signs.POSITIVE, POINTS[6:])):
+        (found,) = run(f, signs.Signs(smooth), {X: np.array([flag], np.uint8)})
+        taken = {signs.TROUBLE if y != y else 1 << 1 + (y > 0) - (y < 0) for y in map(values.get, points)}
+        assert all(found & sign for sign in taken)
+        assert len(taken) > 1 or smooth or f.attr == "log" or found == sum(taken)
+
+
+def test_the_flags_of_a_choice_are_those_of_the_branches_that_can_be_taken():
+    conditions = np.array([signs.NEGATIVE, signs.ZERO, signs.POSITIVE, signs.ANY], np.uint8)
+    found = signs.Signs(False).where(conditions, np.uint8(signs.POSITIVE), np.uint8(signs.NEGATIVE))
+    assert found.tolist() == [signs.NEGATIVE, signs.NEGATIVE, signs.POSITIVE, signs.NEGATIVE | signs.POSITIVE]
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda: field(["1", "2"]).point(3),
+        lambda: field(["2", "1"]).range(),
+        lambda: field({"lo": "2", "hi": "1"}).enclosure(),
+        lambda: field(True).integer(0, 1),
+        lambda: field(0.5).integer(0, 1),
+        lambda: field("false").flag(),
+        lambda: field("ab").items(),
+    ],
+)
+def test_a_field_of_the_wrong_type_size_or_order_is_refused(read):
+    with pytest.raises(NotProved):
+        read()
+
+
+def test_the_bits_that_exponents_spell_out_add_up_over_a_whole_document(monkeypatch):
+    monkeypatch.setattr(limits, "SPELLED_BITS", 10**6)
+    assert field([["1e99999"]] * 3).items()[0].point()
+    with pytest.raises(NotProved):
+        [row.point() for row in field([["1e99999"]] * 4).items()]
+
+
+def test_a_zero_is_what_makes_a_function_not_negative():
+    domain = Domain((between(0, 1),))
+    assert structure.from_zero(Nonnegative(X, domain)).premises == (Zero(X, domain),)
+
+
+def test_a_box_gains_no_side():
+    with pytest.raises(NotProved):
+        Domain((between(0, 1),)).with_side(1, ZERO, ONE)

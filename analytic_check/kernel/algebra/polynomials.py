@@ -23,7 +23,7 @@ from types import MappingProxyType
 from typing import Any
 
 from analytic_check import budget, limits
-from analytic_check.errors import NotProved
+from analytic_check.errors import NotProved, require
 from analytic_check.numbers import size_in_bits
 
 Rational = Fraction | int
@@ -153,6 +153,7 @@ class Ring:
         self.spend(len(body))
         key = kind, body.key()
         if key not in self.known:
+            require(kind != "root" or _is_natural(body.rational()), "a root is that of a positive integer")
             real = kind not in ("sum", "exp") or all(self.atoms[a].real for a in body.atoms())
             positive = real if kind == "exp" else kind == "erfc" or (kind in ("sum", "root") and self.is_positive(body))
             total = self.is_total(body) and (kind != "log" or self.is_positive(body))
@@ -267,6 +268,10 @@ class Ring:
         common = {a: e for a, e in common.items() if e}
         c = p._terms[lead]
         return c, common, self.expanded_product(p, self.term({a: -e for a, e in common.items()}, 1 / Fraction(c)))
+
+
+def _is_natural(value: Fraction | None) -> bool:
+    return value is not None and value > 0 and value.denominator == 1
 
 
 def _accumulate(terms: dict[Monomial, Rational], m: Monomial, c: Rational) -> None:
