@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from analytic_check import limits
+from analytic_check.elaborate import intervals
 from analytic_check.elaborate.analytic import undefined_at
 from analytic_check.elaborate.covers import covered, regular
 from analytic_check.elaborate.evidence import Context, elaborator
@@ -31,6 +32,7 @@ from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
 from analytic_check.theories.lemma import claim, logic
 from analytic_check.theories.lemma.conditions import EVERY_SIGN, Atom, Entails, atoms_of
+from analytic_check.theories.lemma.intervals import SignBetween
 
 
 def lemma_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
@@ -43,7 +45,7 @@ def _followed(goal: Follows, evidence: Field, context: Context) -> Fact:
 
 
 @elaborator
-def entailed(goal: Entails, evidence: Field, context: Context) -> Fact:
+def entailed(goal: Entails | SignBetween, evidence: Field, context: Context) -> Fact:
     require(evidence.path.count(".") <= limits.NESTING, "a proof of a lemma is nested too deeply")
     step = applied(goal, evidence, context)
     proofs = evidence["proofs"].items(len(step.premises))
@@ -52,9 +54,10 @@ def entailed(goal: Entails, evidence: Field, context: Context) -> Fact:
     return step.given(*(proved(premise, proof, context) for premise, proof in pairs if not proof.is_null()))
 
 
-def applied(goal: Entails, choices: Field, context: Context) -> Fact:
+def applied(goal: Entails | SignBetween, choices: Field, context: Context) -> Fact:
     """The one step at the root of the evidence."""
-    return _STEPS[choices["by"].text(_STEPS)](goal, choices, context)
+    steps: dict[str, Any] = intervals.STEPS if isinstance(goal, SignBetween) else _STEPS
+    return steps[choices["by"].text(steps)](goal, choices, context)
 
 
 def proved(goal: Proposition, evidence: Field, context: Context) -> Fact:
@@ -109,11 +112,13 @@ _STEPS: dict[str, Callable[[Any, Field, Context], Fact]] = {
         goal, context.given[_index(c["lemma"], context.given)], _function(goal, c["values"])
     ),
     "signs": lambda goal, c, _: logic.by_signs(goal),
+    "pieces": intervals.by_pieces,
     "closure": lambda goal, c, _: logic.by_closure(goal),
 }
 
 _ELABORATORS: dict[type, Callable[[Any, Field, Context], Fact]] = {
     Entails: entailed,
+    SignBetween: entailed,
     Follows: _followed,
     Defined: regular,
     Analytic: regular,

@@ -7,12 +7,12 @@ from analytic_check.elaborate.evidence import Context, Proved
 from analytic_check.elaborate.lemma import applied, proved
 from analytic_check.errors import NotProved
 from analytic_check.kernel import Field, Json
-from analytic_check.theories.lemma import Entails
+from analytic_check.theories.lemma import Entails, SignBetween
 
 Prover = Callable[[Any], Json | None]  # from a goal to its evidence
 
 
-def by(goal: Entails, name: str, *provers: Prover, **choices: Any) -> Proved | None:
+def by(goal: Entails | SignBetween, name: str, *provers: Prover, **choices: Any) -> Proved | None:
     """One step, and then each premise by its prover. The last prover takes all that remain."""
     evidence, context = {"by": name, **choices}, Context()
     try:

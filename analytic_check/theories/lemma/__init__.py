@@ -16,6 +16,14 @@ from analytic_check.theories.lemma.conditions import (
     atoms_of,
     complement,
 )
+from analytic_check.theories.lemma.intervals import (
+    Approach,
+    SignBetween,
+    critical_arguments,
+    expanded_signs,
+    sufficient_signs,
+    used_operations,
+)
 from analytic_check.theories.lemma.logic import possible_signs
 from analytic_check.theories.lemma.statement import Lemma, read_statement
 from analytic_check.theories.lemma.words import lemma_words, value_words
