@@ -158,8 +158,8 @@ def test_exchanging_equal_exponentials_leaves_the_rest(algebra):
     x = algebra.symbol()
     name = algebra.named(x + 1)
     first, second = algebra.exp(name), algebra.exp(x + 1)
-    equal, rest = vanishing.by_equal_exponents(Vanishes(first * 3 - second + x), *first.terms, *second.terms).premises
-    assert is_zero(equal.p) and rest.p.key() == (first * 2 + x).key()
+    step = vanishing.by_equal_exponents(Vanishes(first * 3 - second + x), *first.terms, *second.terms)
+    assert [premise.p.key() for premise in step.premises] == [(name - x - 1).key(), (first * 2 + x).key()]
     with pytest.raises(NotProved):
         vanishing.by_equal_exponents(Vanishes(first), *algebra.exp(algebra.log(x) * x).terms, *first.terms)
 
@@ -167,8 +167,8 @@ def test_exchanging_equal_exponentials_leaves_the_rest(algebra):
 def test_division_leaves_the_divisor_and_the_remainder(algebra):
     x = algebra.symbol(ARB.between(Fraction(1), Fraction(2)))
     p, divisor = x * x * x + 5, x * x * 2 - 4
-    first, remainder = vanishing.by_division(Vanishes(p), divisor, latest(x)).premises
-    assert first.p is divisor and remainder.p.key() == (x * 2 + 5).key()
+    step = vanishing.by_division(Vanishes(p), divisor, latest(x))
+    assert [premise.p.key() for premise in step.premises] == [divisor.key(), (x * 2 + 5).key()]
     for other in (algebra.lift(1), x + algebra.term({latest(x): HALF}), x + algebra.power(x, -1)):
         with pytest.raises(NotProved):
             vanishing.by_division(Vanishes(p), other, latest(x))
@@ -192,7 +192,7 @@ def test_zero_to_a_power_and_the_step_of_a_negative_number(algebra):
 
 def test_a_negative_power_of_a_complex_sum_is_enclosed(algebra):
     value = algebra.values.of(algebra.term({algebra.intern("sum", algebra.i + 1): -2}))
-    assert value.re.contains(0) and value.im.contains(-0.5)
+    assert value.re.contains(0) and value.im.contains(-0.5) and value.excludes_zero()
 
 
 def test_an_infinite_side_settles_no_branch(algebra):

@@ -15,7 +15,7 @@ from analytic_check.elaborate import analytic, inequalities
 from analytic_check.elaborate.claims import certify
 from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel import Algebra, Domain, Encloses, Hypothesis, Nonnegative, Zero, from_claim
+from analytic_check.kernel import Algebra, Claim, Domain, Encloses, Hypothesis, Nonnegative, Zero, from_claim, structure
 from analytic_check.kernel.claims import meaning_of
 from analytic_check.network import build
 from analytic_check.network.graph import Node
@@ -35,6 +35,7 @@ POLE, AWAY = Problem.of_function(f("1/x"), 1), {"box": [["1", "2"]], "verdict": 
 
 @pytest.mark.parametrize("value", [X, f("sin(x) + 1"), build.weight("v", ()), build.weight("v", (), build.PI)])
 def test_a_weight_hides_no_variable_from_a_substitution(value):
+    assert not value.is_constant
     # With x inside, w(x) - w(-x) would be w - w, and by symmetry the slope of x would be 0.
     with pytest.raises(InputError, match="must be a constant"):
         taylor.by_symmetry(build.weight("w", (), value), 1, 1, 0, Fraction(1))
@@ -77,7 +78,7 @@ def test_a_constant_that_an_arithmetic_keeps_cannot_be_changed():
 def test_the_square_of_a_root_is_its_body():
     # The square of sqrt(3/2) would be 1.
     algebra = Algebra(AUTO.reals)
-    for body in (algebra.lift(Fraction(3, 2)), algebra.lift(-2), algebra.symbol() + 2):
+    for body in (algebra.lift(Fraction(3, 2)), algebra.lift(-2), algebra.lift(0), algebra.symbol() + 2):
         with pytest.raises(NotProved):
             algebra.intern("root", body)
 
@@ -97,6 +98,20 @@ def test_a_claim_gives_only_what_its_fact_says():
     claim, false = certify(POLE, "analytic", AWAY, {}), Zero(X, UNIT)
     with pytest.raises(NotProved):
         from_claim(false, SimpleNamespace(meaning=(false,), fact=claim.fact))
+    assert from_claim(*claim.meaning, claim).premises == (claim.fact.conclusion,)
+
+
+def test_what_only_looks_like_a_fact_proves_nothing():
+    step = structure.from_zero(Nonnegative(X, UNIT))
+    with pytest.raises(NotProved):
+        step.given(SimpleNamespace(conclusion=step.premises[0], premises=(), _derivation=()))
+    with pytest.raises(NotProved):
+        Claim(SimpleNamespace(conclusion=certify(POLE, "analytic", AWAY, {}).fact.conclusion, premises=()), "{}")
+
+
+def test_a_further_hypothesis_keeps_the_earlier_ones():
+    first, second = (Hypothesis(X, 0, k, math.inf) for k in range(2))
+    assert UNIT.assuming(first).assuming(second).hypotheses == (first, second)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +128,7 @@ def test_a_proof_of_something_else_makes_no_statement_valid(problem, statement, 
 def test_a_claim_refers_to_the_claims_that_stand_before_it():
     first, second = (certify(POLE, "analytic", {**AWAY, "box": [["1", end]]}, {}) for end in "23")
     read = meaning_of("nothing", lambda *_: "")(lambda _, statement, *earlier: statement.entries())
-    claim = type(first)(read(POLE, {}, first), "{}")
+    claim = Claim(read(POLE, {}, first), "{}")
     claim.require_answers(POLE, "nothing", {}, [first])
     for kind, earlier in (("nothing", [second]), ("nothing", [first, second]), ("analytic", [first])):
         with pytest.raises(NotProved):

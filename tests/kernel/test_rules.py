@@ -15,7 +15,18 @@ from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.claims import certify
 from analytic_check.elaborate.evidence import Context
 from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel import Analytic, Defined, Domain, Nonnegative, Zero, evaluation, ranges, signs, structure
+from analytic_check.kernel import (
+    Analytic,
+    Defined,
+    Domain,
+    Nonnegative,
+    Zero,
+    constants,
+    evaluation,
+    ranges,
+    signs,
+    structure,
+)
 from analytic_check.kernel.fields import tensor_json
 from analytic_check.kernel.graph_format import graph_json, problem_json, read_function, read_graph
 from analytic_check.kernel.identities import around
@@ -305,6 +316,8 @@ def test_the_flags_of_a_choice_are_those_of_the_branches_that_can_be_taken():
         lambda: field(["1", "2"]).point(3),
         lambda: field(["2", "1"]).range(),
         lambda: field({"lo": "2", "hi": "1"}).enclosure(),
+        lambda: constants.read_side(field(["2", "1"])),
+        lambda: constants.read_constant(field(graph_json(build.const([1, 2])))),
         lambda: field(True).integer(0, 1),
         lambda: field(0.5).integer(0, 1),
         lambda: field("false").flag(),
@@ -331,3 +344,9 @@ def test_a_zero_is_what_makes_a_function_not_negative():
 def test_a_box_gains_no_side():
     with pytest.raises(NotProved):
         Domain((between(0, 1),)).with_side(1, ZERO, ONE)
+
+
+@pytest.mark.parametrize("side", [(ZERO, ONE), (ONE, ONE), (-INF, INF), (build.PI, ONE), (ONE, build.PI)])
+def test_the_ends_of_a_side_are_read_as_they_were_written(side):
+    assert constants.read_side(field(*constants.sides_json([side]))) == side
+    assert constants.are_rational(side) == (side in [(0, 1), (1, 1)])

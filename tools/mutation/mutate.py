@@ -20,6 +20,7 @@ ROOT = HERE.parent.parent
 TESTS = (
     *("kernel", "algebra", "arithmetic", "taylor/test_exact.py", "readers/test_network.py", "analytic/test_rules.py"),
     *("inequalities/test_rules.py", "inequalities/test_forged.py", "inequalities/test_domains.py"),
+    "readers/test_constants.py",
 )
 OUTCOMES = ("killed", "explained", "surviving", "not run")
 

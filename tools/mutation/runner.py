@@ -23,12 +23,12 @@ from verdicts import accept_any_refusal, changes_verdict
 
 # Tests of clocks, signals and other processes could fail for reasons that are not the mutant's.
 _UNSTEADY = re.compile(r"subprocess|jobs|scheduler|signal|\btime\.|\bwithin\(|timeout=(0|\de-|\d\b)|pytester")
-_SLOWEST_TEST = 1.0  # seconds of CPU
+_SLOWEST_TEST = 2.0  # seconds of CPU
 _KILLED = 7  # the exit status of a fork in which a verdict changed
 
 
-class _TooSlow(KeyboardInterrupt):
-    """pytest and hypothesis let this through."""
+class _TooSlow(BaseException):
+    """No KeyboardInterrupt, which a search would answer with a partial result that a test may keep."""
 
 
 class Runner:
