@@ -33,12 +33,11 @@ X, UNIT = build.inputs(1), Domain((between(0, 1),))
 POLE, AWAY = Problem.of_function(f("1/x"), 1), {"box": [["1", "2"]], "verdict": "yes"}
 
 
-@pytest.mark.parametrize("value", [X, f("sin(x) + 1"), build.weight("v", ()), build.weight("v", (), build.PI)])
-def test_a_weight_hides_no_variable_from_a_substitution(value):
-    assert not value.is_constant
+@pytest.mark.parametrize("variable", [X, build.weight("v", ()), build.weight("v", (), build.PI)])
+def test_a_weight_hides_no_variable_from_a_substitution(variable):
     # With x inside, w(x) - w(-x) would be w - w, and by symmetry the slope of x would be 0.
     with pytest.raises(InputError, match="must be a constant"):
-        taylor.by_symmetry(build.weight("w", (), value), 1, 1, 0, Fraction(1))
+        taylor.by_symmetry(build.weight("w", (), build.add(variable, 1)), 1, 1, 0, Fraction(1))
 
 
 @pytest.mark.parametrize(

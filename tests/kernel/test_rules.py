@@ -228,7 +228,7 @@ def test_the_range_of_a_function_holds_its_values(f, with_balls, monkeypatch):
     for side, lo, hi in zip(SIDES, *run(f, Ranges(ARB), {X: ranges_of(SIDES)}), strict=True):
         inside = [y for p, y in values.items() if side[0] <= p <= side[1]]
         assert all(lo <= y + abs(y) / 10**50 and y - abs(y) / 10**50 <= hi for y in inside), side
-        assert not inside or (lo < INF and hi > -INF)
+        assert lo <= hi and lo < INF and hi > -INF, side
 
 
 @pytest.mark.parametrize("exact_size", [100, 0])
