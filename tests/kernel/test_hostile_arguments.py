@@ -14,6 +14,7 @@ from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate import analytic, inequalities
 from analytic_check.elaborate.claims import certify
 from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.identity import by_algebra
 from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel import Algebra, Claim, Domain, Encloses, Hypothesis, Nonnegative, Zero, from_claim, structure
 from analytic_check.kernel.claims import meaning_of
@@ -23,8 +24,13 @@ from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Interval
 from analytic_check.theories.covers import cell_test
+from analytic_check.theories.covers import rules as covers
+from analytic_check.theories.inequalities.exact import by_ranges
+from analytic_check.theories.regions import Vanishing
+from analytic_check.theories.regions import rules as regions
+from analytic_check.theories.regions.classifier import Good
 from analytic_check.theories.taylor import rules as taylor
-from analytic_check.theories.violation import Holds
+from analytic_check.theories.violation import Holds, by_relations, by_room_below
 from analytic_check.theories.volume.propositions import NOTHING, Volume, by_intersection
 from analytic_check.theories.zeros import cells, counting
 from analytic_check.theories.zeros.propositions import AtMost, HasZeros, Row
@@ -151,3 +157,16 @@ def test_many_bounds_in_one_proof_take_steps_and_hypotheses_in_proportion():
     facts = [{"node": 0, "element": 0, "bound": str(-k), "lower": True, "proof": plain} for k in range(1, 101)]
     fact = inequalities.nonnegative(Nonnegative(X, UNIT), field({**plain, "facts": facts}), Context())
     assert not fact.premises and sum(len(step.conclusion.domain.hypotheses) for step in fact.steps()) == 100
+
+
+@pytest.mark.parametrize("relation", ["=", ">="])
+def test_an_undefined_element_does_not_excuse_another(relation):
+    goal = Holds(build.concat([f("log(-1 - x)"), f("relu(x) - 2")]), UNIT, (relation,) * 2)
+    with pytest.raises(NotProved):
+        regions.by_partition(goal, [Good(vanishing=[[0]])], AUTO)
+    (listed,) = regions.by_patterns(goal, Vanishing(goal.f)).premises
+    assert covers.by_cover(*covers.on_whole_box(listed).premises, np.array([0]), AUTO).premises
+    for step in (by_relations(goal), by_room_below(goal)):
+        (premise,) = step.premises
+        with pytest.raises(NotProved):
+            by_algebra(premise, AUTO) if isinstance(premise, Zero) else by_ranges(premise, AUTO)
