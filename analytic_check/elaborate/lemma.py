@@ -15,6 +15,7 @@ from analytic_check.errors import require
 from analytic_check.kernel import (
     Analytic,
     Defined,
+    Domain,
     Fact,
     Field,
     Follows,
@@ -30,7 +31,8 @@ from analytic_check.kernel import (
 )
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
-from analytic_check.theories.lemma import claim, logic
+from analytic_check.numbers import REALS
+from analytic_check.theories.lemma import cells, claim, logic, rewriting, two_points
 from analytic_check.theories.lemma.conditions import EVERY_SIGN, Atom, Entails, atoms_of
 from analytic_check.theories.lemma.intervals import SignBetween
 
@@ -96,6 +98,23 @@ def _index(field: Field, items: Any) -> int:
     return field.integer(0, len(items) - 1)
 
 
+def _by_generalising(goal: Entails, choices: Field, context: Context) -> Fact:
+    """The more general lemma has inputs of its own, so its graphs share no node with the goal."""
+    values = _function(goal, choices["values"])
+    limits.at_most(values.size, limits.EXACT_MATRIX, "the number of new variables")
+    *assumptions, conclusion = (
+        Atom(read_function(item["function"], values.size), _signs(item["signs"]))
+        for item in (*choices["assume"].items(), choices["show"])
+    )
+    return logic.by_instance(goal, Entails(Domain((REALS,) * values.size), tuple(assumptions), conclusion), values)
+
+
+def _by_mean_value(goal: Entails, choices: Field, context: Context) -> Fact:
+    f = read_function(choices["function"], len(goal.domain.box), [two_points.MOVING, *shared_nodes(goal)])
+    start, end = (_function(goal, choices[key]) for key in ("start", "end"))
+    return two_points.by_mean_value(goal, f, start, end, _signs(choices["slope"]), choices["apart"].flag())
+
+
 _STEPS: dict[str, Callable[[Any, Field, Context], Fact]] = {
     "conjunction": lambda goal, c, _: logic.by_conjunction(goal),
     "disjunction": lambda goal, c, _: logic.by_disjunction(
@@ -111,6 +130,14 @@ _STEPS: dict[str, Callable[[Any, Field, Context], Fact]] = {
     "given": lambda goal, c, context: logic.by_instance(
         goal, context.given[_index(c["lemma"], context.given)], _function(goal, c["values"])
     ),
+    "weakening": lambda goal, c, _: logic.by_weakening(goal, _index(c["assumption"], goal.assumptions)),
+    "generalising": _by_generalising,
+    "replacing": lambda goal, c, _: rewriting.by_replacing(
+        goal, _function(goal, c["old"]), _function(goal, c["new"]), c["everywhere"].flag()
+    ),
+    "branch": lambda goal, c, _: rewriting.by_branch(goal, _function(goal, c["kink"]), c["positive"].flag()),
+    "mean value": _by_mean_value,
+    "cells": lambda goal, c, _: cells.by_cells(goal),
     "signs": lambda goal, c, _: logic.by_signs(goal),
     "pieces": intervals.by_pieces,
     "closure": lambda goal, c, _: logic.by_closure(goal),
@@ -119,6 +146,7 @@ _STEPS: dict[str, Callable[[Any, Field, Context], Fact]] = {
 _ELABORATORS: dict[type, Callable[[Any, Field, Context], Fact]] = {
     Entails: entailed,
     SignBetween: entailed,
+    cells.EntailsOnCells: covered,
     Follows: _followed,
     Defined: regular,
     Analytic: regular,

@@ -48,7 +48,7 @@ def expression_text(
     if by_elements or any(map(_needs_elements, order)):
         if products(order) > 20 * limit:
             return None
-        node = _by_elements(order)
+        node = with_scalars(order)
     texts = {build.element(build.inputs(len(variables)), i): _Text(name) for i, name in enumerate(variables)}
     if len(variables) > 1:
         texts[build.inputs(len(variables))] = _listed(list(texts.values()))
@@ -96,7 +96,7 @@ def _needs_elements(node: Node) -> bool:
     return (node.op == "matmul" and not _is_total(node)) or (node.op == "weight" and node.size > 1)
 
 
-def _by_elements(order: Sequence[Node]) -> Node:
+def with_scalars(order: Sequence[Node]) -> Node:
     """The last node of the walk, written with scalars alone."""
     elements: dict[Node, list[Node]] = {}
     for node in order:

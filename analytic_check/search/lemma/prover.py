@@ -1,62 +1,206 @@
 """The order in which the ways to prove a goal are tried."""
 
-import math
-from fractions import Fraction
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
 
 from analytic_check import budget
 from analytic_check.elaborate.evidence import Proved
-from analytic_check.kernel import Defined, Json, Nonnegative, Pointwise, StrictSign, Zero
+from analytic_check.errors import InputError, NotProved
 from analytic_check.network import build
-from analytic_check.network.graph import Node, rational
-from analytic_check.numbers import to_text
-from analytic_check.search.algebra.identity import find_identity
-from analytic_check.search.analytic.regular import find_regular
-from analytic_check.search.inequalities.inequality import Search
+from analytic_check.network.graph import symbols_in
+from analytic_check.search.lemma import forms, hypotheses, leaves, new_variables
+from analytic_check.search.lemma.combinations import by_combination
+from analytic_check.search.lemma.one_variable import prove_in_one_variable
+from analytic_check.search.lemma.samples import Samples
+from analytic_check.search.lemma.sliding import by_sliding
 from analytic_check.search.lemma.steps import by
-from analytic_check.theories.lemma import DEFINED, NEGATIVE, POSITIVE, UNDEFINED, ZERO, All, Atom, Entails, Some
+from analytic_check.search.lemma.task import Task, briefly, by_identity, by_signs, cut
+from analytic_check.search.lemma.terms import (
+    AT_LEAST,
+    AT_MOST,
+    FALSE,
+    is_constant,
+    is_scalar,
+    is_small,
+    mirrored,
+    used,
+    variables,
+)
+from analytic_check.theories.lemma import (
+    DEFINED,
+    NEGATIVE,
+    POSITIVE,
+    UNDEFINED,
+    ZERO,
+    All,
+    Atom,
+    Entails,
+    Some,
+    atoms_of,
+)
+
+Strategy = Callable[[Task], Proved | None]
+
+_ROUNDS = ((3, 400), (5, 1_000), (7, 2_000), (7, 2_000))  # how many guesses in a row, and how many goals in all
+_MOST_NESTED = 60
+_BOTH = NEGATIVE | POSITIVE
 
 
 def prove(goal: Entails) -> Proved | None:
-    budget.tick()
-    if isinstance(goal.conclusion, All):
-        return by(goal, "conjunction", prove)
-    if proof := by(goal, "signs"):
-        return proof
-    if isinstance(goal.conclusion, Some):
-        parts = reversed(range(len(goal.conclusion.parts)))
-        return next(filter(None, (by(goal, "disjunction", prove, part=part) for part in parts)), None)
-    for index, assumption in enumerate(goal.assumptions):
-        if isinstance(assumption, Some):
-            return by(goal, "alternatives", prove, assumption=index)
-        if isinstance(assumption, Atom) and (bound := _new_bound(goal, assumption)):
-            return by(goal, "narrowing", lambda part: by(part, "signs"), prove, **bound)
-    signs = goal.conclusion.signs
-    if signs & ZERO and not signs & UNDEFINED and signs != DEFINED:
-        return by(goal, "intersection", prove, signs=[DEFINED, signs | UNDEFINED])
-    return by(goal, "closure", _by_the_core)
+    return Search().prove(goal)
 
 
-def _new_bound(goal: Entails, atom: Atom) -> Json | None:
-    """If the assumption compares an input with a number that cuts its side."""
-    f, bound = atom.f, Fraction(0)
-    if f.op == "add" and (shift := rational(f.args[1])) is not None:
-        f, bound = f.args[0], -shift
-    x: Node = build.inputs(len(goal.domain.box))
-    for axis, side in enumerate(goal.domain.box):
-        if f == build.element(x, axis) and side.holds(bound):
-            for flag, end in ((NEGATIVE, side.lo), (POSITIVE, side.hi)):
-                if not atom.signs & flag and end != bound:
-                    return {"axis": axis, "bound": to_text(bound), "lower": flag == NEGATIVE}
-    return None
+class Search:
+    """Iterative deepening. After a failure, `stuck` is a part of the goal that was not proved."""
 
+    def __init__(self) -> None:
+        self.stuck: Entails | None = None
+        self.samples_on = cache(Samples)
+        self._effort = self._depth = self._goals_left = 0
+        self._proofs: dict[Entails, Proved] = {}
+        self._failed: dict[Entails, int] = {}  # with the depth that was allowed
+        self._open: list[Entails] = []
+        self._tried_alone: set[Entails] = set()
 
-def _by_the_core(goal: Pointwise) -> Json | None:
-    if not isinstance(goal, Pointwise) or any(side.width == math.inf for side in goal.domain.box):
+    def prove(self, goal: Entails, efforts: range = range(len(_ROUNDS))) -> Proved | None:
+        for effort in efforts:
+            self._failed.clear()
+            self._effort, (self._depth, self._goals_left) = effort, _ROUNDS[effort]
+            if proof := self._prove(self._depth, goal):
+                return proof
         return None
-    if isinstance(goal, Defined):
-        return find_regular(goal.f, goal.domain.box, False)
-    if isinstance(goal, Zero):
-        return find_identity(goal.f, goal.domain.box)
-    if isinstance(goal, Nonnegative):
-        return Search().prove(goal.f, goal.domain.box)
-    return {"bits": 256} if isinstance(goal, StrictSign) else None
+
+    def _prove(self, depth: int, goal: Entails) -> Proved | None:
+        budget.tick()
+        if proof := self._proofs.get(goal) or by_signs(goal):
+            return proof
+        is_needed = depth == self._depth
+        self._goals_left -= not is_needed
+        is_spent = depth < 0 or len(self._open) >= _MOST_NESTED or (self._goals_left < 0 and not is_needed)
+        if is_spent or self._failed.get(goal, -1) >= depth or goal in self._open:
+            return leaves.by_ranges(goal) if isinstance(goal.conclusion, Atom) else None
+        task = Task(goal, self.samples_on, partial(self._prove, depth), partial(self._prove, depth - 1), self._effort)
+        self._open.append(goal)
+        if is_needed and all(len(outer.domain.box) == len(goal.domain.box) for outer in self._open):
+            self.stuck = goal
+        try:
+            proof = self._attempt(task)
+        finally:
+            self._open.pop()
+        if proof:
+            self._proofs[goal] = proof
+        else:
+            self._failed[goal] = depth
+        return proof
+
+    def _attempt(self, task: Task) -> Proved | None:
+        goal = task.goal
+        if isinstance(goal.conclusion, All):
+            return by(goal, "conjunction", task.equivalent)
+        for index, assumption in enumerate(goal.assumptions):
+            if isinstance(assumption, Some):
+                return by(goal, "alternatives", task.equivalent, assumption=index)
+        if isinstance(goal.conclusion, Some):
+            return _by_disjunction(task)
+        if not any(side.width for side in goal.domain.box) and not symbols_in(task.atom.f):
+            if proof := leaves.of_constant(task):
+                return proof
+        elif is_constant(task.atom.f) and task.atom != FALSE and (proof := _as_constant(task)):
+            return proof
+        if step := hypotheses.linear_step(task):
+            return step()
+        if not task.is_likely(task.atom):
+            return None
+        if proof := leaves.by_ranges(goal) or self._in_one_variable(task):
+            return proof
+        if step := hypotheses.kink_step(task) or hypotheses.definedness_step(task) or hypotheses.tidying_step(task):
+            return step() or leaves.by_cover(task)
+        for strategy in _strategies(task):
+            with suppress(NotProved, InputError):
+                if proof := strategy(task):
+                    return proof
+        return None
+
+    def _in_one_variable(self, task: Task) -> Proved | None:
+        goal = task.goal
+        names = variables(goal)
+        own = used(names, task.atom.f)
+        if len(own) != 1 or goal in self._tried_alone or not is_small(task.atom.f):
+            return None
+        if task.samples.refute([atom for atom in atoms_of(*goal.assumptions) if used(names, atom.f) == own], task.atom):
+            return None
+        with suppress(NotProved):
+            proof = briefly(lambda: prove_in_one_variable(goal) or False, 0.5)
+            if proof is False:
+                self._tried_alone.add(goal)
+            return proof or None
+        return None
+
+
+def _by_disjunction(task: Task) -> Proved | None:
+    goal = task.goal
+    assert isinstance(goal.conclusion, Some)
+    parts = goal.conclusion.parts
+    if not parts:
+        return cut(goal, FALSE, task.equivalent, by_signs)
+    # A part that is true by itself goes first, and an equation last.
+    order = sorted(
+        reversed(range(len(parts))), key=lambda i: (not task.is_likely(parts[i]), getattr(parts[i], "signs", 0) == ZERO)
+    )
+    return next(filter(None, (by(goal, "disjunction", task.equivalent, part=part) for part in order)), None)
+
+
+def _as_constant(task: Task) -> Proved | None:
+    """As the value at 0 of a lemma in one variable t, with t = 0."""
+    t = build.inputs(1)
+    return new_variables.instance(
+        task, [build.const(0)], [Atom(t, AT_LEAST), Atom(t, AT_MOST)], task.atom, task.equivalent
+    )
+
+
+def _strategies(task: Task) -> Iterator[Strategy]:
+    signs, seen, goal = task.atom.signs, task.seen(task.atom.f), task.goal
+    if not is_scalar(task.atom.f) or not is_small(task.atom.f):
+        yield from (leaves.by_cover, hypotheses.by_sampled_bounds)
+        if signs == ZERO:
+            yield from (_by_identity, leaves.by_near_identity)
+        yield from (_turned if signs == AT_MOST else leaves.by_algebra, leaves.by_inequality_search)
+        return
+    if signs & UNDEFINED and signs != UNDEFINED:
+        yield partial(_with_signs, signs & DEFINED, signs & DEFINED)
+        return
+    if signs in (NEGATIVE, AT_MOST):
+        yield _turned
+        return
+    if signs & ZERO and not seen & _BOTH:
+        yield _by_identity
+    yield new_variables.without_idle_variables
+    if not task.samples.meeting(goal.assumptions).any() and task.atom != FALSE:
+        yield lambda task: cut(goal, FALSE, task.sufficient, by_signs)
+    if signs == ZERO:
+        yield from (new_variables.by_one_term, partial(_with_signs, AT_LEAST, AT_MOST), by_sliding)
+        yield leaves.by_near_identity
+    elif signs == _BOTH:
+        if seen & _BOTH != _BOTH:
+            yield partial(_with_signs, seen & _BOTH or POSITIVE, seen & _BOTH or POSITIVE)
+        yield from (forms.by_factors, new_variables.by_one_term, leaves.by_cover)
+    elif signs in (POSITIVE, AT_LEAST):
+        yield from (new_variables.by_one_term, forms.by_written_factors, forms.by_factors, by_combination)
+        yield from (leaves.by_algebra, forms.by_squaring, forms.by_completing_square, forms.by_summands, by_sliding)
+        yield from (leaves.by_cover, forms.by_multiplier, forms.by_ordering)
+    yield from (hypotheses.by_sides, hypotheses.by_defined_assumptions)
+    yield from (hypotheses.by_contraposition, hypotheses.by_sampled_bounds, leaves.by_inequality_search)
+
+
+def _by_identity(task: Task) -> Proved | None:
+    return by_identity(task.goal, task.equivalent)
+
+
+def _with_signs(first: int, second: int, task: Task) -> Proved | None:
+    return by(task.goal, "intersection", task.equivalent, signs=[first, second])
+
+
+def _turned(task: Task) -> Proved | None:
+    """f <= 0 as -f >= 0."""
+    return cut(task.goal, Atom(build.neg(task.atom.f), mirrored(task.atom.signs)), task.equivalent, by_signs)

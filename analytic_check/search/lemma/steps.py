@@ -5,7 +5,7 @@ from typing import Any
 
 from analytic_check.elaborate.evidence import Context, Proved
 from analytic_check.elaborate.lemma import applied, proved
-from analytic_check.errors import NotProved
+from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel import Field, Json
 from analytic_check.theories.lemma import Entails, SignBetween
 
@@ -23,6 +23,6 @@ def by(goal: Entails | SignBetween, name: str, *provers: Prover, **choices: Any)
                 return None
             proofs.append(proof)
             facts.append(proved(premise, Field(proof, "evidence"), context))
-    except NotProved:
+    except (NotProved, InputError):  # a step may build a graph that is past a limit
         return None
     return Proved({**evidence, "proofs": proofs}, step.given(*facts))

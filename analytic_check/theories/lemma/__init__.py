@@ -1,10 +1,13 @@
 """Lemmas: formulas in real variables that hold under hypotheses."""
 
+from analytic_check.theories.lemma.cells import EntailsOnCells
 from analytic_check.theories.lemma.claim import meaning, sequent, sequent_of
 from analytic_check.theories.lemma.conditions import (
     DEFINED,
+    EVERY_SIGN,
     NEGATIVE,
     POSITIVE,
+    SIGNS,
     UNDEFINED,
     ZERO,
     All,
@@ -15,6 +18,8 @@ from analytic_check.theories.lemma.conditions import (
     at,
     atoms_of,
     complement,
+    replaced,
+    rewritten,
 )
 from analytic_check.theories.lemma.intervals import (
     Approach,
@@ -26,4 +31,5 @@ from analytic_check.theories.lemma.intervals import (
 )
 from analytic_check.theories.lemma.logic import possible_signs
 from analytic_check.theories.lemma.statement import Lemma, read_statement
+from analytic_check.theories.lemma.two_points import MOVING
 from analytic_check.theories.lemma.words import lemma_words, value_words

@@ -1,7 +1,7 @@
 """Conditions on a point, in two-valued logic. "Undefined" is one more sign that a function can have."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from analytic_check.errors import require
@@ -12,7 +12,7 @@ from analytic_check.kernel.signs import NEGATIVE, POSITIVE, ZERO
 from analytic_check.kernel.signs import TROUBLE as UNDEFINED
 from analytic_check.network import build
 from analytic_check.network.formula import Comparison, Formula
-from analytic_check.network.graph import Node, substitute
+from analytic_check.network.graph import Node, rewrite
 
 EVERY_SIGN = DEFINED | UNDEFINED
 SIGNS = {
@@ -65,7 +65,9 @@ def where(formula: Formula, truth: bool = True) -> Condition:
     both, either = (All, Some) if truth else (Some, All)
     if isinstance(formula, Comparison):
         f, signs = formula.residual, SIGNS[formula.relation]
-        return joined(both, (Atom(build.element(f, i), signs if truth else DEFINED ^ signs) for i in range(f.size)))
+        elements = [build.element(f, i) for i in range(f.size)]
+        holds = joined(both, (Atom(element, signs if truth else DEFINED ^ signs) for element in elements))
+        return holds if truth or f.size == 1 else All((holds, *(Atom(element, DEFINED) for element in elements)))
     if formula.name == "not":
         return where(formula.parts[0], not truth)
     if formula.name == "=>":
@@ -74,11 +76,31 @@ def where(formula: Formula, truth: bool = True) -> Condition:
     return joined(both if formula.name == "and" else either, (where(part, truth) for part in formula.parts))
 
 
+def replaced(f: Node, new: Mapping[Node, Node]) -> Node:
+    """With new parts for old ones. What changes is built again, so that constants fold."""
+    require(all(old.size == part.size for old, part in new.items()), "a replacement has the wrong size")
+
+    def rebuilt(node: Node, args: tuple[Node, ...]) -> Node:
+        if node in new or args == node.args:
+            return new.get(node, node)
+        if node.op in ("add", "mul"):
+            return getattr(build, node.op)(*args)
+        if node.op == "power":
+            return build.power(args[0], node.attr)
+        return build.gather(args, node.attr) if node.op == "gather" else node.with_args(args)
+
+    return rewrite(f, rebuilt, stop=new)
+
+
+def rewritten(condition: Condition, new: Mapping[Node, Node]) -> Condition:
+    if isinstance(condition, Atom):
+        return Atom(replaced(condition.f, new), condition.signs)
+    return type(condition)(tuple(rewritten(part, new) for part in condition.parts))
+
+
 def at(condition: Condition, values: Node) -> Condition:
     """With these functions in place of the inputs."""
-    if isinstance(condition, Atom):
-        return Atom(substitute(condition.f, {build.inputs(values.size): values}), condition.signs)
-    return type(condition)(tuple(at(part, values) for part in condition.parts))
+    return rewritten(condition, {build.inputs(values.size): values})
 
 
 def atoms_of(*conditions: Condition) -> Iterator[Atom]:

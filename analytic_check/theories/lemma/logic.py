@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
-from operator import and_
+from itertools import product
 
 import numpy as np
 
@@ -67,6 +66,12 @@ def by_alternatives(goal: Entails, index: int) -> list[Proposition]:
 
 
 @rule(Entails)
+def by_weakening(goal: Entails, index: int) -> list[Proposition]:
+    """The goal holds even without one assumption."""
+    return [replace(goal, assumptions=tuple(part for i, part in enumerate(goal.assumptions) if i != index))]
+
+
+@rule(Entails)
 def by_cut(goal: Entails, condition: Condition) -> list[Proposition]:
     return [goal.showing(condition), goal.assuming(condition)]
 
@@ -122,9 +127,29 @@ def possible_signs(goal: Entails) -> dict[Node, np.ndarray]:
     roots = [atom.f for atom in (*assumed, *atoms_of(goal.conclusion))]
     found, interpreter = signs_on(x, goal.domain.box, False), signs.Signs(False)
     found |= {node: np.full(node.size, DEFINED, np.uint8) for root in roots for node in symbols_in(root)}
-    for node in walk(*roots):
-        flags = found[node] if node in found else step(interpreter, node, [found[arg] for arg in node.args])
-        found[node] = flags & reduce(and_, (atom.signs for atom in assumed if atom.f == node), EVERY_SIGN)
+    order, allowed = walk(*roots), dict.fromkeys(roots, EVERY_SIGN)
+    for atom in assumed:
+        allowed[atom.f] &= atom.signs
+
+    def forwards() -> None:
+        for node in order:
+            is_free = node.op in ("input", "weight") and not node.args
+            flags = found[node] if is_free else step(interpreter, node, [found[arg] for arg in node.args])
+            found[node] = flags & allowed.get(node, EVERY_SIGN)
+
+    forwards()
+    # An argument cannot have a sign that would give its node none that is allowed.
+    for node in reversed(order):
+        if (
+            node.size == 1
+            and node.op in ("add", "mul", "power", "apply")
+            and allowed.get(node, EVERY_SIGN) < EVERY_SIGN
+        ):
+            for arg, flag in product(node.args, (NEGATIVE, ZERO, POSITIVE, UNDEFINED)):
+                args = [np.full(1, flag, np.uint8) if other == arg else found[other] for other in node.args]
+                if found[arg][0] & flag and not step(interpreter, node, args)[0] & allowed[node]:
+                    allowed[arg] = allowed.get(arg, EVERY_SIGN) & ~flag
+    forwards()
     return found
 
 

@@ -1,0 +1,214 @@
+"""Putting assumptions to use: as ends of the box, as values of variables, in cases, and as contradictions."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from analytic_check.elaborate.evidence import Proved
+from analytic_check.elaborate.lemma import function_json
+from analytic_check.network import build, calculus
+from analytic_check.network.graph import Node, rational, walk
+from analytic_check.numbers import Interval, to_text
+from analytic_check.search.lemma.quotients import affine_in
+from analytic_check.search.lemma.steps import Prover, by
+from analytic_check.search.lemma.task import Task, as_form, by_identity, by_signs, cases, cut, replacing, using, without
+from analytic_check.search.lemma.terms import (
+    AT_LEAST,
+    AT_MOST,
+    approximately,
+    assumed_atoms,
+    functions_of,
+    is_constant,
+    is_small,
+    mirrored,
+    tidied,
+    used,
+    variables,
+)
+from analytic_check.search.points import simplest
+from analytic_check.theories.lemma import (
+    DEFINED,
+    NEGATIVE,
+    POSITIVE,
+    UNDEFINED,
+    ZERO,
+    Atom,
+    Entails,
+    possible_signs,
+)
+
+Step = Callable[[], Proved | None]
+_BOTH = NEGATIVE | POSITIVE
+_MOST_KINKS = 16
+
+
+def narrowed(goal: Entails, axis: int, bound: Fraction, is_lower: bool, *provers: Prover) -> Proved | None:
+    return by(goal, "narrowing", *provers, axis=axis, bound=to_text(bound), lower=is_lower)
+
+
+def _solved(goal: Entails) -> Iterator[tuple[Atom, int, Node, Node]]:
+    """Each assumption that is a (x - r) for an input x, with the axis, a and r."""
+    names = variables(goal)
+    for atom in assumed_atoms(goal):
+        if not atom.signs & UNDEFINED and atom.signs & _BOTH != _BOTH and is_small(atom.f):
+            for name in reversed(used(names, atom.f)):
+                if line := affine_in(atom.f, name):
+                    yield atom, names.index(name), *line
+
+
+def linear_step(task: Task) -> Step | None:
+    """An equation that eliminates a variable, or a constant bound on one that is not yet an end of the box."""
+    goal, names = task.goal, variables(task.goal)
+    for atom, axis, slope, root in _solved(goal):
+        side, name, scale = goal.domain.box[axis], names[axis], rational(slope)
+        if atom.signs == ZERO and (
+            scale or not task.samples.seen(slope, [a for a in goal.assumptions if a != atom]) & ~_BOTH
+        ):
+            ends = zip(side, (AT_LEAST, AT_MOST), strict=True)
+            facts = [Atom(build.sub(name, end), signs) for end, signs in ends if not isinstance(end, float)]
+            equal = partial(_as_multiple, task, build.div(atom.f, slope), [Atom(slope, _BOTH)])
+            eliminated = partial(replacing, old=name, new=root, equal=equal, then=task.equivalent, everywhere=True)
+            return partial(using, goal, facts, task.equivalent, eliminated)
+        if scale and is_constant(root) and abs(approximately(root)) < math.inf:
+            is_lower = bool((atom.signs if scale > 0 else mirrored(atom.signs)) & POSITIVE)
+            if (bound := rational(root)) is None:
+                rounded = Fraction(f"{approximately(root):.3g}")
+                bound = rounded + (abs(rounded) or 1) * Fraction(-1 if is_lower else 1, 100)
+            if side.holds(bound) and bound != side[0 if is_lower else 1]:
+                rest = build.sub(root, bound)
+                facts = [Atom(rest, AT_LEAST if is_lower else AT_MOST)] * (rational(root) is None)
+                beyond = partial(_as_multiple, task, build.add(build.div(atom.f, slope), rest), facts)
+                return partial(narrowed, goal, axis, bound, is_lower, beyond, task.equivalent)
+    return None
+
+
+def _as_multiple(task: Task, form: Node, facts: list[Atom], goal: Entails) -> Proved | None:
+    def fact_prover(part: Entails) -> Proved | None:
+        return by_signs(part) or (task.equivalent if is_constant(task.on(part).atom.f) else task.sufficient)(part)
+
+    return by_signs(goal) or as_form(replace(task, goal=goal, sufficient=fact_prover), form, facts)
+
+
+def kink_step(task: Task) -> Step | None:
+    """Replace the simplest kink by a branch, in cases unless the side is plain."""
+    goal = task.goal
+    kinks = [node for node in walk(*functions_of(goal)) if calculus.is_piecewise(node) and node.size == 1]
+    if not 0 < len(kinks) <= _MOST_KINKS:
+        return None
+    found = possible_signs(goal)
+    for kink in kinks:
+        for positive in (True, False):
+            if not found[kink.args[0]][0] & ~_side(kink, positive):
+                return partial(_branch, kink, positive, task.equivalent, goal)
+    kinks = [kink for kink in kinks if not found[kink.args[0]][0] & UNDEFINED and not calculus.has_jump(kink)]
+    if not kinks:
+        return None
+    kink = min(kinks, key=lambda kink: len(walk(kink)))
+    positive = bool(task.seen(kink.args[0]) & POSITIVE)
+    side = Atom(kink.args[0], _side(kink, positive))
+    return partial(
+        cases, goal, side, partial(_in_case, task, kink, positive), partial(_in_case, task, kink, not positive)
+    )
+
+
+def _side(kink: Node, positive: bool) -> int:
+    holds_at_zero = calculus.has_corner(kink) or (kink.op == "where" and not positive)
+    return (POSITIVE if positive else NEGATIVE) | ZERO * holds_at_zero
+
+
+def _branch(kink: Node, positive: bool, then: Prover, goal: Entails) -> Proved | None:
+    return by(goal, "branch", by_signs, then, kink=function_json(goal, kink), positive=positive)
+
+
+def _in_case(task: Task, kink: Node, positive: bool, goal: Entails) -> Proved | None:
+    """|a| <= b needs only a <= b and -a <= b, so a case's own assumption is dropped if it is curved and not needed."""
+    is_curved = any(node.op in ("apply", "power") and not is_constant(node) for node in walk(kink.args[0]))
+
+    def then(case: Entails) -> Proved | None:
+        found = possible_signs(case)
+        for other in walk(*functions_of(case)):
+            if calculus.has_corner(other) and other.args[0] == build.neg(kink.args[0]) and other in found:
+                return _branch(other, not positive, then, case)
+        if is_curved and case.assumptions and not task.samples.refute(case.assumptions[:-1], case.conclusion):
+            return without(case, len(case.assumptions) - 1, task.equivalent) or task.sufficient(case)
+        return task.equivalent(case)
+
+    return by_signs(goal) or _branch(kink, positive, then, goal)
+
+
+def definedness_step(task: Task) -> Step | None:
+    """The innermost operation that may be undefined gets an argument of the right sign, or a case of its own."""
+    goal, atom, found = task.goal, task.atom, possible_signs(task.goal)
+    for node in walk(atom.f) if found[atom.f][0] & UNDEFINED else ():
+        if node.size == 1 and calculus.is_partial(node) and found[node][0] & UNDEFINED:
+            signs = AT_LEAST if calculus.needs_no_negative(node) else DEFINED
+            needed = Atom(
+                node.args[0], signs & ~ZERO if calculus.needs_no_zero(node) or calculus.has_jump(node) else signs
+            )
+            if needed in goal.assumptions:
+                return None
+            return partial(cases if atom.signs & UNDEFINED else cut, goal, needed, task.equivalent)
+    return None
+
+
+def tidying_step(task: Task) -> Step | None:
+    f, equal = task.atom.f, partial(by_identity, defined=task.equivalent)
+    if (plain := tidied(f)) != f and not possible_signs(task.goal)[f][0] & UNDEFINED:
+        return partial(replacing, task.goal, f, plain, equal, task.equivalent)
+    return None
+
+
+def by_sides(task: Task) -> Proved | None:
+    """An assumption g != 0 is two cases."""
+    for atom in assumed_atoms(task.goal):
+        if atom.signs == _BOTH:
+            return cases(task.goal, Atom(atom.f, POSITIVE), task.equivalent)
+    return None
+
+
+def by_defined_assumptions(task: Task) -> Proved | None:
+    """An assumption that a comparison fails says more once its sides are known to be defined."""
+    for atom in assumed_atoms(task.goal):
+        if atom.signs & UNDEFINED and task.is_likely(defined := Atom(atom.f, DEFINED)):
+            return cut(task.goal, defined, task.sufficient, task.equivalent)
+    return None
+
+
+def by_contraposition(task: Task) -> Proved | None:
+    """Where the conclusion fails, so does an assumption that is more involved, or is an equation."""
+    goal, atom = task.goal, task.atom
+    for index, assumed in reversed(list(enumerate(goal.assumptions))):
+        if isinstance(assumed, Atom) and (assumed.signs & DEFINED == ZERO or len(walk(assumed.f)) > len(walk(atom.f))):
+            fails = Atom(assumed.f, DEFINED & ~assumed.signs)
+            absurd = partial(cut, atom=fails)
+            refuted = partial(without, index=index, prover=task.sufficient)
+            if proof := cases(goal, atom, by_signs, lambda case: cut(case, fails, refuted, by_signs)):  # noqa: B023
+                return proof
+    return None
+
+
+def by_sampled_bounds(task: Task) -> Proved | None:
+    """A bound on a variable that samples suggest, where curved or joint assumptions keep it far inside the box."""
+    goal, rows = task.goal, task.samples.meeting(task.goal.assumptions)
+    is_single = len(goal.domain.box) == 1
+    for (axis, side), sign in product(enumerate(goal.domain.box), (-1, 1)) if rows.any() else ():
+        values, every = sign * task.samples.points[rows, axis], sign * task.samples.points[:, axis]
+        most, end = values.max(), sign * side[sign > 0]
+        if (every > most).sum() < (8 if is_single else 30) or (end < math.inf and not is_single):
+            continue
+        reach = float(np.sort(every[every > most])[2] - most) if is_single else max(abs(most), 0.1) / 2
+        margins = (
+            Interval(Fraction(most + reach * a), Fraction(most + reach * b)) for a, b in ((0, 1), (0.5, 2), (4, 8))
+        )
+        for bound in dict.fromkeys(map(simplest, list(margins)[not is_single :])):
+            beyond = Atom(build.sub(variables(goal)[axis], sign * bound), AT_MOST if sign > 0 else AT_LEAST)
+            if bound < end and task.atom != beyond and (proof := task.sufficient(goal.showing(beyond))):
+                return narrowed(goal, axis, sign * bound, sign < 0, lambda _: proof, task.equivalent)  # noqa: B023
+        if not is_single:
+            return None
+    return None
