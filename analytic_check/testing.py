@@ -1,15 +1,17 @@
 """Assertions that keep models and lemmas under test. Each returns its result, and "undecided" never passes."""
 
+import warnings
 from typing import Any
 
 import analytic_check as ac
 from analytic_check.api.audit import AuditResult, network_of
 from analytic_check.api.bound import BoundResult
+from analytic_check.api.lemma import LemmaResult
 from analytic_check.api.zeros import ZerosResult
 from analytic_check.numbers import brief
 from analytic_check.readers.values import read_number
 
-__all__ = ["assert_enforced", "assert_identically_zero", "assert_satisfied", "assert_within"]
+__all__ = ["assert_enforced", "assert_identically_zero", "assert_lemma", "assert_satisfied", "assert_within"]
 
 
 def assert_enforced(net: Any, constraint: Any, box: Any, **options: Any) -> AuditResult:
@@ -49,6 +51,16 @@ def assert_within(net: Any, constraint: Any, box: Any, tol: Any, **options: Any)
     found, most = result.to_json()["max_violation"], read_number(tol)
     holds = found["hi"] is not None and read_number(found["hi"]) <= most
     _expect(holds, f"within {brief(most)}", "no" if read_number(found["lo"]) > most else "undecided", result)
+    return result
+
+
+def assert_lemma(statement: Any, assume: Any = (), **options: Any) -> LemmaResult:
+    """The statement is defined and true wherever the hypotheses are. Hypotheses that seem empty give a warning."""
+    __tracebackhide__ = True
+    result = ac.lemma(statement, assume, **options)
+    _expect(result.verdict == "yes", "true", result.verdict, result)
+    if result.warning:
+        warnings.warn(result.warning, stacklevel=2)
     return result
 
 

@@ -1,8 +1,10 @@
 """`ac.lemma`."""
 
+import re
 from copy import copy
 from typing import Any
 
+from analytic_check import budget
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import OutOfTime
 from analytic_check.kernel import Field, Json, read_function
@@ -10,12 +12,16 @@ from analytic_check.network.problem import Problem
 from analytic_check.readers.logic import read_lemma
 from analytic_check.search.answer import Answer
 from analytic_check.search.attempts import decided_in_time
-from analytic_check.search.lemma.decide import decide_lemma
+from analytic_check.search.lemma.decide import Decision
 from analytic_check.theories.lemma import Lemma, value_words
+
+_SECONDS_TO_EXPLAIN = 2
 
 
 def lemma(statement: Any, assume: Any = (), *, timeout: float | None = 60) -> "LemmaResult":
     """Decide whether a statement is defined and true for all real values of its variables that meet the hypotheses.
+
+    Each formula is text, or a sympy relation or logic. A symbol's assumptions, such as positive=True, are hypotheses.
 
     >>> lemma("a*sigmoid(w + b) > 0", assume="a > 0").verdict
     'yes'
@@ -23,28 +29,43 @@ def lemma(statement: Any, assume: Any = (), *, timeout: float | None = 60) -> "L
     with time_limit(timeout):
         try:
             with reading():
-                stated = Lemma(*read_lemma(resolved(statement), [assume] if isinstance(assume, str) else list(assume)))
+                stated = _read(resolved(statement), assume)
+                decision = Decision(Problem.of_variables(len(stated.variables)), stated)
         except OutOfTime as stop:
             return LemmaResult(Answer.failed(stop))
-        problem = Problem.of_variables(len(stated.variables))
-        return LemmaResult(decided_in_time(lambda: decide_lemma(problem, stated)))
+        answer = decided_in_time(decision.answer)
+        with budget.extended(_SECONDS_TO_EXPLAIN):
+            if not answer.claim and (stuck := decision.stuck()):
+                answer = answer.remarking(stuck)
+            return LemmaResult(answer, decision.warning() if answer.verdict == "yes" else None)
+
+
+def _read(statement: Any, assume: Any) -> Lemma:
+    hypotheses = list(assume) if isinstance(assume, list | tuple) else [] if assume is None else [assume]
+    if all(isinstance(formula, str) for formula in (statement, *hypotheses)):
+        return Lemma(*read_lemma(statement, hypotheses))
+    from analytic_check.readers.sympy_logic import read_sympy_lemma  # sympy is slow to import
+
+    return Lemma(*read_sympy_lemma(statement, hypotheses))
 
 
 class LemmaResult(Result):
-    def __init__(self, answer: Answer) -> None:
+    def __init__(self, answer: Answer, warning: str | None = None) -> None:
         super().__init__([answer.claim])
-        self.verdict, self.reason = answer.verdict, answer.reason
+        self.verdict, self.reason, self.warning = answer.verdict, answer.reason, warning
         self.counterexample: dict[str, str] | None = None
         if answer.claim and (stated := answer.claim.statement)["counterexample"]:
             values = (read_function(Field(value, "value"), 0) for value in stated["counterexample"])
-            self.counterexample = dict(zip(stated["variables"], map(value_words, values), strict=False))
+            texts = (re.sub(r"\be\b", "exp(1)", value_words(value)) for value in values)  # to sympy, e is a symbol
+            self.counterexample = dict(zip(stated["variables"], texts, strict=False))
 
     @property
     def decided(self) -> bool:
         return self.verdict != "undecided"
 
     def to_json(self) -> Json:
-        return {"verdict": self.verdict, "counterexample": copy(self.counterexample), "reason": self.reason}
+        answer = {"verdict": self.verdict, "counterexample": copy(self.counterexample), "reason": self.reason}
+        return {**answer, "warning": self.warning}
 
     def __str__(self) -> str:
-        return f"{self.verdict}: {self.reason}"
+        return f"{self.verdict}: {self.reason}" + (f"\nwarning: {self.warning}" if self.warning else "")

@@ -12,6 +12,7 @@ from analytic_check.readers import vocabulary
 from analytic_check.readers.parser import Parser
 from analytic_check.readers.tokens import Source
 
+NOT_A_STATEMENT = "Write one such as a <= b. To study an expression by itself, use `zeros` or `bound`."
 _JOINING = {"=>": "=>", "or": "or", ";": "and"}  # by token, from the loosest
 _LOGICAL = {*COMPARISONS, *_JOINING, "not"}
 
@@ -19,15 +20,20 @@ _LOGICAL = {*COMPARISONS, *_JOINING, "not"}
 def read_lemma(statement: str, hypotheses: Sequence[str]) -> tuple[tuple[str, ...], Formula, tuple[Formula, ...]]:
     """The variables in order of appearance, the statement and the hypotheses."""
     sources = [Source(statement, "statement"), *(Source(text, "hypothesis") for text in hypotheses)]
-    variables = tuple(dict.fromkeys(name for source in sources for name in _variables(source)))
-    x = build.inputs(max(len(variables), 1))
-    names = {name: build.element(x, i) for i, name in enumerate(variables)}
-    functions = {**vocabulary.FUNCTIONS, "diff": vocabulary.constraint_functions(x.size, 1)["diff"]}
+    variables = tuple(dict.fromkeys(name for source in sources for name in variables_in(source)))
+    names, functions = vocabulary_for(variables)
     first, *others = (read_logic(source, names, functions) for source in sources)
     return variables, first, tuple(others)
 
 
-def _variables(source: Source) -> Iterator[str]:
+def vocabulary_for(variables: Sequence[str]) -> tuple[dict[str, Node], dict[str, vocabulary.Function]]:
+    """The names and the functions of a lemma."""
+    x = build.inputs(max(len(variables), 1))
+    names = {name: build.element(x, i) for i, name in enumerate(variables)}
+    return names, {**vocabulary.FUNCTIONS, "diff": vocabulary.constraint_functions(x.size, 1)["diff"]}
+
+
+def variables_in(source: Source) -> Iterator[str]:
     for token, after in pairwise(source.tokens):
         is_known = token.text in ("e", "pi", "π", *_LOGICAL) or token.text in vocabulary.FUNCTIONS
         if token.kind == "name" and token.text.isidentifier() and after.text != "(" and not is_known:
@@ -59,9 +65,7 @@ class _Reader:
         if is_bracketed and any(token.text in _LOGICAL for token in self.tokens[start:end]):
             return self.formula(start + 1, end - 1, depth + 1)
         self._side(start, end)
-        raise self.parser.source.error(
-            self.tokens[start], "a relation is missing", "Write one such as a <= b or a = b."
-        )
+        raise self.parser.source.error(self.tokens[start], "a relation is missing", NOT_A_STATEMENT)
 
     def _outside_brackets(self, start: int, end: int) -> Iterator[int]:
         level = 0

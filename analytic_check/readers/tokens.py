@@ -20,6 +20,7 @@ _TOKEN = re.compile(
 # 1·5 is a decimal in older British print. 2·10^3 and x^2·3 are products.
 _RAISED_POINT = re.compile(rf"(?<![\w.^*])[0-9]+(·)[0-9]+(?![0-9.^⁻{_RAISED}]|\*\*)")
 _SPELLINGS = {"**": "^", "==": "=", "≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "and": ";", "&&": ";", "&": ";"}
+_SPELLINGS |= {"⇒": "=>", "⟹": "=>", "→": "=>", "∧": ";", "∨": "or", "¬": "not"}
 _LEVELLED = str.maketrans(_RAISED + "⁺⁻" + _LOWERED, "0123456789+-0123456789")
 _EXCERPT = 30
 

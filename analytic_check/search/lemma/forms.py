@@ -11,7 +11,7 @@ from analytic_check.elaborate.evidence import Proved
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rational, walk
 from analytic_check.numbers import Interval
-from analytic_check.search.lemma.quotients import Quotients, fraction
+from analytic_check.search.lemma.quotients import Quotients, affine_in, fraction
 from analytic_check.search.lemma.task import Task, as_form, by_identity, by_signs, cases, replacing, using, without
 from analytic_check.search.lemma.terms import AT_LEAST, AT_MOST, assumed_atoms, product, used, variables
 from analytic_check.search.points import simplest
@@ -51,7 +51,7 @@ def _by_product(task: Task, scale: Fraction, powers: list[tuple[Node, int]], str
             return cases(task.goal, Atom(g, AT_LEAST), task.sufficient)
         if n % 2 or not zero:
             facts.append(Atom(g, (seen & _BOTH or POSITIVE) | zero))
-    return as_form(task, product([scale, *(build.power(g, n) for g, n in powers)]), facts)
+    return as_form(task.at_no_cost(), product([scale, *(build.power(g, n) for g, n in powers)]), facts)
 
 
 def _summands(f: Node, scale: Fraction) -> Iterator[Node]:
@@ -102,7 +102,7 @@ def by_completing_square(task: Task) -> Proved | None:
             facts = [Atom(lead, POSITIVE), Atom(rest, task.atom.signs)]
             if b and all(map(task.is_likely, facts)):
                 square = build.power(view.graph(2 * a * view.symbols[v] + b), 2)
-                return as_form(task, build.div(build.add(square, rest), lead), facts)
+                return as_form(task.at_no_cost(), build.div(build.add(square, rest), lead), facts)
     return None
 
 
@@ -164,17 +164,20 @@ def by_multiplier(task: Task) -> Proved | None:
 
 
 def by_ordering(task: Task) -> Proved | None:
-    """In cases by the order of the variables, if they can be exchanged in a cycle without changing f."""
-    f, names = task.atom.f, used(variables(task.goal), task.atom.f)
-    turned = replaced(f, dict(zip(names, [*names[1:], *names[:1]], strict=True)))
-    if (
-        2 <= len(names) <= 4
-        and not task.seen(build.sub(f, turned)) & _BOTH
-        or len(names) in (2, 3)
-        and assumed_atoms(task.goal)
-        and task.effort > 1
-    ):
-        for u, v in combinations(names, 2):
-            if task.seen(difference := build.sub(u, v)) & _BOTH == _BOTH:
-                return cases(task.goal, Atom(difference, AT_LEAST), task.equivalent)
+    """A symmetric polynomial, in cases by the order of its variables. On a simplex the one eliminated is among them."""
+    view = Quotients([task.atom.f])
+    p = view.of(task.atom.f)[0]
+    names = view.occurring(p)
+    if not 2 <= len(names) <= 4 or p.total_degree() < 3:
+        return None
+    turned = dict(zip(names, [*names[1:], *names[:1]], strict=True))
+    if p.compose(*(view.symbols[turned.get(g, g)] for g in view.generators)) != p:
+        return None
+    if len({sum(row) for row in p.monoms()}) > 1:
+        signed = (atom for atom in assumed_atoms(task.goal) if atom.signs & _BOTH in (NEGATIVE, POSITIVE))
+        lines = [atom for atom in signed if all(affine_in(atom.f, name) for name in names)]
+        names += [atom.f if atom.signs & POSITIVE else build.neg(atom.f) for atom in lines[:1]] or [build.const(1)]
+    for u, v in combinations(names, 2):
+        if task.seen(difference := build.sub(u, v)) & _BOTH == _BOTH:
+            return cases(task.goal, Atom(difference, AT_LEAST), task.equivalent)
     return None

@@ -15,6 +15,7 @@ from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, rational, walk
 from analytic_check.numbers import Interval, to_text
 from analytic_check.search.lemma.quotients import affine_in
+from analytic_check.search.lemma.samples import ROUND
 from analytic_check.search.lemma.steps import Prover, by
 from analytic_check.search.lemma.task import Task, as_form, by_identity, by_signs, cases, cut, replacing, using, without
 from analytic_check.search.lemma.terms import (
@@ -24,8 +25,10 @@ from analytic_check.search.lemma.terms import (
     assumed_atoms,
     functions_of,
     is_constant,
+    FALSE,
     is_small,
     mirrored,
+    plain_signs,
     tidied,
     used,
     variables,
@@ -39,7 +42,6 @@ from analytic_check.theories.lemma import (
     ZERO,
     Atom,
     Entails,
-    possible_signs,
 )
 
 Step = Callable[[], Proved | None]
@@ -100,12 +102,12 @@ def kink_step(task: Task) -> Step | None:
     kinks = [node for node in walk(*functions_of(goal)) if calculus.is_piecewise(node) and node.size == 1]
     if not 0 < len(kinks) <= _MOST_KINKS:
         return None
-    found = possible_signs(goal)
+    found = plain_signs(goal)
     for kink in kinks:
         for positive in (True, False):
-            if not found[kink.args[0]][0] & ~_side(kink, positive):
+            if not found[kink.args[0]] & ~_side(kink, positive):
                 return partial(_branch, kink, positive, task.equivalent, goal)
-    kinks = [kink for kink in kinks if not found[kink.args[0]][0] & UNDEFINED and not calculus.has_jump(kink)]
+    kinks = [kink for kink in kinks if not found[kink.args[0]] & UNDEFINED and not calculus.has_jump(kink)]
     if not kinks:
         return None
     kink = min(kinks, key=lambda kink: len(walk(kink)))
@@ -130,7 +132,7 @@ def _in_case(task: Task, kink: Node, positive: bool, goal: Entails) -> Proved | 
     is_curved = any(node.op in ("apply", "power") and not is_constant(node) for node in walk(kink.args[0]))
 
     def then(case: Entails) -> Proved | None:
-        found = possible_signs(case)
+        found = plain_signs(case)
         for other in walk(*functions_of(case)):
             if calculus.has_corner(other) and other.args[0] == build.neg(kink.args[0]) and other in found:
                 return _branch(other, not positive, then, case)
@@ -143,9 +145,9 @@ def _in_case(task: Task, kink: Node, positive: bool, goal: Entails) -> Proved | 
 
 def definedness_step(task: Task) -> Step | None:
     """The innermost operation that may be undefined gets an argument of the right sign, or a case of its own."""
-    goal, atom, found = task.goal, task.atom, possible_signs(task.goal)
-    for node in walk(atom.f) if found[atom.f][0] & UNDEFINED else ():
-        if node.size == 1 and calculus.is_partial(node) and found[node][0] & UNDEFINED:
+    goal, atom, found = task.goal, task.atom, plain_signs(task.goal)
+    for node in walk(atom.f) if found[atom.f] & UNDEFINED else ():
+        if node.size == 1 and calculus.is_partial(node) and found[node] & UNDEFINED:
             signs = AT_LEAST if calculus.needs_no_negative(node) else DEFINED
             needed = Atom(
                 node.args[0], signs & ~ZERO if calculus.needs_no_zero(node) or calculus.has_jump(node) else signs
@@ -158,7 +160,7 @@ def definedness_step(task: Task) -> Step | None:
 
 def tidying_step(task: Task) -> Step | None:
     f, equal = task.atom.f, partial(by_identity, defined=task.equivalent)
-    if (plain := tidied(f)) != f and not possible_signs(task.goal)[f][0] & UNDEFINED:
+    if (plain := tidied(f)) != f and not plain_signs(task.goal)[f] & UNDEFINED:
         return partial(replacing, task.goal, f, plain, equal, task.equivalent)
     return None
 
@@ -180,15 +182,25 @@ def by_defined_assumptions(task: Task) -> Proved | None:
 
 
 def by_contraposition(task: Task) -> Proved | None:
-    """Where the conclusion fails, so does an assumption that is more involved, or is an equation."""
+    """Where the conclusion fails, so does an assumption that is an equation, or is more involved."""
     goal, atom = task.goal, task.atom
     for index, assumed in reversed(list(enumerate(goal.assumptions))):
-        if isinstance(assumed, Atom) and (assumed.signs & DEFINED == ZERO or len(walk(assumed.f)) > len(walk(atom.f))):
-            fails = Atom(assumed.f, DEFINED & ~assumed.signs)
-            absurd = partial(cut, atom=fails)
+        if not isinstance(assumed, Atom) or is_constant(assumed.f):
+            continue
+        if assumed.signs & DEFINED == ZERO or len(walk(assumed.f)) > len(walk(atom.f)):
             refuted = partial(without, index=index, prover=task.sufficient)
-            if proof := cases(goal, atom, by_signs, lambda case: cut(case, fails, refuted, by_signs)):  # noqa: B023
+            absurd = partial(using, facts=[Atom(assumed.f, DEFINED & ~assumed.signs)], prover=refuted, then=by_signs)
+            if proof := absurd(goal) if atom == FALSE else cases(goal, atom, by_signs, absurd):
                 return proof
+    return None
+
+
+def idle_step(task: Task) -> Step | None:
+    """Drop an assumption that says nothing, such as an equation that has been solved."""
+    for index, atom in enumerate(task.goal.assumptions):
+        if isinstance(atom, Atom) and atom.signs & ZERO and task.samples.seen(atom.f, ()) == ZERO:
+            if task.samples.meeting([atom])[:ROUND].all():
+                return partial(without, task.goal, index, task.equivalent)
     return None
 
 

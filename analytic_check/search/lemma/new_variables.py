@@ -92,7 +92,7 @@ def _as_function_of_a_term(task: Task) -> Iterator[tuple[Node, Node]]:
         [node for node in walk(f)[:-1] if node.size == 1 and used(every, node) == names],
     )
     for part in parts:
-        if not used(every, g := replaced(f, {part: hole})):
+        if not used(every, g := replaced(f, {part: hole})) and not affine_in(g, hole):
             yield part, replaced(g, {hole: _T})
     pairs = [operation(*pair) for pair in combinations(names, 2) for operation in (build.sub, build.div, build.mul)]
     for term in dict.fromkeys([*parts[:6], *(pairs if len(names) == 2 else ())]):
@@ -100,7 +100,7 @@ def _as_function_of_a_term(task: Task) -> Iterator[tuple[Node, Node]]:
             fixed = {variable: build.const(other) for variable in names if variable != name}
             if line := affine_in(build.sub(replaced(term, fixed), hole), name):
                 g = tidied(replaced(f, {**fixed, name: line[1]}))
-                if not task.seen(build.sub(f, replaced(g, {hole: term}))) & ~ZERO:
+                if not affine_in(g, hole) and not task.seen(build.sub(f, replaced(g, {hole: term}))) & ~ZERO:
                     yield term, replaced(g, {hole: _T})
                     return
 
@@ -112,7 +112,7 @@ def _bounds(task: Task, term: Node, side: int) -> list[list[Atom]]:
     ends = [build.const(end) for ends in ((0, 1, -1), *goal.domain.box) for end in ends if not isinstance(end, float)]
     for atom, name in product(assumed_atoms(goal), variables(goal)):
         ends += [line[1]] if (line := affine_in(atom.f, name)) and is_constant(line[1]) else []
-    if len(values) and abs(least := float(np.fmin.reduce(values))) < 100:
+    if len(values) and 0.01 < abs(least := float(np.fmin.reduce(values))) < 100:
         ends.append(build.const(side * simplest(Interval(Fraction(least - 0.3 * abs(least)), Fraction(least)))))
     found = []
     for end in sorted(dict.fromkeys(ends), key=lambda end: side * approximately(end)):

@@ -8,7 +8,7 @@ from analytic_check import budget
 from analytic_check.elaborate.evidence import Proved
 from analytic_check.errors import InputError, NotProved
 from analytic_check.network import build
-from analytic_check.network.graph import symbols_in
+from analytic_check.network.graph import symbols_in, walk
 from analytic_check.search.lemma import forms, hypotheses, leaves, new_variables
 from analytic_check.search.lemma.combinations import by_combination
 from analytic_check.search.lemma.one_variable import prove_in_one_variable
@@ -106,10 +106,10 @@ class Search:
         if not any(side.width for side in goal.domain.box) and not symbols_in(task.atom.f):
             if proof := leaves.of_constant(task):
                 return proof
+        elif step := hypotheses.idle_step(task) or hypotheses.linear_step(task):
+            return step()
         elif is_constant(task.atom.f) and task.atom != FALSE and (proof := _as_constant(task)):
             return proof
-        if step := hypotheses.linear_step(task):
-            return step()
         if not task.is_likely(task.atom):
             return None
         if proof := leaves.by_ranges(goal) or self._in_one_variable(task):
@@ -186,9 +186,14 @@ def _strategies(task: Task) -> Iterator[Strategy]:
             yield partial(_with_signs, seen & _BOTH or POSITIVE, seen & _BOTH or POSITIVE)
         yield from (forms.by_factors, new_variables.by_one_term, leaves.by_cover)
     elif signs in (POSITIVE, AT_LEAST):
-        yield from (new_variables.by_one_term, forms.by_written_factors, forms.by_factors, by_combination)
-        yield from (leaves.by_algebra, forms.by_squaring, forms.by_completing_square, forms.by_summands, by_sliding)
-        yield from (leaves.by_cover, forms.by_multiplier, forms.by_ordering)
+        if any(node.op == "apply" and not is_constant(node) for node in walk(task.atom.f)):
+            yield from (new_variables.by_one_term, forms.by_written_factors, forms.by_factors, leaves.by_algebra)
+            yield from (by_combination, forms.by_completing_square, forms.by_summands, by_sliding, forms.by_ordering)
+            yield from (forms.by_squaring, leaves.by_cover, forms.by_multiplier)
+        else:
+            yield from (forms.by_factors, by_combination, leaves.by_algebra, forms.by_squaring, forms.by_ordering)
+            yield from (forms.by_completing_square, forms.by_multiplier, new_variables.by_one_term, leaves.by_cover)
+            yield from (forms.by_summands, by_sliding)
     yield from (hypotheses.by_sides, hypotheses.by_defined_assumptions)
     yield from (hypotheses.by_contraposition, hypotheses.by_sampled_bounds, leaves.by_inequality_search)
 

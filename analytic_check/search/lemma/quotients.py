@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import flint
@@ -102,6 +103,7 @@ class Quotients:
         return list(map(self.ring.from_dict, parts))
 
 
+@lru_cache(maxsize=512)
 def affine_in(f: Node, variable: Node) -> tuple[Node, Node] | None:
     """(a, r) with f = a (variable - r), where neither depends on the variable."""
     view = Quotients([f])

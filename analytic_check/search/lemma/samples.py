@@ -15,7 +15,6 @@ from analytic_check.network.graph import Node, symbols_in
 from analytic_check.network.interpreter import run, trace
 from analytic_check.numbers import Box
 from analytic_check.search.plain import Plain
-from analytic_check.search.sampling import float_ends
 from analytic_check.theories.lemma import NEGATIVE, POSITIVE, UNDEFINED, ZERO, All, Atom, Condition, complement
 
 ROUND = 200  # the first points have round coordinates, where a value that may be 0 is taken to be 0
@@ -27,7 +26,8 @@ _CONFIRMING_BITS = 2048
 class Samples:
     def __init__(self, box: Box) -> None:
         random, self._x = np.random.default_rng(0), build.inputs(len(box))
-        columns = [_coordinates(lo, hi, random) for lo, hi in zip(*float_ends(box), strict=True)]
+        ends = [[float(max(-1e300, min(end, 1e300))) for end in side] for side in box]
+        columns = [_coordinates(lo, hi, random) for lo, hi in ends]
         self.points = np.stack(columns, axis=1)
         self._balls: dict[Node, Any] = {}
         self._floats: dict[Node, Any] = {self._x: self.points}
@@ -79,7 +79,7 @@ class Samples:
 
 def _coordinates(lo: float, hi: float, random: np.random.Generator) -> np.ndarray:
     ends = [end for end in (lo, hi) if abs(end) < 1e300]
-    exact = [end for end in ends if Fraction(end).denominator <= 1024]
+    exact = [end for end in ends if Fraction(end).denominator <= 1024 and abs(end) < 1e6]
     inside = [value for value in (*_ROUND_VALUES, *exact, *exact) if lo <= value <= hi]
     spread = np.exp(random.normal(0, random.choice([0.7, 1.5, 4], _RANDOM)))
     if len(ends) == 2:
@@ -89,7 +89,7 @@ def _coordinates(lo: float, hi: float, random: np.random.Generator) -> np.ndarra
         others = spread * random.choice([-1, 1], _RANDOM)
         others = np.where(others < lo, lo + spread, np.where(others > hi, hi - spread, others))
     rounded = random.choice(inside or others, ROUND)
-    rounded[0] = (inside or others)[0]
+    rounded[0] = [*inside, *others[:1]][0]
     return np.clip(np.concatenate([rounded, others]), lo, hi)
 
 

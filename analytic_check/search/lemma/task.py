@@ -38,6 +38,10 @@ class Task:
     def on(self, goal: Entails) -> "Task":
         return replace(self, goal=goal)
 
+    def at_no_cost(self) -> "Task":
+        """For a strategy whose goals are simpler, and are true if this one is."""
+        return replace(self, sufficient=self.equivalent)
+
     def seen(self, f: Node) -> int:
         return self.samples.seen(f, self.goal.assumptions)
 

@@ -1,6 +1,8 @@
 """Looking at the parts of a function."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from types import MappingProxyType
 from fractions import Fraction
 
 import numpy as np
@@ -66,10 +68,16 @@ def tidied(f: Node) -> Node:
     return rewrite(f if is_scalar(f) else with_scalars(walk(f)), rebuilt) if is_small(f) else f
 
 
+@lru_cache(maxsize=16)
+def plain_signs(goal: Entails) -> Mapping[Node, int]:
+    """The signs that the rule `by_signs` sees for each single number in the goal."""
+    return MappingProxyType({node: int(flags[0]) for node, flags in possible_signs(goal).items()})
+
+
 def assumed_atoms(goal: Entails) -> list[Atom]:
     """Each with no sign that it plainly cannot have."""
-    found = possible_signs(goal)
-    return [Atom(atom.f, int(found[atom.f][0])) for atom in goal.assumptions if isinstance(atom, Atom)]
+    found = plain_signs(goal)
+    return [Atom(atom.f, found[atom.f]) for atom in goal.assumptions if isinstance(atom, Atom)]
 
 
 def functions_of(goal: Entails) -> list[Node]:
