@@ -2,12 +2,14 @@
 
 import re
 from copy import copy
+from fractions import Fraction
 from typing import Any
 
 from analytic_check import budget
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import OutOfTime
 from analytic_check.kernel import Field, Json, read_function
+from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
 from analytic_check.readers.logic import read_lemma
 from analytic_check.search.answer import Answer
@@ -49,6 +51,16 @@ def _read(statement: Any, assume: Any) -> Lemma:
     return Lemma(*read_sympy_lemma(statement, hypotheses))
 
 
+def _exact_text(value: Node) -> str:
+    """To sympy, e would be a symbol and 0.1 a float."""
+
+    def exact(match: re.Match[str]) -> str:
+        text = str(Fraction(match[1])) + (f"*10^{match[2]}" if match[2] else "")
+        return text if text.isdecimal() or match[0] == match.string.lstrip("-") else f"({text})"
+
+    return re.sub(r"([0-9.]+)(?:e([+-]?[0-9]+))?", exact, re.sub(r"\be\b", "exp(1)", value_words(value)))
+
+
 class LemmaResult(Result):
     def __init__(self, answer: Answer, warning: str | None = None) -> None:
         super().__init__([answer.claim])
@@ -56,8 +68,7 @@ class LemmaResult(Result):
         self.counterexample: dict[str, str] | None = None
         if answer.claim and (stated := answer.claim.statement)["counterexample"]:
             values = (read_function(Field(value, "value"), 0) for value in stated["counterexample"])
-            texts = (re.sub(r"\be\b", "exp(1)", value_words(value)) for value in values)  # to sympy, e is a symbol
-            self.counterexample = dict(zip(stated["variables"], texts, strict=False))
+            self.counterexample = dict(zip(stated["variables"], map(_exact_text, values), strict=False))
 
     @property
     def decided(self) -> bool:

@@ -11,8 +11,8 @@ from analytic_check.network import build
 from analytic_check.network.formula import Comparison, Connective, Formula
 from analytic_check.network.graph import Node, check_size
 from analytic_check.readers.logic import NOT_A_STATEMENT, read_logic, variables_in, vocabulary_for
-from analytic_check.readers.tokens import Source
 from analytic_check.readers.symbolic import Reader, variables_of
+from analytic_check.readers.tokens import Source
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import described
 

@@ -91,7 +91,8 @@ def _facts_about(node: Node) -> Iterator[Atom]:
     (t,), name = node.args, node.attr
     strict = {"tanh": (-1, 1), "sigmoid": (0, 1), "erfc": (0, 2), "exp": (0,), "softplus": (0,)}.get(name, ())
     for ends, signs in ((strict, POSITIVE), ((-1, 1) if name in ("sin", "cos") else (), AT_LEAST)):
-        yield from (Atom(build.sub(*pair), signs) for pair in zip((node, *ends[1:]), (*ends[:1], node)[: len(ends)]))
+        yield from (Atom(build.sub(node, end), signs) for end in ends[:1])
+        yield from (Atom(build.sub(end, node), signs) for end in ends[1:])
     tangent = {"exp": build.add(1, t), "log": build.sub(t, 1)}.get(name, t)
     if name in ("exp", "log", "tanh", "sin", "atan", "softplus", "relu"):
         for g in (build.sub(node, tangent), build.sub(node, 1) if name == "exp" else node):

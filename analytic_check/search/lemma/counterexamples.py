@@ -14,7 +14,7 @@ from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, rational, rewrite, walk
 from analytic_check.numbers import REALS, Box, Interval
 from analytic_check.search.lemma.quotients import Quotients, affine_in
-from analytic_check.search.lemma.samples import ROUND, Samples, may_hold
+from analytic_check.search.lemma.samples import ROUND, Samples, may_hold, sign_at
 from analytic_check.search.lemma.terms import approximately, is_constant, is_small, tidied, used
 from analytic_check.search.plain import sample
 from analytic_check.search.points import simplest
@@ -35,6 +35,7 @@ from analytic_check.theories.lemma import (
 _STARTS, _OFFSPRING, _GENERATIONS = 6, 48, 40
 _FAR = (10, 30, 100, 300, 1000, 3000, 10**4, 10**6, 10**9, 10**15, 10**30, 10**100, 10**400)
 _BITS = 4096
+_NEAR = Fraction(1, 10**6)
 
 
 def points_meeting(condition: Condition, inputs: int, thorough: bool) -> Iterator[tuple[Node, ...]]:
@@ -100,14 +101,16 @@ def _box(condition: Condition, names: Sequence[Node]) -> Box:
 
 def _snapped(point: np.ndarray) -> Iterator[tuple[Node, ...]]:
     """Short numbers first."""
-    for share in (0.2, 1e-2, 1e-3, 1e-5, 1e-7, 1e-10):
-        near = (
-            Interval(Fraction(x) - Fraction(r), Fraction(x) + Fraction(r))
-            for x in point
-            for r in [share * (abs(x) + (share in (0.2, 1e-5)))]
+    exact = [Fraction(x) for x in point]
+    for denominator in (1, 4, 12):
+        yield tuple(
+            build.const(x.limit_denominator(denominator) if abs(x) < 100 else Fraction(f"{float(x):.1g}"))
+            for x in exact
         )
-        yield tuple(build.const(simplest(side)) for side in near)
-    yield tuple(build.const(Fraction(repr(float(x)))) for x in point)
+    for digits in (1, 2, 3, 4, 6, 9, 12, 17):
+        yield tuple(build.const(Fraction(f"{x:.{digits}g}")) for x in point)
+        if digits == 4:
+            yield tuple(build.const(simplest(Interval(x - _NEAR, x + _NEAR))) for x in exact)
 
 
 def _margin(condition: Condition, points: np.ndarray) -> np.ndarray:
@@ -149,7 +152,7 @@ def _climbed(condition: Condition, samples: Samples) -> list[np.ndarray]:
 def _far_out(condition: Condition, names: list[Node]) -> Iterator[tuple[Node, ...]]:
     """Very large values, and ones very near to 0 or to an end, where floats see nothing."""
     box = _box(condition, names)
-    usual = [simplest(Interval(max(lo, min(hi, 2) - 1), min(hi, max(lo, 0) + 1))) for lo, hi in box]
+    usual = [side.mid if side.width < math.inf else min(max(Fraction(1), side.lo + 1), side.hi - 1) for side in box]
     for size, sign in product(_FAR, (1, -1)):
         for axis, side in enumerate(box):
             ends = [end for end in (0, 1, *side) if not isinstance(end, float)]
@@ -251,15 +254,15 @@ def _roots(view: Quotients, coefficients: list) -> Iterator[Node]:
 
 
 def _elementary(value: Node) -> Node:
-    """In functions that sympy has too, and with no root of a square."""
+    """As a short closed form if it is one, and in functions that sympy has too."""
 
     def rebuilt(node: Node, args: tuple[Node, ...]) -> Node:
         if node.op == "apply" and node.attr in ("sigmoid", "softplus"):
             grown = build.add(1, build.apply("exp", args[0]))
             return build.apply("log", grown) if node.attr == "softplus" else build.sub(1, build.div(1, grown))
-        if node.op == "power" and node.attr == Fraction(1, 2) and (q := rational(args[0])) and q > 0:
-            root = Fraction(math.isqrt(q.numerator), math.isqrt(q.denominator))
-            return build.const(root) if root * root == q else node.with_args(args)
         return node.with_args(args)
 
+    for form in () if rational(value) is not None else (build.const(0), *_closed_forms(approximately(value))):
+        if sign_at(build.sub(value, form), build.const(0), _BITS) == ZERO:
+            return form
     return tidied(rewrite(value, rebuilt))

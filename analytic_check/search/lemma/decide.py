@@ -67,7 +67,7 @@ class Decision:
         """For a true lemma: unless a point is shown to meet its hypotheses, it may say nothing."""
         lemma, hypotheses = self.lemma.lemma, self.lemma.hypotheses
         while isinstance(lemma, Connective) and lemma.name == "=>":
-            lemma, hypotheses = lemma.parts[1], (*hypotheses, lemma.parts[0])
+            hypotheses, lemma = (*hypotheses, lemma.parts[0]), lemma.parts[1]
         goal = sequent(self.problem, lemma, hypotheses).showing(FALSE)
         if not hypotheses or briefly(lambda: _is_met(goal, False), 0.3):
             return None

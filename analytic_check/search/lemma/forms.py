@@ -12,10 +12,11 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node, rational, walk
 from analytic_check.numbers import Interval
 from analytic_check.search.lemma.quotients import Quotients, affine_in, fraction
+from analytic_check.search.lemma.steps import Prover
 from analytic_check.search.lemma.task import Task, as_form, by_identity, by_signs, cases, replacing, using, without
 from analytic_check.search.lemma.terms import AT_LEAST, AT_MOST, assumed_atoms, product, used, variables
 from analytic_check.search.points import simplest
-from analytic_check.theories.lemma import NEGATIVE, POSITIVE, UNDEFINED, ZERO, Atom, replaced
+from analytic_check.theories.lemma import NEGATIVE, POSITIVE, UNDEFINED, ZERO, Atom, Entails
 
 _BOTH = NEGATIVE | POSITIVE
 
@@ -133,8 +134,8 @@ def by_squaring(task: Task) -> Proved | None:
     return None
 
 
-def _in_cases(atom: Atom, otherwise: partial, goal: object) -> Proved | None:
-    return cases(goal, atom, by_signs, otherwise)  # type: ignore[arg-type]
+def _in_cases(atom: Atom, otherwise: Prover, goal: Entails) -> Proved | None:
+    return cases(goal, atom, by_signs, otherwise)
 
 
 def by_multiplier(task: Task) -> Proved | None:
@@ -163,6 +164,10 @@ def by_multiplier(task: Task) -> Proved | None:
     return None
 
 
+def _has_constant(f: Node) -> bool:
+    return not all(map(any, Quotients([f]).of(f)[0].monoms()))
+
+
 def by_ordering(task: Task) -> Proved | None:
     """A symmetric polynomial, in cases by the order of its variables. On a simplex the one eliminated is among them."""
     view = Quotients([task.atom.f])
@@ -175,7 +180,7 @@ def by_ordering(task: Task) -> Proved | None:
         return None
     if len({sum(row) for row in p.monoms()}) > 1:
         signed = (atom for atom in assumed_atoms(task.goal) if atom.signs & _BOTH in (NEGATIVE, POSITIVE))
-        lines = [atom for atom in signed if all(affine_in(atom.f, name) for name in names)]
+        lines = [atom for atom in signed if all(affine_in(atom.f, name) for name in names) and _has_constant(atom.f)]
         names += [atom.f if atom.signs & POSITIVE else build.neg(atom.f) for atom in lines[:1]] or [build.const(1)]
     for u, v in combinations(names, 2):
         if task.seen(difference := build.sub(u, v)) & _BOTH == _BOTH:

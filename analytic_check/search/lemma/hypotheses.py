@@ -21,11 +21,11 @@ from analytic_check.search.lemma.task import Task, as_form, by_identity, by_sign
 from analytic_check.search.lemma.terms import (
     AT_LEAST,
     AT_MOST,
+    FALSE,
     approximately,
     assumed_atoms,
     functions_of,
     is_constant,
-    FALSE,
     is_small,
     mirrored,
     plain_signs,
@@ -198,9 +198,9 @@ def by_contraposition(task: Task) -> Proved | None:
 def idle_step(task: Task) -> Step | None:
     """Drop an assumption that says nothing, such as an equation that has been solved."""
     for index, atom in enumerate(task.goal.assumptions):
-        if isinstance(atom, Atom) and atom.signs & ZERO and task.samples.seen(atom.f, ()) == ZERO:
-            if task.samples.meeting([atom])[:ROUND].all():
-                return partial(without, task.goal, index, task.equivalent)
+        may_be_idle = isinstance(atom, Atom) and atom.signs & ZERO and task.samples.seen(atom.f, ()) == ZERO
+        if may_be_idle and task.samples.meeting([atom])[:ROUND].all():
+            return partial(without, task.goal, index, task.equivalent)
     return None
 
 

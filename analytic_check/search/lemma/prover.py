@@ -146,7 +146,7 @@ def _by_disjunction(task: Task) -> Proved | None:
         return cut(goal, FALSE, task.equivalent, by_signs)
     # A part that is true by itself goes first, and an equation last.
     order = sorted(
-        reversed(range(len(parts))), key=lambda i: (not task.is_likely(parts[i]), getattr(parts[i], "signs", 0) == ZERO)
+        range(len(parts))[::-1], key=lambda i: (not task.is_likely(parts[i]), getattr(parts[i], "signs", 0) == ZERO)
     )
     return next(filter(None, (by(goal, "disjunction", task.equivalent, part=part) for part in order)), None)
 
@@ -187,7 +187,8 @@ def _strategies(task: Task) -> Iterator[Strategy]:
         yield from (forms.by_factors, new_variables.by_one_term, leaves.by_cover)
     elif signs in (POSITIVE, AT_LEAST):
         if any(node.op == "apply" and not is_constant(node) for node in walk(task.atom.f)):
-            yield from (new_variables.by_one_term, forms.by_written_factors, forms.by_factors, leaves.by_algebra)
+            yield from (partial(by_sliding, most=0), new_variables.by_one_term, forms.by_written_factors)
+            yield from (forms.by_factors, leaves.by_algebra)
             yield from (by_combination, forms.by_completing_square, forms.by_summands, by_sliding, forms.by_ordering)
             yield from (forms.by_squaring, leaves.by_cover, forms.by_multiplier)
         else:

@@ -26,7 +26,7 @@ _CONFIRMING_BITS = 2048
 class Samples:
     def __init__(self, box: Box) -> None:
         random, self._x = np.random.default_rng(0), build.inputs(len(box))
-        ends = [[float(max(-1e300, min(end, 1e300))) for end in side] for side in box]
+        ends = [[float(end) if abs(end) < 1e300 else 1e300 if end > 0 else -1e300 for end in side] for side in box]
         columns = [_coordinates(lo, hi, random) for lo, hi in ends]
         self.points = np.stack(columns, axis=1)
         self._balls: dict[Node, Any] = {}

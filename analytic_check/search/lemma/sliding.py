@@ -1,5 +1,6 @@
 """Moving one part of f to a place where f is simpler, with the mean value theorem for the change on the way."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
@@ -12,10 +13,10 @@ from analytic_check.elaborate.lemma import function_json, shared_nodes
 from analytic_check.kernel import graph_json
 from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, walk
-from analytic_check.search.lemma.quotients import affine_in
+from analytic_check.search.lemma.quotients import Quotients, affine_in
 from analytic_check.search.lemma.steps import by
 from analytic_check.search.lemma.task import Task, as_form, cases
-from analytic_check.search.lemma.terms import AT_LEAST, assumed_atoms, is_constant, mirrored, used, variables
+from analytic_check.search.lemma.terms import AT_LEAST, assumed_atoms, is_constant, mirrored, tidied, used, variables
 from analytic_check.theories.lemma import MOVING, NEGATIVE, POSITIVE, UNDEFINED, ZERO, Atom, Entails, replaced
 
 _BOTH = NEGATIVE | POSITIVE
@@ -32,22 +33,36 @@ class _Slide(NamedTuple):
         return replaced(self.moving, {MOVING: self.target})
 
 
-def by_sliding(task: Task) -> Proved | None:
-    """For a goal f >= 0, f > 0 or f = 0."""
+def by_sliding(task: Task, most: float = math.inf) -> Proved | None:
+    """For a goal f >= 0, f > 0 or f = 0. Only slopes up to the `most` difficulty are tried."""
     f, signs = task.atom.f, task.atom.signs
     if any(node.op == "where" or calculus.has_jump(node) for node in walk(f)):
         return None
-    slides = [_Slide(a, b, replaced(f, {b: b, a: MOVING})) for a, b in dict.fromkeys(_moves(task)) if a != b]
+    moves = _moves(task) if most else permutations(used(variables(task.goal), f), 2)
+    slides = [_Slide(a, b, replaced(f, {b: b, a: MOVING})) for a, b in dict.fromkeys(moves) if a != b]
     slides = [slide for slide in slides if MOVING in walk(slide.moving) and not task.seen(slide.face) & ~(signs | ZERO)]
-    slides.sort(key=lambda slide: (task.seen(slide.face) & POSITIVE, task.seen(_gap(slide)) & _BOTH == _BOTH))
+    ranks = {slide: rank for slide in slides if (rank := _difficulty(task, slide)) <= most}
+    slides = sorted(ranks, key=lambda slide: (ranks[slide], task.seen(_gap(slide)) & _BOTH == _BOTH))
     for slide in islice(filter(partial(_is_monotone, task), slides), 2 + task.effort):
         if task.seen(_gap(slide)) & _BOTH == _BOTH:
-            proof = cases(task.goal, Atom(_gap(slide), AT_LEAST), lambda goal, slide=slide: _slid(task.on(goal), slide))  # type: ignore[misc]
+            proof = cases(task.goal, Atom(_gap(slide), AT_LEAST), partial(_slid, task, slide))
         else:
-            proof = _slid(task, slide)
+            proof = _slid(task, slide, task.goal)
         if proof:
             return proof
     return None
+
+
+def _difficulty(task: Task, slide: _Slide) -> int:
+    """About how many terms of the slope leave its sign in doubt, and 1 more if f is not 0 at the target."""
+    slope, names = tidied(calculus.derivative(slide.moving, {MOVING: build.const(1)})), variables(task.goal)
+    rest = int(bool(task.seen(slide.face) & POSITIVE))
+    if not used(names, slope):
+        return rest
+    view = Quotients([slope])
+    factors = [p for p, n in view.of(slope)[0].factor()[1] if n % 2]
+    applied = [g for g in view.occurring(*factors) if g.op == "apply"]
+    return 1 + rest + sum(len(p) - 1 for p in factors) + 2 * len(applied)
 
 
 def _gap(slide: _Slide) -> Node:
@@ -68,7 +83,7 @@ def _moves(task: Task) -> Iterator[tuple[Node, Node]]:
             yield a, b
     for variable, side in zip(variables(goal), goal.domain.box, strict=True):
         if variable in names:
-            ends = [end for end in (*side, 0, 1) if not isinstance(end, float) and side.holds(end)]
+            ends = [end for end in (*side, Fraction(0), Fraction(1)) if not isinstance(end, float) and side.holds(end)]
             yield from ((variable, build.const(end)) for end in ends)
             for atom in assumed_atoms(goal):
                 if (line := affine_in(atom.f, variable)) and set(used(variables(goal), line[1])) <= set(names):
@@ -99,8 +114,8 @@ def _is_monotone(task: Task, slide: _Slide) -> bool:
     return bool(task.seen(_gap(slide)) & _BOTH)
 
 
-def _slid(task: Task, slide: _Slide) -> Proved | None:
-    goal, signs = task.goal, task.atom.signs
+def _slid(task: Task, slide: _Slide, goal: Entails) -> Proved | None:
+    task, signs = task.on(goal), task.atom.signs
     is_up = not task.seen(_gap(slide)) & NEGATIVE
     start, end = (slide.target, slide.part) if is_up else (slide.part, slide.target)
     rise = build.sub(replaced(slide.moving, {MOVING: end}), replaced(slide.moving, {MOVING: start}))

@@ -6,10 +6,10 @@ from typing import Any
 from analytic_check.elaborate.evidence import Context, Proved
 from analytic_check.elaborate.lemma import applied, proved
 from analytic_check.errors import InputError, NotProved
-from analytic_check.kernel import Field, Json
+from analytic_check.kernel import Field
 from analytic_check.theories.lemma import Entails, SignBetween
 
-Prover = Callable[[Any], Json | None]  # from a goal to its evidence
+Prover = Callable[[Any], Any]  # from a goal to its evidence, or None
 
 
 def by(goal: Entails | SignBetween, name: str, *provers: Prover, **choices: Any) -> Proved | None:

@@ -1,9 +1,9 @@
 """Looking at the parts of a function."""
 
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from functools import lru_cache
 from types import MappingProxyType
-from fractions import Fraction
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def tidied(f: Node) -> Node:
     """With scalars alone, and without the multiples of 0 that a derivative carries. It is f where that is defined."""
 
     def rebuilt(node: Node, args: tuple[Node, ...]) -> Node:
-        if node.op == "mul" and 0 in map(rational, args):
+        if node.op == "mul" and any(rational(arg) == 0 for arg in args):
             return build.const(0)
         if node.op == "power":
             return build.power(args[0], node.attr)
