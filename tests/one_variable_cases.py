@@ -1,5 +1,15 @@
 """Lemmas in one variable, by kind. Hypotheses follow `|`, with `;` between them."""
 
+import json
+
+from analytic_check.backends.choice import Arithmetic
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.lemma import entailed
+from analytic_check.kernel import Field
+from analytic_check.network.problem import Problem
+from analytic_check.readers.logic import read_lemma
+from analytic_check.theories.lemma import atoms_of, sequent
+
 TRUE = {
     "activations": """
         gelu(t) >= -0.17
@@ -33,9 +43,11 @@ TRUE = {
         softplus(t) < exp(t)
         (1 + 1/t)^t < e | t > 0
         (1 + 1/t)^(t + 1) > e | t > 0
+        sigmoid(t) >= 1 - 1e-300 | t >= 700
         cosh(t) <= exp(t^2/2)
         sigmoid(exp(t)) > 1/2
         log(log(t)) < log(t)/2 | t > 1
+        sigmoid(t)/(1 + t) < 1/(1 + t) | t > 0
     """,
     "sharp": """
         exp(t) >= 1 + t
@@ -97,19 +109,22 @@ TRUE = {
         sqrt(1 - t^2) <= 1 - t^2/2 | t^2 <= 1
         t < 0.74 | cos(t) >= t
         t > 1 | log(t) > 0
+        t <= 1e6 | sqrt(t) <= 1000
     """,
     "identities": """
         (t^6)^0.5 = abs(t)^3
-        2*atan(t/(1 + sqrt(1 - t^2))) = atan(t/sqrt(1 - t^2)) | -1 < t < 1
+        asin(t) = atan(t/sqrt(1 - t^2)) | -1 < t < 1
         atan(t) + atan(1/t) = pi/2 | t > 0
         softplus(t) - softplus(-t) = t
-        tanh((log(1 + t) - log(1 - t))/2) = t | abs(t) < 1
+        tanh(atanh(t)) = t | abs(t) < 1
+        asinh(sinh(t)) = t
         sqrt(t^2 - 2*t + 1) = abs(t - 1)
         sqrt(1 - cos(t)^2) = sin(t) | 0 <= t <= pi
         atan(tan(t)) = t | -pi/2 < t < pi/2
         gelu(t) - gelu(-t) = t
         log(t^2) = 2*log(abs(t)) | t != 0
         sqrt(t + 2*sqrt(t - 1)) = 1 + sqrt(t - 1) | t >= 1
+        sqrt(1 - cos(t)^2) = abs(sin(t))
     """,
 }
 
@@ -139,3 +154,17 @@ FALSE = """
 
 def lines(text):
     return [line.strip() for line in text.strip().splitlines()]
+
+
+def goals(line):
+    statement, _, hypotheses = line.partition("|")
+    names, lemma, assumed = read_lemma(statement, [text for text in hypotheses.split(";") if text])
+    goal = sequent(Problem.of_variables(len(names)), lemma, assumed)
+    return [goal.showing(atom) for atom in atoms_of(goal.conclusion)]
+
+
+def replayed(goal, proof, arithmetic="auto"):
+    evidence = Field(json.loads(json.dumps(proof)), "evidence")
+    fact = entailed(goal, evidence, Context(Arithmetic(arithmetic)))
+    evidence.require_all_read()
+    return fact.conclusion == goal and not fact.premises

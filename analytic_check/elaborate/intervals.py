@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
+from analytic_check import limits
 from analytic_check.elaborate.evidence import Context
 from analytic_check.elaborate.zero_test import Simplifier
 from analytic_check.kernel import Fact, Field, Vanishes, read_function
@@ -48,6 +49,14 @@ def _by_expansion(goal: SignBetween, choices: Field, context: Context) -> Fact:
     return _expanded(goal, approach, choices["terms"].integer(1, MOST_TERMS), choices, context)
 
 
+def _by_factors(goal: SignBetween, choices: Field, _: Context) -> Fact:
+    def factor(item: Field) -> tuple[Node, int, int]:
+        power = item["power"].integer(-limits.POWER, limits.POWER)
+        return read_function(item["function"], 1, walk(goal.f)), power, item["signs"].integer(0, EVERY_SIGN)
+
+    return intervals.by_factors(goal, [factor(item) for item in choices["factors"].items()])
+
+
 STEPS: dict[str, Callable[[SignBetween, Field, Context], Fact]] = {
     "splitting": lambda goal, c, _: intervals.by_splitting(goal, _points(c)),
     "intersection": lambda goal, c, _: intervals.by_intersection(
@@ -60,6 +69,7 @@ STEPS: dict[str, Callable[[SignBetween, Field, Context], Fact]] = {
     "continuation": lambda goal, c, _: intervals.by_continuation(goal, c["part"].range()),
     "period": lambda goal, c, _: intervals.by_period(goal, read_function(c["period"], 0)),
     "undefined": lambda goal, c, _: intervals.by_undefined_part(goal, _node(goal, c["node"])),
+    "factors": _by_factors,
     "expansion": _by_expansion,
     "value": lambda goal, c, context: _expanded(goal, Approach(None, Fraction(1), Fraction(1)), 1, c, context),
 }

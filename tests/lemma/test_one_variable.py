@@ -1,42 +1,44 @@
 """The prover for one variable, on lemmas of each kind."""
 
-import json
-
 import pytest
-from one_variable_cases import FALSE, TRUE, lines
+from one_variable_cases import FALSE, TRUE, goals, lines, replayed
 
-from analytic_check.backends.choice import Arithmetic
-from analytic_check.elaborate.evidence import Context
-from analytic_check.elaborate.lemma import entailed
-from analytic_check.kernel import Field
-from analytic_check.network.problem import Problem
-from analytic_check.readers.logic import read_lemma
 from analytic_check.search.lemma.one_variable import prove_in_one_variable
-from analytic_check.theories.lemma import atoms_of, sequent
-
-
-def goals(line):
-    statement, _, hypotheses = line.partition("|")
-    names, lemma, assumed = read_lemma(statement, [text for text in hypotheses.split(";") if text])
-    goal = sequent(Problem.of_variables(len(names)), lemma, assumed)
-    return [goal.showing(atom) for atom in atoms_of(goal.conclusion)]
-
-
-def replayed(goal, proof, arithmetic="auto"):
-    evidence = Field(json.loads(json.dumps(proof)), "evidence")
-    fact = entailed(goal, evidence, Context(Arithmetic(arithmetic)))
-    evidence.require_all_read()
-    return fact.conclusion == goal and not fact.premises
+from analytic_check.search.lemma.special_points import approximate
 
 
 @pytest.mark.parametrize("line", [line for kind in TRUE.values() for line in lines(kind)])
 def test_a_true_lemma_is_proved_and_replays(line):
     for goal in goals(line):
-        proof = prove_in_one_variable(goal)
-        assert proof
-        assert replayed(goal, proof)
+        assert replayed(goal, prove_in_one_variable(goal))
+
+
+@pytest.mark.parametrize("arithmetic", ["arb", "mpmath"])
+@pytest.mark.parametrize("line", [lines(kind)[2] for kind in TRUE.values()])
+def test_a_proof_replays_in_each_arithmetic(line, arithmetic):
+    for goal in goals(line):
+        assert replayed(goal, prove_in_one_variable(goal), arithmetic)
 
 
 @pytest.mark.parametrize("line", lines(FALSE))
-def test_a_false_lemma_is_not(line):
-    assert not all(map(prove_in_one_variable, goals(line)))
+def test_a_false_lemma_gets_a_point_at_which_it_fails(line):
+    stuck = []
+    assert not all(prove_in_one_variable(goal, stuck) for goal in goals(line))
+    assert stuck[-1].point
+
+
+@pytest.mark.parametrize(
+    ("line", "point"), [("cosh(t - 3) > 1", 3), ("sin(t) > 0 | 0 < t <= pi", 3.141592654), ("t < 5 | t^2 <= 25", 5)]
+)
+def test_a_single_point_of_failure_is_found(line, point):
+    stuck = []
+    assert not prove_in_one_variable(*goals(line), stuck)
+    assert float(approximate(stuck[0].point)) == pytest.approx(point)
+
+
+def test_other_variables_and_their_assumptions_are_ignored():
+    (goal,) = goals("u > 0 and tanh(t) < t | u*t > 1; t > 0; u < 3")[1:]
+    assert replayed(goal, prove_in_one_variable(goal))
+    stuck = []
+    assert not prove_in_one_variable(*goals("u + t > 0 | u > 0; t > 0"), stuck)
+    assert not stuck

@@ -44,6 +44,7 @@ def by_cover(goal: Entails, stuck: list[Fraction]) -> Json | None:
             box,
             cell_test(part).passes,
             most_cells=_CELLS,
+            most_bits=4096,
             most_halvings=halvings,
             on_failure=lambda cell: stuck.append(cell.boxes()[0][0].mid),
         )

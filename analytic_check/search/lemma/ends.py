@@ -11,7 +11,7 @@ from analytic_check.elaborate.zero_test import Simplifier
 from analytic_check.errors import NotProved
 from analytic_check.kernel import Algebra, Exact, Json
 from analytic_check.numbers import to_text
-from analytic_check.search.lemma.special_points import BITS
+from analytic_check.search.lemma.special_points import precision_for
 from analytic_check.theories.lemma import DEFINED, Approach, SignBetween, expanded_signs
 
 _LENGTHS = (2, 4, 8, 14, 22)
@@ -22,16 +22,17 @@ _LEAST_START = Fraction(4)
 class EndExpansion(NamedTuple):
     approach: Approach
     length: int
+    bits: int
     signs: int  # that f has on the way
 
     def choices(self, lower: bool) -> Json:
         unit, start = to_text(self.approach.unit), to_text(self.approach.start)
-        return {"lower": lower, "unit": unit, "start": start, "terms": self.length, "bits": BITS}
+        return {"lower": lower, "unit": unit, "start": start, "terms": self.length, "bits": self.bits}
 
 
 def expansion_at(goal: SignBetween, lower: bool) -> EndExpansion | None:
     """One that settles the goal near that end, either way."""
-    end = goal.lo if lower else goal.hi
+    end, bits = goal.lo if lower else goal.hi, precision_for(goal.f)
 
     def approach(exponent: int) -> Approach:
         """From 2^-exponent away from a finite end, or from 2^exponent."""
@@ -39,7 +40,7 @@ def expansion_at(goal: SignBetween, lower: bool) -> EndExpansion | None:
         return Approach(end, (start / nearness if end else -nearness / start) * (1 if lower else -1), start)
 
     def signs(exponent: int, length: int) -> int:
-        with suppress(NotProved), AUTO.reals.precision(BITS):
+        with suppress(NotProved), AUTO.reals.precision(bits):
             exact = Exact(Algebra(AUTO.reals, limits.SIGN_STEPS // 2, abbreviate=False), Simplifier())
             found = expanded_signs(goal.f, approach(exponent), length, exact)
             return 0 if found == DEFINED and found & ~goal.signs else found
@@ -50,5 +51,5 @@ def expansion_at(goal: SignBetween, lower: bool) -> EndExpansion | None:
             # Terms beyond the first that counts make the remainder small on a longer way.
             length += 2 * (length > 2)
             place = bisect_left(_NEARNESS, True, 0, len(_NEARNESS) - 1, key=lambda e: bool(signs(e, length)))
-            return EndExpansion(approach(_NEARNESS[place]), length, found)
+            return EndExpansion(approach(_NEARNESS[place]), length, bits, found)
     return None

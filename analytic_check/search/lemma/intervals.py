@@ -1,9 +1,10 @@
 """The sign of a function on an open interval: split where it vanishes, expand at the ends, and cover the rest."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from analytic_check import budget
@@ -15,17 +16,20 @@ from analytic_check.numbers import Interval, to_text
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.lemma import closed_ranges
 from analytic_check.search.lemma.ends import expansion_at
+from analytic_check.search.lemma.factors import signed_factors
 from analytic_check.search.lemma.special_points import (
-    BITS,
-    Root,
     Samples,
     affine_root,
     approximate,
+    distinct,
     inner_point,
     is_same,
+    length,
     likely_period,
+    precision_for,
     root_near,
     sign_at,
+    simple_beside,
 )
 from analytic_check.search.lemma.steps import by
 from analytic_check.search.points import simplest
@@ -49,11 +53,12 @@ def ends_of(goal: SignBetween) -> tuple[Any, Any]:
 
 
 class IntervalSearch:
-    """`failed` collects the goals that were not proved, innermost first, each with any point at which it is false."""
+    """`failed` collects the goals left unproved, innermost first, each with any point at which it seems false."""
 
     def __init__(self) -> None:
-        self.failed: list[tuple[SignBetween, Fraction | None]] = []
+        self.failed: list[tuple[SignBetween, Node | None]] = []
         self._proofs: dict[SignBetween, Json | None] = {}
+        self._factors: set[Node] = set()
         self._goals = 0
 
     def prove(self, goal: SignBetween) -> Json | None:
@@ -69,7 +74,8 @@ class IntervalSearch:
         return self._proofs[goal]
 
     def _constant(self, goal: SignBetween) -> Json | None:
-        return by(goal, "value", bits=BITS) or self._undefined(goal) or by(goal, "value", bits=16 * BITS)
+        bits = precision_for(goal.f)
+        return by(goal, "value", bits=bits) or self._undefined(goal) or by(goal, "value", bits=max(bits, 4096))
 
     def _undefined(self, goal: SignBetween) -> Json | None:
         order, parts = walk(goal.f), used_operations(goal.f) if goal.signs & UNDEFINED else ()
@@ -79,14 +85,11 @@ class IntervalSearch:
         lo, hi = ends_of(goal)
         contrary = replace(goal, signs=(DEFINED | UNDEFINED) ^ goal.signs).at(build.const(point))
         if is_false := lo < point < hi and not sign_at(goal.f, point) & goal.signs and bool(self.prove(contrary)):
-            self.failed.append((goal, point))
+            self.failed.append((goal, build.const(point)))
         return is_false
 
-    def _was_refuted(self, goal: SignBetween) -> bool:
-        lo, hi = ends_of(goal)
-        return any(
-            t is not None and g.f == goal.f and not sign_at(g.f, t) & goal.signs and lo < t < hi for g, t in self.failed
-        )
+    def _is_false_at_any(self, goal: SignBetween, points: Iterable[Fraction]) -> bool:
+        return any(self._is_false_at(goal, t) for t in points)
 
     def _varying(self, goal: SignBetween) -> Json | None:
         lo, hi = ends_of(goal)
@@ -94,21 +97,16 @@ class IntervalSearch:
             return None
         if proof := self._enclosed(goal, lambda part: by(part, "signs")) or self._affine(goal):
             return proof
-        samples = Samples(goal.f, lo, hi)
+        samples, earlier = Samples(goal.f, lo, hi), len(self.failed)
         doubtful = [t for t, sign in zip(samples.points, samples.signs, strict=True) if not sign & goal.signs]
-        if any(
-            self._is_false_at(goal, t) for t in sorted(doubtful, key=lambda t: (abs(t) > 4, t.denominator, abs(t)))[:3]
-        ):
+        if self._is_false_at_any(goal, sorted(doubtful, key=lambda t: (abs(t) > 4, t.denominator, abs(t)))[:3]):
             return None
-        is_zero = set(samples.signs) <= {ZERO, UNDEFINED}
-        if proof := self._weakly(goal, ZERO, closed_ranges.by_algebra) if is_zero else None:
+        if samples.seem_zero and (proof := self._weakly(goal, ZERO, closed_ranges.by_algebra)):
             return proof
-        return (
-            self._weakly(goal, _STRICT, closed_ranges.by_ranges)
-            or self._periodic(goal)
-            or self._by_parts(goal, samples)
-            or (None if self._was_refuted(goal) else self._weakly(goal, _STRICT, closed_ranges.by_algebra))
-        )
+        proof = self._weakly(goal, _STRICT, closed_ranges.by_ranges) or self._by_parts(goal, samples)
+        if proof or any(part.f == goal.f and point for part, point in self.failed[earlier:]):
+            return proof
+        return self._weakly(goal, _STRICT, closed_ranges.by_algebra) or self._by_factors(goal, samples)
 
     def _enclosed(self, goal: SignBetween, prove: Callable[[Entails], Json | None]) -> Json | None:
         """On a closed range that is hardly larger."""
@@ -116,8 +114,8 @@ class IntervalSearch:
         def outwards(end: Node | None, side: int) -> str | None:
             if end is None or rational(end) is not None:
                 return to_text(approximate(end)) if end else None
-            margin = side * (abs(value := approximate(end)) or 1) / (1 << 50)
-            return to_text(simplest(Interval(*sorted((value + margin, value + 2 * margin)))))
+            margin = side * (abs(value := approximate(end)) or 1) / Fraction(1 << 50)
+            return to_text(simple_beside(value, margin))
 
         return by(goal, "enclosing", prove, self.prove, lo=outwards(goal.lo, -1), hi=outwards(goal.hi, 1))
 
@@ -132,62 +130,51 @@ class IntervalSearch:
     def _affine(self, goal: SignBetween) -> Json | None:
         if affine_root(goal.f) is None or (sign := sign_at(goal.f, inner_point(*ends_of(goal)))) & ~goal.signs:
             return None
-        return next(
-            filter(None, (by(goal, "monotonicity", self._plainly, lower=end, signs=sign) for end in (True, False))),
-            None,
-        )
+        proofs = (by(goal, "monotonicity", self._plainly, lower=lower, signs=sign) for lower in (True, False))
+        return next(filter(None, proofs), None)
 
     def _plainly(self, goal: SignBetween) -> Json | None:
         return None if T in walk(goal.f) else self.prove(goal)
 
-    def _periodic(self, goal: SignBetween) -> Json | None:
-        lo, hi = ends_of(goal)
-        if hi - lo < 30 or (period := likely_period(goal.f)) is None or hi - lo < 3 * approximate(period):
-            return None
-
-        def repeats(part: SignBetween) -> Json | None:
-            return self._weakly(part, ZERO, closed_ranges.by_algebra)
-
-        return (
-            None
-            if goal.signs == DEFINED
-            else by(goal, "period", self.prove, repeats, self.prove, period=graph_json(period))
-        )
-
     def _by_parts(self, goal: SignBetween, samples: Samples) -> Json | None:
+        period, is_signed = likely_period(goal.f), goal.signs & DEFINED != DEFINED
+        if period and length(*ends_of(goal)) > 3 * approximate(period):
+            return by(goal, "period", self.prove, period=graph_json(period))
         roots = [root for g in samples.arguments for root in samples.roots(g)]
-        if ZERO not in samples.signs:
+        if ZERO not in samples.signs or not is_signed:
             # A cover passes over a kink at which f has room to spare.
-            roots = [
-                root
-                for root in roots
-                if not sign_at(goal.f, root.value) & _STRICT or not self._is_clear(goal, root.exact)
-            ]
-        if not any(root.exact for root in roots) and goal.signs & DEFINED != DEFINED:
-            roots = samples.roots(goal.f)
+            roots = [root for root in roots if not self._is_clear(goal, root.value)]
+        if is_signed and not distinct(roots):
+            zeros = samples.roots(goal.f)
             offsets = [Fraction(side, 1 << k) for k in (10, 20, 40, 80) for side in (1, -1)]
-            near = (
-                simplest(Interval(*sorted((root.value + d / 2, root.value + d)))) for root in roots for d in offsets
-            )
-            if any(self._is_false_at(goal, t) for t in near):
+            if self._is_false_at_any(goal, (simple_beside(zero.value, d) for zero in zeros for d in offsets)):
                 return None
-        if any(root.exact for root in roots):
-            return self._split(goal, roots)
+            roots += zeros
+        if points := distinct(roots):
+            return self._split(goal, points)
         if set(samples.signs) == {UNDEFINED}:
             return self._undefined(goal)
-        if goal.signs & ZERO and goal.signs & DEFINED != DEFINED and set(samples.signs) == {ZERO}:
+        if is_signed and goal.signs & ZERO and samples.seem_zero:
             return self._continued(goal)
         return self._from_the_ends(goal, [True, False], bool(roots))
 
-    def _split(self, goal: SignBetween, roots: list[Root]) -> Json | None:
-        points: list[Root] = []
-        for root in sorted((root for root in roots if root.exact), key=lambda root: root.value):
-            points += [root] * (not points or not is_same(points[-1].value, root.value))
-        for root in points:
-            if root.exact and not self.prove(goal.at(root.exact)):
-                self.failed.append((replace(goal, lo=root.exact, hi=root.exact), rational(root.exact)))
+    def _by_factors(self, goal: SignBetween, samples: Samples) -> Json | None:
+        """For a cancellation that no number of terms reaches, or a factor that touches 0 again and again."""
+        if goal.f in self._factors or samples.seem_zero or goal.signs & DEFINED == DEFINED:
+            return None
+        for factors in signed_factors(goal.f, *ends_of(goal)):
+            self._factors.update(g for g, _, _ in factors)
+            listed = [{"function": graph_json(g, walk(goal.f)), "power": n, "signs": own} for g, n, own in factors]
+            if proof := by(goal, "factors", self.prove, factors=listed):
+                return proof
+        return None
+
+    def _split(self, goal: SignBetween, points: list[Node]) -> Json | None:
+        for point in points:
+            if not self.prove(goal.at(point)):
+                self.failed.append((replace(goal, lo=point, hi=point), point))
                 return None
-        return by(goal, "splitting", self.prove, points=[graph_json(root.exact) for root in points if root.exact])
+        return by(goal, "splitting", self.prove, points=list(map(graph_json, points)))
 
     def _continued(self, goal: SignBetween) -> Json | None:
         lo, hi = ends_of(goal)
@@ -199,11 +186,11 @@ class IntervalSearch:
 
         return by(goal, "continuation", identity, self.prove, part=part.to_pair())
 
-    def _is_clear(self, goal: SignBetween, point: Node | None) -> bool:
+    def _is_clear(self, goal: SignBetween, value: Any) -> bool:
         """Whether f has room to spare around the point, so that a cover may reach it."""
-        if point is None:
+        if abs(value) == math.inf:
             return False
-        wanted, value = goal.signs & (DEFINED if goal.signs & DEFINED == DEFINED else _STRICT), approximate(point)
+        wanted = DEFINED if goal.signs & DEFINED == DEFINED else goal.signs & _STRICT
         return bool(sign_at(goal.f, value, (abs(value) or 1) / Fraction(1 << 45)) & wanted)
 
     def _from_the_ends(self, goal: SignBetween, ends: list[bool], touches: bool) -> Json | None:
@@ -211,14 +198,13 @@ class IntervalSearch:
         if not ends:
             return self._middle(goal, touches)
         lower, *others = ends
-        if self._is_clear(goal, goal.lo if lower else goal.hi):
+        if self._is_clear(goal, ends_of(goal)[not lower]):
             return self._from_the_ends(goal, others, touches)
         if (found := expansion_at(goal, lower)) is None:
             return self._middle(goal, True)
         (lo, hi), reach = ends_of(goal), approximate(found.approach.beginning)
-        end, slack = lo if lower else hi, found.approach.unit / found.approach.start / 16
-        inside = reach if abs(end) == math.inf else simplest(Interval(*sorted((reach - slack, reach - 2 * slack))))
-        inside *= Fraction(17, 16) if abs(end) == math.inf else 1
+        slack = found.approach.unit / found.approach.start / 16
+        inside = simple_beside(reach, -slack) if found.approach.end else reach * Fraction(17, 16)
         if found.signs & ~goal.signs:
             self._is_false_at(goal, inside if lo < inside < hi else inner_point(lo, hi))
             return None
@@ -237,22 +223,18 @@ class IntervalSearch:
     def _middle(self, goal: SignBetween, touches: bool) -> Json | None:
         lo, hi = ends_of(goal)
         stuck: list[Fraction] = []
-        if hi - lo == math.inf:
+        if length(lo, hi) == math.inf:
             return None
         is_weak = goal.signs & ZERO and goal.signs & _STRICT != _STRICT
-        if not (touches and is_weak) and (
-            proof := self._enclosed(goal, lambda part: closed_ranges.by_cover(part, stuck))
-        ):
+        if not (touches and is_weak) and (proof := self._enclosed(goal, partial(closed_ranges.by_cover, stuck=stuck))):
             return proof
         for t in stuck:
-            root = root_near(goal.f, t, Interval(lo, hi))
             radii = ((abs(t) + 1) / (1 << k) for k in (4, 10, 20, 40))
-            if any(self._is_false_at(goal, simplest(Interval(t - r, t + r))) for r in radii) or self._is_false_at(
-                goal, t
-            ):
+            if self._is_false_at_any(goal, [*(simplest(Interval(t - r, t + r)) for r in radii), t]):
                 return None
+            root = root_near(goal.f, t, Interval(lo, hi))
             if root and root.exact and not any(is_same(root.value, end) for end in (lo, hi)):
-                return self._split(goal, [root])
+                return self._split(goal, [root.exact])
         proof = self._weakly(goal, _STRICT, closed_ranges.by_touching)
         self.failed += [(goal, None)] * (proof is None)
         return proof

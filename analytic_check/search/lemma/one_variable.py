@@ -11,19 +11,18 @@ from analytic_check.kernel import graph_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.lines import T
-from analytic_check.numbers import Interval
 from analytic_check.search.lemma.intervals import IntervalSearch
 from analytic_check.search.lemma.special_points import (
     Root,
     Samples,
     affine_root,
     approximate,
+    distinct,
     inner_point,
-    is_same,
     sign_at,
+    simple_beside,
 )
 from analytic_check.search.lemma.steps import by
-from analytic_check.search.points import simplest
 from analytic_check.theories.lemma import Entails, SignBetween, sufficient_signs
 
 _BRACKET = Fraction(1, 1 << 60)  # the relative distance of the rationals around a zero that has no closed form
@@ -45,18 +44,15 @@ def prove_in_one_variable(goal: Entails, stuck: list[Stuck] | None = None) -> Pr
     The result is None at once, with nothing added, if the conclusion is no atom in one input.
     """
     for axis in range(len(goal.domain.box)):
-        if (sufficient := sufficient_signs(goal, axis))[0] and (T in walk(sufficient[0].f) or _is_last(goal, axis)):
+        sufficient = sufficient_signs(goal, axis)
+        # A constant conclusion goes with each input in turn, since the assumptions on any may leave no point.
+        if sufficient[0]:
             result = _by_pieces(goal, axis, sufficient)
             if isinstance(result, Proved):
                 return result
             if stuck is not None:
                 stuck.append(result)
-            break
     return None
-
-
-def _is_last(goal: Entails, axis: int) -> bool:
-    return axis + 1 == len(goal.domain.box)
 
 
 def _by_pieces(goal: Entails, axis: int, sufficient: list[SignBetween | None]) -> Proved | Stuck:
@@ -76,35 +72,36 @@ def _by_pieces(goal: Entails, axis: int, sufficient: list[SignBetween | None]) -
                 reasons[place] = reason
                 break
         else:
-            return Stuck(axis, lo, hi, point) if point else _innermost(search, replace(conclusion, lo=lo, hi=hi), axis)
+            stuck = Stuck(axis, lo, hi, point) if point else _innermost(search, replace(conclusion, lo=lo, hi=hi), axis)
+            # A boundary may have been missed, so that the assumptions fail at the point.
+            is_excluded = stuck.point and any(search.prove(other.at(stuck.point)) for other in usable.values())
+            return replace(stuck, point=None) if is_excluded else stuck
     proof = by(goal, "pieces", search.prove, axis=axis, points=list(map(graph_json, points)), reasons=reasons)
     return proof or Stuck(axis, None, None)
 
 
 def _innermost(search: IntervalSearch, goal: SignBetween, axis: int) -> Stuck:
     lo, hi = approximate(goal.lo, -inf), approximate(goal.hi)
-    found = []
-    for part, false_at in search.failed:
-        if part.f == goal.f and lo <= approximate(part.lo, -inf) and approximate(part.hi) <= hi:
-            point = build.const(false_at) if false_at is not None else part.lo if part.lo == part.hi else None
-            found.append(Stuck(axis, part.lo, part.hi, point))
+    inside = ((part, t) for part, t in search.failed if lo <= approximate(part.lo, -inf) and approximate(part.hi) <= hi)
+    found = [Stuck(axis, part.lo, part.hi, point) for part, point in inside if part.f == goal.f]
     return min(found, key=lambda stuck: stuck.point is None, default=Stuck(axis, goal.lo, goal.hi))
 
 
 def _boundaries(conditions: list[SignBetween]) -> list[Node]:
-    """Points between which none of the functions seems to change its sign."""
-    points: list[Root] = []
-    for root in sorted((root for c in conditions for root in _zeros(c.f)), key=lambda root: root.value):
-        points += [root] * (not points or not is_same(points[-1].value, root.value))
-    return [root.exact for root in points if root.exact]
+    """Points between which none of the conditions seems to change. Affine ones tell where to look for the others."""
+    roots, curved, lo, hi = [], [], -inf, inf
+    for condition in conditions:
+        if (exact := affine_root(condition.f)) is None:
+            curved += [condition.f] * (T in walk(condition.f))
+            continue
+        roots.append(Root(value := approximate(exact), exact))
+        below, above = (sign_at(condition.f, value + side * (1 + abs(value))) & condition.signs for side in (-1, 1))
+        lo, hi = max(lo, value) if below else lo, min(hi, value) if above else hi
+    return distinct([*roots, *(root for f in curved if lo < hi for root in _zeros(Samples(f, lo, hi, far=True)))])
 
 
-def _zeros(f: Node) -> Iterator[Root]:
-    if exact := affine_root(f):
-        yield Root(approximate(exact), exact)
-    elif T in walk(f):
-        samples = Samples(f, -inf, inf)
-        for root in (root for g in (*samples.arguments, f) for root in samples.roots(g)):
-            margins = () if root.exact else (side * _BRACKET * abs(root.value) for side in (-1, 1))
-            around = [simplest(Interval(*sorted((root.value + d, root.value + 2 * d)))) for d in margins]
-            yield from [Root(t, build.const(t)) for t in around] or [root]
+def _zeros(samples: Samples) -> Iterator[Root]:
+    """One without a closed form gets a rational on each side."""
+    for root in (root for g in (*samples.arguments, samples.f) for root in samples.roots(g)):
+        around = () if root.exact else (simple_beside(root.value, side * _BRACKET * root.value) for side in (-1, 1))
+        yield from [Root(t, build.const(t)) for t in around] or [root]

@@ -1,9 +1,9 @@
 """Samples of a function of one input on an open interval, and its zeros and kinks as exact constants."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,27 +13,48 @@ from analytic_check.backends import reals
 from analytic_check.backends.choice import AUTO
 from analytic_check.backends.reals import Ball
 from analytic_check.network import build
-from analytic_check.network.calculus import is_wave
 from analytic_check.network.graph import Node, moving_nodes, rational, rewrite, walk
 from analytic_check.network.interpreter import run, trace
 from analytic_check.network.lines import T
-from analytic_check.numbers import Interval
+from analytic_check.numbers import Interval, size_in_bits
 from analytic_check.search.points import simplest
 from analytic_check.search.zeros.recognise import pins
-from analytic_check.theories.lemma import NEGATIVE, POSITIVE, UNDEFINED, ZERO, critical_arguments
+from analytic_check.theories.lemma import NEGATIVE, POSITIVE, UNDEFINED, ZERO, critical_arguments, innermost_waves
 from analytic_check.theories.taylor import series
 
-BITS = 256
+_BITS, _MOST_BITS = 256, 8192
 _ROOT_BITS = 1024
 _SAME = Fraction(1, 1 << 100)  # the relative distance below which two computed points count as one
 _NEWTON_STEPS = 40
 _MOST_ROOTS = 40
 _STEPS_OUT = [Fraction(k, 4) for k in range(17)] + [Fraction(k) for k in (5, 6, 7, 8, 10, 12, 16, 24, 40, 100, 1000)]
+_FAR = [Fraction(10) ** k for k in (-300, -100, -30, -15, -9, -6, -4, -3, -2, -1, 4, 5, 6, 7, 9, 12, 15, 30, 100, 300)]
 
 
 class Root(NamedTuple):
-    value: Fraction  # to many digits
+    value: Any  # a rational, to many digits
     exact: Node | None
+
+
+def precision_for(f: Node) -> int:
+    """Enough to tell f's stored numbers, such as 1 - 1e-300, from simpler ones."""
+    longest = max((size_in_bits(value) for node in walk(f) if (value := rational(node))), default=0)
+    return min(_BITS + longest // 128 * 256, _MOST_BITS)
+
+
+def length(lo: Any, hi: Any) -> Any:
+    return math.inf if math.inf in (-lo, hi) else hi - lo
+
+
+def simple_beside(t: Fraction, offset: Fraction) -> Fraction:
+    """A short rational from one to two offsets away."""
+    return simplest(Interval(*sorted((t + offset, t + 2 * offset))))
+
+
+def distinct(roots: Iterable[Root]) -> list[Node]:
+    """Those with a closed form, in order."""
+    ordered = sorted((root for root in roots if root.exact), key=lambda root: root.value)
+    return [b.exact for a, b in pairwise([Root(math.inf, None), *ordered]) if b.exact and not is_same(a.value, b.value)]
 
 
 def approximate(constant: Node | None, infinite: float = math.inf) -> Any:
@@ -56,13 +77,14 @@ def inner_point(lo: Any, hi: Any) -> Fraction:
     return simplest(Interval((2 * lo + hi) / 3, (lo + 2 * hi) / 3))
 
 
-def _grid(lo: Any, hi: Any) -> list[Fraction]:
+def _grid(lo: Any, hi: Any, far: bool) -> list[Fraction]:
     points = {side * step for step in _STEPS_OUT for side in (1, -1)}
     if math.inf not in (-lo, hi):
         shares = [Fraction(1, 1024), *(Fraction(k, 32) for k in range(1, 32)), Fraction(1023, 1024)]
         points = points if hi - lo > 8 else {Fraction(0)}
         unit = Fraction(2) ** ((hi - lo).numerator.bit_length() - (hi - lo).denominator.bit_length() - 14)
         points |= {round((lo + share * (hi - lo)) / unit) * unit for share in shares}
+    points |= {side * step for step in _FAR * far for side in (1, -1)}
     for end, side in ((lo, 1), (hi, -1)) if math.inf in (-lo, hi) else ():
         if abs(end) != math.inf:
             points |= {Fraction(round(end * 4096), 4096) + side * step for step in (Fraction(1, 512), *_STEPS_OUT[1:])}
@@ -75,23 +97,26 @@ def _flag(ball: Ball) -> int:
 
 def sign_at(f: Node, point: Fraction, radius: Fraction | int = 0) -> int:
     """As it seems: ZERO and UNDEFINED may be for want of precision."""
-    with AUTO.at(BITS) as balls:
+    with AUTO.at(precision_for(f)) as balls:
         return _flag(run(f, balls, {T: balls.boxes([(Interval(point - radius, point + radius),)])})[0, 0])
 
 
 class Samples:
-    def __init__(self, f: Node, lo: Any, hi: Any) -> None:
-        self.f, self.lo, self.hi, self.points = f, lo, hi, _grid(lo, hi) or [inner_point(lo, hi)]
+    """With `far`, also at very large and very small points."""
+
+    def __init__(self, f: Node, lo: Any, hi: Any, far: bool = False) -> None:
+        self.f, self.lo, self.hi, self.points = f, lo, hi, _grid(lo, hi, far) or [inner_point(lo, hi)]
         self.arguments = critical_arguments(f)
-        with AUTO.at(BITS) as balls:
+        with AUTO.at(precision_for(f)) as balls:
             values = trace([f, *self.arguments], balls, {T: balls.points([(t,) for t in self.points])})
         self._balls = {g: np.broadcast_to(values[g], (len(self.points), 1))[:, 0] for g in (f, *self.arguments)}
         self.signs = [_flag(ball) for ball in self._balls[f]]
+        self.seem_zero = ZERO in self.signs and set(self.signs) <= {ZERO, UNDEFINED}
 
     def roots(self, g: Node) -> list[Root]:
         """Zeros of f or of a critical argument. Some may be missed."""
         found = [Root(approximate(c), c)] if (c := affine_root(g)) else []
-        for start, near in () if found else list(self._brackets(g))[:_MOST_ROOTS]:
+        for start, near in () if found else islice(self._brackets(g), _MOST_ROOTS):
             if (root := root_near(g, start, near)) and not any(is_same(root.value, other.value) for other in found):
                 found.append(root)
         return [
@@ -104,16 +129,23 @@ class Samples:
         signs = [reals.sign(ball) for ball in balls]
         for i, (a, b) in enumerate(pairwise(signs)):
             if a * b < 0:
-                near = Interval(t[i], t[i + 1])
-                for _ in range(6):
-                    near = near.halves()[sign_at(g, near.mid) == _flag(balls[i])]
-                yield near.mid, Interval(t[i], t[i + 1])
+                yield _bisected(g, Interval(t[i], t[i + 1]), _flag(balls[i])), Interval(t[i], t[i + 1])
             elif i and signs[i - 1] and b and balls[i].is_finite() and a * signs[i - 1] >= 0:
-                with AUTO.reals.precision(BITS):
+                with AUTO.reals.precision(_BITS):
                     left, size, right = (abs(ball).mid() for ball in balls[i - 1 : i + 2])
                     is_dip = size <= left and size <= right and (2 * size < left or 2 * size < right)
                 if is_dip:
                     yield t[i], Interval(t[i - 1], t[i + 1])
+
+
+def _bisected(g: Node, near: Interval, sign_below: int) -> Fraction:
+    """A start for Newton's method. A range over many powers of 2 is first halved in its exponent."""
+    for _ in range(6):
+        while near.lo * near.hi > 0 and (ratio := max(near.hi / near.lo, near.lo / near.hi)) > 8:
+            t = min(near, key=abs) * (1 << int(ratio).bit_length() // 2)
+            near = Interval(t, near.hi) if sign_at(g, t) == sign_below else Interval(near.lo, t)
+        near = near.halves()[sign_at(g, near.mid) == sign_below]
+    return near.mid
 
 
 def root_near(g: Node, start: Fraction, near: Interval) -> Root | None:
@@ -145,16 +177,15 @@ def _value(g: Node, t: Fraction) -> Ball:
 def _recognised(g: Node, t: Fraction) -> Root:
     if t.denominator < 1 << 64:
         return Root(t, build.const(t))
-    form = next((form for part, form in pins([g], t, BITS) if part == T), None)
+    form = next((form for part, form in islice(pins([g], t, _BITS), 4) if part == T), None)
     return Root(t, form if form and is_same(approximate(form), t) else None)
 
 
 def _line(g: Node) -> tuple[Node, Node] | None:
     """The value at 0 and the slope, if g is written as an affine function."""
     moving = moving_nodes(walk(g))
-    if g not in moving or any(
-        n.op not in ("input", "add", "mul") or (n.op == "mul" and moving >= set(n.args)) for n in moving
-    ):
+    is_affine = (n.op in ("input", "add") or (n.op == "mul" and not moving >= set(n.args)) for n in moving)
+    if g not in moving or not all(is_affine):
         return None
 
     def folded(t: int, keep_constants: bool) -> Node:
@@ -181,12 +212,13 @@ def affine_root(g: Node) -> Node | None:
 
 
 def likely_period(f: Node) -> Node | None:
-    """A small multiple of the period of its first wave, after which f seems to repeat."""
-    line = next(filter(None, (_line(node.args[0]) for node in walk(f) if is_wave(node) and node.size == 1)), None)
-    if line is None or not abs(slope := approximate(line[1])) > 0:
+    """A common period of f's waves, if it depends on its input only through them."""
+    waves = innermost_waves(f)
+    lines = [line for wave in waves if wave.size == 1 and (line := _line(wave.args[0]))]
+    slopes = [approximate(slope) for _, slope in lines]
+    if T in walk(f, stop=waves) or len(lines) < len(waves) or not all(abs(slope) > 0 for slope in slopes):
         return None
-    turn, start = build.div(build.mul(2 if slope > 0 else -2, build.PI), line[1]), Fraction(37, 101)
-    length = approximate(turn)
-    with AUTO.at(BITS) as balls:
-        first, *later = run(f, balls, {T: balls.points([(start + k * length,) for k in range(13)])})[:, 0]
-        return next((build.mul(k, turn) for k, y in enumerate(later, 1) if _flag(y - first) == ZERO), None)
+    for k in range(1, 25):
+        if all(is_same(turns := k * slope / slopes[0], round(turns)) for slope in slopes):
+            return build.mul(build.div(2 * k if slopes[0] > 0 else -2 * k, lines[0][1]), build.PI)
+    return None

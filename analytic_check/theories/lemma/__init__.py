@@ -26,6 +26,7 @@ from analytic_check.theories.lemma.intervals import (
     SignBetween,
     critical_arguments,
     expanded_signs,
+    innermost_waves,
     sufficient_signs,
     used_operations,
 )

@@ -74,10 +74,16 @@ class Expansions:
         for scale in sorted(sums, key=order, reverse=True):
             if len(kept) == self.length or (limit is not None and not order(scale) > limit):
                 rest += [(scale, self.scales.value(sums[scale]))] * bool(sums[scale])
-            elif c := self.exact.add(row([sums[scale]]), row([self.algebra.lift(0)]))[0, 0]:
-                require(self.algebra.values.is_defined(c), "a coefficient may be undefined")
+            elif c := self._checked(sums[scale]):
                 kept.append((scale, c))
         return Expansion(kept, [self._merged(rest)] if rest else ())
+
+    def _checked(self, c: Poly) -> Poly:
+        """A coefficient that is defined, or 0 if the exact algebra takes it away."""
+        if c.rational() is not None:
+            return c
+        require(self.algebra.values.is_defined(c), "a coefficient may be undefined")
+        return self.exact.add(row([c]), row([self.algebra.lift(0)]))[0, 0]
 
     def _merged(self, parts: Remainders) -> tuple[Scale, Ball]:
         largest = max((scale for scale, _ in parts), key=self.scales.order)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
+import numpy as np
+
 from analytic_check import limits
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.backends.reals import sign
@@ -15,6 +17,7 @@ from analytic_check.kernel.algebra.functions import Algebra
 from analytic_check.kernel.algebra.vanishing import vanishing
 from analytic_check.kernel.facts import Proposition, rule
 from analytic_check.kernel.propositions import Domain, Zero
+from analytic_check.kernel.signs import Signs
 from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, moving_nodes, rewrite, substitute, symbols_in, walk
 from analytic_check.network.lines import T
@@ -55,7 +58,8 @@ class SignBetween(Proposition):
 
 
 def _is_function(f: Node, *inputs: Node) -> bool:
-    return f.size == 1 and not symbols_in(f) and all(node in inputs for node in walk(f) if node.op == "input")
+    unknown = (node for node in walk(f) if node.op in ("input", "call", "diff"))
+    return f.size == 1 and not symbols_in(f) and all(node in inputs for node in unknown)
 
 
 def _parts(goals: Sequence[SignBetween], points: Sequence[Node], lo: End, hi: End) -> list[Proposition]:
@@ -143,12 +147,30 @@ def by_continuation(goal: SignBetween, part: Interval) -> list[Proposition]:
     return [Zero(goal.f, Domain((part,))), replace(goal, signs=DEFINED), *analytic, *inside]
 
 
+def innermost_waves(f: Node) -> list[Node]:
+    moving = moving_nodes(order := walk(f))
+    waves = {node for node in moving if calculus.is_wave(node)}
+    return [node for node in order if node in waves and waves.isdisjoint(walk(*node.args))]
+
+
 @rule(SignBetween)
 def by_period(goal: SignBetween, period: Node) -> list[Proposition]:
-    """A function with a positive period takes all its values between -period and period."""
-    shifted = substitute(goal.f, {T: build.add(T, period)})
-    repeats = SignBetween(build.sub(shifted, goal.f), ZERO)
-    return [SignBetween(period, POSITIVE), repeats, replace(goal, lo=build.neg(period), hi=period)]
+    """f depends on t only through waves with a positive period, so it does all that it does within one period of 0."""
+    waves = innermost_waves(goal.f)
+    require(T not in walk(goal.f, stop=waves), "the input occurs outside a sine or cosine")
+    repeats = (SignBetween(build.sub(substitute(wave, {T: build.add(T, period)}), wave), ZERO) for wave in waves)
+    return [SignBetween(period, POSITIVE), *repeats, replace(goal, lo=build.neg(period), hi=period)]
+
+
+@rule(SignBetween)
+def by_factors(goal: SignBetween, factors: Sequence[tuple[Node, int, int]]) -> list[Proposition]:
+    """f is a product of whole powers of functions, each of which has its own signs."""
+    form, flags, signs, premises = build.const(1), np.array([POSITIVE]), Signs(False), []
+    for g, n, own in factors:
+        premises.append(replace(goal, f=g, signs=own))
+        form, flags = build.mul(form, build.power(g, n)), signs.mul(flags, signs.power(np.array([own]), Fraction(n)))
+    require(not int(flags[0]) & ~goal.signs, "the product may have a sign that is not allowed")
+    return [replace(goal, f=build.sub(goal.f, form), signs=ZERO), *premises]
 
 
 def used_operations(f: Node) -> list[Node]:
