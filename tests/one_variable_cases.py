@@ -109,6 +109,7 @@ TRUE = {
         sqrt(1 - t^2) <= 1 - t^2/2 | t^2 <= 1
         t < 0.74 | cos(t) >= t
         t > 1 | log(t) > 0
+        t > 0 | exp(t/3) > 1
         t <= 1e6 | sqrt(t) <= 1000
     """,
     "identities": """

@@ -36,6 +36,12 @@ def test_a_single_point_of_failure_is_found(line, point):
     assert float(approximate(stuck[0].point)) == pytest.approx(point)
 
 
+def test_a_zero_without_a_closed_form_is_located():
+    stuck = []
+    assert not prove_in_one_variable(*goals("cos(t) != t"), stuck)
+    assert 0.739 < approximate(stuck[0].lo) < 0.7390851332 < approximate(stuck[0].hi) < 0.7391
+
+
 def test_other_variables_and_their_assumptions_are_ignored():
     (goal,) = goals("u > 0 and tanh(t) < t | u*t > 1; t > 0; u < 3")[1:]
     assert replayed(goal, prove_in_one_variable(goal))

@@ -17,7 +17,22 @@ from analytic_check.search.lemma.one_variable import prove_in_one_variable
 from analytic_check.theories.lemma.expansions import Expansions
 from analytic_check.theories.lemma.scales import ONE, as_scale, product
 
-_FUNCTIONS = ["exp", "log", "sqrt", "sin", "cos", "atan", "erfc", "tanh", "sigmoid", "softplus", "relu", "abs", "gelu", "elu"]
+_FUNCTIONS = [
+    "exp",
+    "log",
+    "sqrt",
+    "sin",
+    "cos",
+    "atan",
+    "erfc",
+    "tanh",
+    "sigmoid",
+    "softplus",
+    "relu",
+    "abs",
+    "gelu",
+    "elu",
+]
 
 
 def random_text(generator, depth):

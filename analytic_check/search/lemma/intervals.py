@@ -91,6 +91,12 @@ class IntervalSearch:
     def _is_false_at_any(self, goal: SignBetween, points: Iterable[Fraction]) -> bool:
         return any(self._is_false_at(goal, t) for t in points)
 
+    def _crosses(self, goal: SignBetween, zero: Fraction) -> bool:
+        lo, hi = (simple_beside(zero, side * abs(zero) / (1 << 20)) for side in (-1, 1))
+        if crosses := sign_at(goal.f, lo) | sign_at(goal.f, hi) == _STRICT:
+            self.failed.append((replace(goal, lo=build.const(lo), hi=build.const(hi)), None))
+        return crosses
+
     def _varying(self, goal: SignBetween) -> Json | None:
         lo, hi = ends_of(goal)
         if not lo < hi:
@@ -148,6 +154,8 @@ class IntervalSearch:
             zeros = samples.roots(goal.f)
             offsets = [Fraction(side, 1 << k) for k in (10, 20, 40, 80) for side in (1, -1)]
             if self._is_false_at_any(goal, (simple_beside(zero.value, d) for zero in zeros for d in offsets)):
+                return None
+            if not goal.signs & ZERO and any(self._crosses(goal, zero.value) for zero in zeros if not zero.exact):
                 return None
             roots += zeros
         if points := distinct(roots):

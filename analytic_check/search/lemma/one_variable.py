@@ -72,6 +72,7 @@ def _by_pieces(goal: Entails, axis: int, sufficient: list[SignBetween | None]) -
                 reasons[place] = reason
                 break
         else:
+            point = point or (None if T in walk(conclusion.f) else build.const(sample))
             stuck = Stuck(axis, lo, hi, point) if point else _innermost(search, replace(conclusion, lo=lo, hi=hi), axis)
             # A boundary may have been missed, so that the assumptions fail at the point.
             is_excluded = stuck.point and any(search.prove(other.at(stuck.point)) for other in usable.values())

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -125,7 +125,11 @@ class Samples:
 
     def _brackets(self, g: Node) -> Iterator[tuple[Fraction, Interval]]:
         """Around each change of sign, and each marked dip in size."""
-        t, balls = self.points, self._balls[g]
+        rows: list[tuple[Fraction, Ball]] = []
+        for flag, run_of in groupby(zip(self.points, self._balls[g], strict=True), lambda row: _flag(row[1])):
+            # Near a zero the sign is lost to rounding, so the simplest of those points stands for them all.
+            rows += [min(run_of, key=lambda row: row[0].denominator)] if flag == ZERO else run_of
+        t, balls = zip(*rows, strict=True)
         signs = [reals.sign(ball) for ball in balls]
         for i, (a, b) in enumerate(pairwise(signs)):
             if a * b < 0:
