@@ -132,7 +132,10 @@ class Interval(NamedTuple):
 
     @property
     def width(self) -> Fraction:
-        return self.hi - self.lo
+        try:
+            return self.hi - self.lo
+        except OverflowError:  # one end is infinite, and the other too large for a float
+            return math.inf  # type: ignore[return-value]
 
     def holds(self, value: Fraction) -> bool:
         return self.lo <= value <= self.hi

@@ -46,6 +46,7 @@ TRUE = {
         sigmoid(t) >= 1 - 1e-300 | t >= 700
         cosh(t) <= exp(t^2/2)
         sigmoid(exp(t)) > 1/2
+        exp(1/t^3) >= 1 | t > 1e400
         log(log(t)) < log(t)/2 | t > 1
         sigmoid(t)/(1 + t) < 1/(1 + t) | t > 0
     """,

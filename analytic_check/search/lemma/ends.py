@@ -16,6 +16,7 @@ from analytic_check.theories.lemma import DEFINED, Approach, SignBetween, expand
 
 _LENGTHS = (2, 4, 8, 14, 22)
 _NEARNESS = (-6, -4, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 32, 48, 64, 128, 256, 512, 1024, 2048)
+_SHORT, _NEAR = 4, 4  # a touch that so few terms show is mild, so a cover can come within 2^-4 of it
 _LEAST_START = Fraction(4)
 
 
@@ -48,6 +49,8 @@ def expansion_at(goal: SignBetween, lower: bool) -> EndExpansion | None:
 
     for length in _LENGTHS:
         if found := signs(_NEARNESS[-1], length):
+            if end and length <= _SHORT and signs(_NEAR, length):
+                return EndExpansion(approach(_NEAR), length, bits, found)
             # Terms beyond the first that counts make the remainder small on a longer way.
             length += 2 * (length > 2)
             place = bisect_left(_NEARNESS, True, 0, len(_NEARNESS) - 1, key=lambda e: bool(signs(e, length)))

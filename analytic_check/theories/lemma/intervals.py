@@ -155,11 +155,11 @@ def innermost_waves(f: Node) -> list[Node]:
 
 @rule(SignBetween)
 def by_period(goal: SignBetween, period: Node) -> list[Proposition]:
-    """f depends on t only through waves with a positive period, so it does all that it does within one period of 0."""
+    """f depends on t only through waves with a positive period, so an interval that is longer than that is enough."""
     waves = innermost_waves(goal.f)
     require(T not in walk(goal.f, stop=waves), "the input occurs outside a sine or cosine")
     repeats = (SignBetween(build.sub(substitute(wave, {T: build.add(T, period)}), wave), ZERO) for wave in waves)
-    return [SignBetween(period, POSITIVE), *repeats, replace(goal, lo=build.neg(period), hi=period)]
+    return [SignBetween(period, POSITIVE), *repeats, replace(goal, lo=build.div(period, -8), hi=period)]
 
 
 @rule(SignBetween)
