@@ -126,9 +126,10 @@ class Samples:
     def _brackets(self, g: Node) -> Iterator[tuple[Fraction, Interval]]:
         """Around each change of sign, and each marked dip in size."""
         rows: list[tuple[Fraction, Ball]] = []
-        for flag, run_of in groupby(zip(self.points, self._balls[g], strict=True), lambda row: _flag(row[1])):
+        for flag, group in groupby(zip(self.points, self._balls[g], strict=True), lambda row: _flag(row[1])):
+            alike = list(group)
             # Near a zero the sign is lost to rounding, so the simplest of those points stands for them all.
-            rows += [min(run_of, key=lambda row: row[0].denominator)] if flag == ZERO else run_of
+            rows += [min(alike, key=lambda row: row[0].denominator)] if flag == ZERO else alike
         t, balls = zip(*rows, strict=True)
         signs = [reals.sign(ball) for ball in balls]
         for i, (a, b) in enumerate(pairwise(signs)):
