@@ -56,7 +56,8 @@ def _exact_text(value: Node) -> str:
 
     def exact(match: re.Match[str]) -> str:
         text = str(Fraction(match[1])) + (f"*10^{match[2]}" if match[2] else "")
-        return text if text.isdecimal() or match[0] == match.string.lstrip("-") else f"({text})"
+        is_alone = match.string[: match.start()][-1:] in "(-" and match.string[match.end() :][:1] in ")"
+        return text if text.isdecimal() or is_alone else f"({text})"
 
     return re.sub(r"([0-9.]+)(?:e([+-]?[0-9]+))?", exact, re.sub(r"\be\b", "exp(1)", value_words(value)))
 

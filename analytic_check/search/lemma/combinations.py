@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, islice
-from math import prod
+from math import comb, prod
 from typing import NamedTuple
 
 import flint
@@ -18,7 +18,7 @@ from analytic_check.search.lemma.task import Task, as_form
 from analytic_check.search.lemma.terms import AT_LEAST, AT_MOST, assumed_atoms, is_scalar, product, used, variables
 from analytic_check.theories.lemma import NEGATIVE, POSITIVE, ZERO, Atom
 
-_COLUMNS = 2_500  # times the square of the effort
+_ROWS, _COLUMNS = 130, 2_500  # times the square of the effort
 
 
 class _Known(NamedTuple):
@@ -64,6 +64,8 @@ def by_combination(task: Task) -> Proved | None:
     roots = _round_zeros(task, view, generators) if len(used(variables(goal), f)) else []
     least = max(int(target.total_degree()), 1)
     for degree in range(least, max(least + min(task.effort, 2), 2) + 1):
+        if comb(len(generators) + degree, degree) > _ROWS * (1 + task.effort) ** 2:
+            break
         symbols, most = [view.symbols[g] for g in generators], _COLUMNS * (1 + task.effort) ** 2
         terms = list(islice(_terms(view.one, symbols, known, degree, roots), most))
         if (weights := _weights(target, terms, task.atom.signs == POSITIVE)) is not None:

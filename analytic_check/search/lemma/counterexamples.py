@@ -68,10 +68,9 @@ def _candidates(condition: Condition, names: list[Node], thorough: bool, depth: 
     peaks = _climbed(condition, samples) if used(names, *(atom.f for atom in atoms)) else []
     for point in peaks[: None if thorough else 2]:
         yield from _snapped(point)
+        yield from islice(product(*map(_closed_forms, point)), 16 if thorough else 2)
     if thorough:
         yield from islice(_far_out(condition, names), 400 >> 2 * depth)
-        for point in peaks:
-            yield from islice(product(*map(_closed_forms, point)), 16)
         hazards = [node.args[0] for node in walk(*(atom.f for atom in atoms)) if calculus.needs_no_zero(node)]
         for f in dict.fromkeys([*hazards, *(atom.f for atom in atoms if atom.signs & ZERO)]) if depth < 2 else ():
             if f.size == 1 and f not in equations[:1]:
@@ -133,8 +132,8 @@ def _climbed(condition: Condition, samples: Samples) -> list[np.ndarray]:
         int(np.where(sizes <= most, margins, -np.inf).argmax())
         for most in np.quantile(sizes, np.linspace(0.2, 1, _STARTS))
     ]
-    best, steps = points[list(dict.fromkeys(rows))], 0.3
-    scale = np.full((len(best), 1, 1), steps)
+    best = points[list(dict.fromkeys(rows))]
+    scale = np.full((len(best), 1, 1), 0.3)
     for _ in range(_GENERATIONS):
         budget.tick()
         shape = (len(best), _OFFSPRING, points.shape[1])
@@ -170,7 +169,7 @@ def _closed_forms(x: float) -> list[Node]:
     forms = [
         (x, build.as_node),
         (x * x, lambda q: build.mul(sign, build.sqrt(q))),
-        (x / math.pi, lambda q: build.mul(q, build.PI)),
+        (x / math.pi, lambda q: build.div(build.mul(q.numerator, build.PI), q.denominator)),
         (math.log(abs(x)), lambda q: build.mul(sign, build.apply("exp", q))),
         *((math.exp(k * x), lambda q, k=k: build.div(build.apply("log", q), k)) for k in (1, 2)),
         (x**3, lambda q: build.mul(sign, build.power(abs(q), Fraction(1, 3)))),
@@ -218,7 +217,7 @@ _INVERSES = {
 
 def _arcsine(y: Node) -> Node:
     if (value := rational(y)) is not None and 2 * value in (-2, -1, 0, 1, 2):
-        return build.mul(value / (2 if abs(value) == 1 else 3), build.PI) if value else y
+        return build.div(build.mul(1 if value > 0 else -1, build.PI), 2 if abs(value) == 1 else 6) if value else y
     return build.apply("atan", build.div(y, build.sqrt(build.sub(1, build.power(y, 2)))))
 
 

@@ -7,8 +7,6 @@ from fractions import Fraction
 from functools import partial
 from itertools import product
 
-import numpy as np
-
 from analytic_check.elaborate.evidence import Proved
 from analytic_check.elaborate.lemma import function_json
 from analytic_check.network import build, calculus
@@ -173,6 +171,13 @@ def by_sides(task: Task) -> Proved | None:
     return None
 
 
+def by_signs_of_variables(task: Task) -> Proved | None:
+    for name in used(variables(task.goal), task.atom.f) if task.effort and task.goal.assumptions else ():
+        if task.seen(name) & _BOTH == _BOTH:
+            return cases(task.goal, Atom(name, AT_LEAST), task.sufficient)
+    return None
+
+
 def by_defined_assumptions(task: Task) -> Proved | None:
     """An assumption that a comparison fails says more once its sides are known to be defined."""
     for atom in assumed_atoms(task.goal):
@@ -204,23 +209,25 @@ def idle_step(task: Task) -> Step | None:
     return None
 
 
+def _is_bound(task: Task) -> bool:
+    names = used(variables(task.goal), task.atom.f)
+    return len(names) == 1 and is_small(task.atom.f) and bool(affine_in(task.atom.f, names[0]))
+
+
 def by_sampled_bounds(task: Task) -> Proved | None:
-    """A bound on a variable that samples suggest, where curved or joint assumptions keep it far inside the box."""
-    goal, rows = task.goal, task.samples.meeting(task.goal.assumptions)
-    is_single = len(goal.domain.box) == 1
-    for (axis, side), sign in product(enumerate(goal.domain.box), (-1, 1)) if rows.any() else ():
-        values, every = sign * task.samples.points[rows, axis], sign * task.samples.points[:, axis]
-        most, end = values.max(), sign * side[sign > 0]
-        if (every > most).sum() < (8 if is_single else 30) or (end < math.inf and not is_single):
-            continue
-        reach = float(np.sort(every[every > most])[2] - most) if is_single else max(abs(most), 0.1) / 2
-        margins = (
-            Interval(Fraction(most + reach * a), Fraction(most + reach * b)) for a, b in ((0, 1), (0.5, 2), (4, 8))
-        )
-        for bound in dict.fromkeys(map(simplest, list(margins)[not is_single :])):
+    """Ends for an unbounded box, where samples suggest that curved or joint assumptions keep every variable bounded."""
+    goal, points = task.goal, task.samples.points
+    inside, guesses = points[task.samples.meeting(goal.assumptions)], []
+    for (axis, side), sign in product(enumerate(goal.domain.box), (-1, 1)) if len(inside) else ():
+        if sign * side[sign > 0] == math.inf:
+            most = Fraction((sign * inside[:, axis]).max())
+            reach = max(abs(most), Fraction(1, 10))
+            if (sign * points[:, axis] > float(most + 2 * reach)).sum() < 30:
+                return None
+            guesses.append((axis, sign, [simplest(Interval(most + reach * k / 4, most + reach * k)) for k in (1, 8)]))
+    for axis, sign, bounds in guesses[:1] if not _is_bound(task) else ():
+        for bound in bounds:
             beyond = Atom(build.sub(variables(goal)[axis], sign * bound), AT_MOST if sign > 0 else AT_LEAST)
-            if bound < end and task.atom != beyond and (proof := task.sufficient(goal.showing(beyond))):
+            if proof := task.sufficient(goal.showing(beyond)):
                 return narrowed(goal, axis, sign * bound, sign < 0, lambda _: proof, task.equivalent)  # noqa: B023
-        if not is_single:
-            return None
     return None

@@ -37,7 +37,6 @@ def of_constant(task: Task) -> Proved | None:
             evidence = {"node": place, "element": element, "bits": 256}
             if proof := _with_signs(goal, UNDEFINED, lambda part: by(part, "closure", lambda _: evidence)):  # noqa: B023
                 return proof
-    # A root of 0 has no finite ball, though it has a value.
     return None
 
 

@@ -108,8 +108,6 @@ class Search:
                 return proof
         elif step := hypotheses.idle_step(task) or hypotheses.linear_step(task):
             return step()
-        elif is_constant(task.atom.f) and task.atom != FALSE and (proof := _as_constant(task)):
-            return proof
         if not task.is_likely(task.atom):
             return None
         if proof := leaves.by_ranges(goal) or self._in_one_variable(task):
@@ -126,7 +124,13 @@ class Search:
         goal = task.goal
         names = variables(goal)
         own = used(names, task.atom.f)
-        if len(own) != 1 or goal in self._tried_alone or not is_small(task.atom.f):
+        if (
+            len(own) > 1
+            or task.atom == FALSE
+            or symbols_in(task.atom.f)
+            or goal in self._tried_alone
+            or not is_small(task.atom.f)
+        ):
             return None
         if task.samples.refute([atom for atom in atoms_of(*goal.assumptions) if used(names, atom.f) == own], task.atom):
             return None
@@ -146,17 +150,10 @@ def _by_disjunction(task: Task) -> Proved | None:
         return cut(goal, FALSE, task.equivalent, by_signs)
     # A part that is true by itself goes first, and an equation last.
     order = sorted(
-        range(len(parts))[::-1], key=lambda i: (not task.is_likely(parts[i]), getattr(parts[i], "signs", 0) == ZERO)
+        range(len(parts) - 1, -1, -1),
+        key=lambda i: (not task.is_likely(parts[i]), getattr(parts[i], "signs", 0) == ZERO),
     )
     return next(filter(None, (by(goal, "disjunction", task.equivalent, part=part) for part in order)), None)
-
-
-def _as_constant(task: Task) -> Proved | None:
-    """As the value at 0 of a lemma in one variable t, with t = 0."""
-    t = build.inputs(1)
-    return new_variables.instance(
-        task, [build.const(0)], [Atom(t, AT_LEAST), Atom(t, AT_MOST)], task.atom, task.equivalent
-    )
 
 
 def _strategies(task: Task) -> Iterator[Strategy]:
@@ -196,7 +193,8 @@ def _strategies(task: Task) -> Iterator[Strategy]:
             yield from (forms.by_completing_square, forms.by_multiplier, new_variables.by_one_term, leaves.by_cover)
             yield from (forms.by_summands, by_sliding)
     yield from (hypotheses.by_sides, hypotheses.by_defined_assumptions)
-    yield from (hypotheses.by_contraposition, hypotheses.by_sampled_bounds, leaves.by_inequality_search)
+    yield from (hypotheses.by_sampled_bounds, hypotheses.by_contraposition, hypotheses.by_signs_of_variables)
+    yield leaves.by_inequality_search
 
 
 def _by_identity(task: Task) -> Proved | None:

@@ -62,7 +62,7 @@ def _difficulty(task: Task, slide: _Slide) -> int:
     view = Quotients([slope])
     factors = [p for p, n in view.of(slope)[0].factor()[1] if n % 2]
     applied = [g for g in view.occurring(*factors) if g.op == "apply"]
-    return 1 + rest + sum(len(p) - 1 for p in factors) + 2 * len(applied)
+    return 2 + rest + 2 * sum(len(p) - 1 for p in factors) + 4 * len(applied)
 
 
 def _gap(slide: _Slide) -> Node:
