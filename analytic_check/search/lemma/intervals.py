@@ -164,7 +164,8 @@ class IntervalSearch:
             return self._undefined(goal)
         if is_signed and goal.signs & ZERO and samples.seem_zero:
             return self._continued(goal)
-        return self._from_the_ends(goal, [True, False], bool(roots))
+        # An expansion at infinity may well reach over the other end.
+        return self._from_the_ends(goal, [True, False] if goal.hi else [False, True], bool(roots))
 
     def _by_factors(self, goal: SignBetween, samples: Samples) -> Json | None:
         """For a cancellation that no number of terms reaches, or a factor that touches 0 again and again."""
