@@ -15,12 +15,15 @@ __all__ = ["assert_enforced", "assert_identically_zero", "assert_lemma", "assert
 
 
 def assert_enforced(net: Any, constraint: Any, box: Any, **options: Any) -> AuditResult:
-    """The constraint holds on the box for all values of the learned weights. `options` go to `audit`."""
+    """The constraint holds on the box for all values of the learned weights. `options` go to `audit`.
+
+    With `up_to_rounding=True`, the network's fixed constants may take the exact values that they round.
+    """
     __tracebackhide__ = True
     result = ac.audit(net, constraint, box, **options)
-    _expect(
-        result.inductive_bias.verdict == "yes", "enforced by the architecture", result.inductive_bias.verdict, result
-    )
+    verdict = (result.up_to_rounding or result.inductive_bias).verdict
+    what = "enforced by the architecture" + " up to rounding" * bool(result.up_to_rounding)
+    _expect(verdict == "yes", what, verdict, result)
     return result
 
 

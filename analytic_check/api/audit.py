@@ -15,12 +15,13 @@ from analytic_check.api.network import Network, load
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.explain.advice import advice
-from analytic_check.kernel import Json, box_json
+from analytic_check.kernel import Claim, Json, box_json
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.readers.data import Data, extreme_rows, read_data
 from analytic_check.readers.values import read_box
 from analytic_check.search.answer import Answer
+from analytic_check.search.attempts import decided_in_time
 from analytic_check.search.audit.audit import Audit
 from analytic_check.wording.formulas import constraint_text
 from analytic_check.wording.names import name_words
@@ -30,7 +31,8 @@ from analytic_check.wording.subject import data_words, subject_lines, where_defi
 # Keys that an answer has even when it is undecided.
 _ALWAYS = {"satisfied": ("witness",), "interpolant": ("distance", "dimension", "reduced_dimension")}
 _ORDINARY, _LEARNING = ("analytic", "inductive_bias", "satisfied"), ("interpolant", "learnability")
-_QUESTION = ("box", "data", "learned")
+_ROUNDING, _CONVERGENCE = ("up_to_rounding",), ("at_convergence",)
+_QUESTION = ("box", "data", "learned", "constants", "anchors", "extent")
 _LEAST_READING_SECONDS = 1
 
 
@@ -42,15 +44,20 @@ def audit(
     *,
     fixed: Iterable[str] = (),
     timeout: float | None = 60,
+    up_to_rounding: bool = False,
+    at_convergence: bool = False,
 ) -> "AuditResult":
     """Ask whether a network satisfies a constraint exactly, whether its architecture is why, and what data could teach.
 
     `net` is a Network, an ONNX file or formulas. `fixed` names further tensors that are not learned.
+    `up_to_rounding` and `at_convergence` each add the answer of that name; the second needs `data`.
 
     >>> from analytic_check import mlp
     >>> audit(mlp([2, 3, 3], "tanh", head="softmax"), "sum(y) = 1", box=(-1, 1)).inductive_bias.verdict
     'yes'
     """
+    if at_convergence and data is None:
+        raise InputError("the answer at convergence is about training data: give data=, or --data")
     with time_limit(timeout):
         # Even an undecided result names the learned tensors, so a small model is read under any limit.
         is_short = timeout is not None and timeout < _LEAST_READING_SECONDS
@@ -75,16 +82,20 @@ def audit(
                         rows = None if outline else read_rows()
                 region = _box(box, rows or outline, problem.inputs)
         except OutOfTime as stop:
-            kinds = _ORDINARY + _LEARNING * (data is not None)
+            kinds = _ORDINARY + _ROUNDING * up_to_rounding + _LEARNING * (data is not None)
+            kinds += _CONVERGENCE * at_convergence
             return AuditResult(dict.fromkeys(kinds, Answer.failed(stop)), None, (), [])
         questions = Audit(problem, region, model)
-        with budget.portion(1 if data is None else 0.5):
+        with budget.portion(1 if data is None and not up_to_rounding else 0.5):
             questions.run()
+            if up_to_rounding:
+                questions.allow_rounding()
         learning = {}
         if data is not None:
-            learning = _learning(problem, region, model.learned, lambda: rows or read_rows(), questions.answers)
+            known = [answer.claim for answer in questions.answers.values() if answer.claim]
+            learning = _learning(problem, region, model.learned, lambda: rows or read_rows(), known, at_convergence)
         questions.finish()
-    return AuditResult(questions.answers | learning, problem, region, model.learned)
+    return AuditResult(questions.answers | learning, problem, region, model.learned, questions.moved)
 
 
 def _subject(net: Any, constraint: Any, fixed: Iterable[str]) -> tuple[Problem, Model]:
@@ -116,18 +127,25 @@ def _box(box: Any, rows: Data | None, inputs: int) -> Box:
 
 
 def _learning(
-    problem: Problem, box: Box, learned: list[str], rows: Callable[[], Data], earlier: dict[str, Answer]
+    problem: Problem, box: Box, learned: list[str], rows: Callable[[], Data], earlier: list[Claim], converged: bool
 ) -> dict[str, Answer]:
+    answers: dict[str, Answer] = {}
+    kinds = _LEARNING + _CONVERGENCE * converged
     try:
         with budget.searching(1):
             budget.tick()
             data = rows()
+        from analytic_check.search.fitting.convergence import decide_at_convergence
         from analytic_check.search.fitting.learning import learn
 
-        found = learn(problem, box, learned, data, [answer.claim for answer in earlier.values() if answer.claim])
+        if converged:
+            answers["at_convergence"] = decided_in_time(
+                partial(decide_at_convergence, problem, box, learned, data, earlier)
+            )
+        answers |= zip(_LEARNING, learn(problem, box, learned, data, earlier), strict=True)
     except (OutOfTime, NotProved) as why:
-        found = (Answer.failed(why),) * 2
-    return dict(zip(_LEARNING, found, strict=True))
+        answers = dict.fromkeys(kinds, Answer.failed(why)) | answers
+    return {kind: answers[kind] for kind in kinds}
 
 
 class AuditResult(Result):
@@ -138,8 +156,17 @@ class AuditResult(Result):
     satisfied: SimpleNamespace
     interpolant: SimpleNamespace | None = None
     learnability: SimpleNamespace | None = None
+    up_to_rounding: SimpleNamespace | None = None
+    at_convergence: SimpleNamespace | None = None
 
-    def __init__(self, answers: dict[str, Answer], problem: Problem | None, box: Box, learned: list[str]) -> None:
+    def __init__(
+        self,
+        answers: dict[str, Answer],
+        problem: Problem | None,
+        box: Box,
+        learned: list[str],
+        moved: Iterable[str] = (),
+    ) -> None:
         """There is no problem if the time ran out in reading it."""
         super().__init__([answer.claim for answer in answers.values()])
         self._problem, self._box = problem, box
@@ -153,6 +180,8 @@ class AuditResult(Result):
                 reason = answer.reason if learned else "it holds as the network stands, and no tensor is learned"
                 self._answers[kind]["reason"] = reason + where_defined(answer.claim.problem, answer.claim.statement)
         self._answers["inductive_bias"]["learned"] = list(learned)
+        if "up_to_rounding" in answers:
+            self._answers["up_to_rounding"]["moved"] = list(moved)
         for kind, found in self.to_json().items():
             setattr(self, kind, SimpleNamespace(**found))
 
@@ -180,6 +209,8 @@ class AuditResult(Result):
         return "\n".join(lines)
 
     def _advice(self) -> list[str]:
+        if self.up_to_rounding and self.up_to_rounding.verdict == "yes":
+            return []
         if self.inductive_bias.verdict != "no" or not self.inductive_bias.learned or not self._problem:
             return []
         return [advice(self._problem, self.satisfied.verdict, self._causes)]

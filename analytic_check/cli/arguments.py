@@ -6,16 +6,22 @@ from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from analytic_check.cli import streams
-from analytic_check.errors import printable
+from analytic_check.errors import InputError, printable
+
+# Two values of one of these ask two questions. A later value of any other flag overrides a script's default.
+_QUESTION = ("at", "box", "data", "direction", "model", "on")
 
 
-class _StoreOnce(argparse.Action):
+class _StoreLast(argparse.Action):
     _given = False
 
     def __call__(self, parser: Any, namespace: argparse.Namespace, value: Any, flag: str | None = None) -> None:
         if self._given and value != (earlier := getattr(namespace, self.dest)):
             first, second = (repr(str(item).strip()[:40]) for item in (earlier, value))
-            raise argparse.ArgumentError(self, f"it is given twice, as {first} and {second}; give it once")
+            twice = f"{flag} is given twice, as {first} and {second}"
+            if self.dest in _QUESTION:
+                raise InputError(f"{twice}; give it once")
+            streams.note(printable(f"{twice}; the last is used"))
         self._given = True
         setattr(namespace, self.dest, value)
 
@@ -40,7 +46,7 @@ class CommandParser(Parser):
     def __init__(self, command: str, description: str) -> None:
         self._flags = {"--"}
         super().__init__(f"analytic-check {command}", description=description, allow_abbrev=False)
-        self.register("action", None, _StoreOnce)
+        self.register("action", None, _StoreLast)
 
     def add_argument(self, *names: str, **settings: Any) -> argparse.Action:
         self._flags.update(names)

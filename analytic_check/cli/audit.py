@@ -7,13 +7,17 @@ from analytic_check.api.network import load
 from analytic_check.cli import common
 from analytic_check.errors import InputError
 
+_ON_REQUEST = ("up_to_rounding", "at_convergence")
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="an ONNX file")
     common.add_model_options(parser)
     parser.add_argument("--box", help="ranges of the inputs, such as -1:1,0:2; default: the range of the data")
     parser.add_argument("--data", metavar="CSV", help="training rows: the inputs and then the outputs")
-    answers = ("satisfied", "analytic", "inductive_bias")
+    parser.add_argument("--up-to-rounding", action="store_true", help="also: is it enforced with exact constants?")
+    parser.add_argument("--at-convergence", action="store_true", help="also: does a converged last layer satisfy it?")
+    answers = ("satisfied", "analytic", "inductive_bias", *_ON_REQUEST)
     parser.add_argument("--require", action="append", default=[], choices=answers, help='exit 1 if this answer is "no"')
     common.add_search_options(parser)
 
@@ -24,10 +28,11 @@ def run(options: argparse.Namespace) -> int:
     if options.data:
         files.protect(options.data)
     importlib.import_module("analytic_check.readers.onnx_model")  # loading onnx is no part of the time allowed
+    asked = {name: getattr(options, name) or name in options.require for name in _ON_REQUEST}
     result, status = common.answer(
         options,
         lambda _: load(options.model, options.output, options.fixed),
-        lambda network: audit(network, options.constraint, options.box, options.data, timeout=options.timeout),
+        lambda network: audit(network, options.constraint, options.box, options.data, timeout=options.timeout, **asked),
     )
     verdicts = {getattr(result, name).verdict for name in options.require}
     if not verdicts:

@@ -23,6 +23,7 @@ from analytic_check.kernel import (
 )
 from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.network.problem import Problem
+from analytic_check.numbers import Point
 from analytic_check.theories.audit import inductive_bias, margin, satisfied
 from analytic_check.theories.violation import Holds, by_relations
 
@@ -50,12 +51,16 @@ def inductive_bias_claim(problem: Problem, statement: Json, evidence: Field, con
     if isinstance(goal, Holds):
         require("regions" not in evidence or not statement["learned"], "regions say nothing of other weights")
         return step.given(holds(goal, evidence, context, [problem.weights[name] for name in statement["learned"]]))
-    stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
-    values = {name: read_function(field, 0, stored) for name, field in evidence["weights"].entries().items()}
-    point, element = evidence["x"].point(problem.inputs), evidence["element"].integer(0, problem.h.size - 1)
-    witness = inductive_bias.by_witness(goal, values, point, element)
+    witness = inductive_bias.by_witness(goal, *read_witness(problem, evidence))
     (sign,) = witness.premises
     return step.given(witness, evaluation.by_balls(sign, evidence["bits"].bits(sign.f), context.arithmetic))
+
+
+def read_witness(problem: Problem, evidence: Field) -> tuple[dict[str, Node], Point, int]:
+    """Other values of some tensors, an input, and an element of h."""
+    stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
+    values = {name: read_function(field, 0, stored) for name, field in evidence["weights"].entries().items()}
+    return values, evidence["x"].point(problem.inputs), evidence["element"].integer(0, problem.h.size - 1)
 
 
 def satisfied_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:

@@ -19,6 +19,8 @@ THEORIES = {
     "sign": "inequalities",
     "inductive_bias": "audit",
     "satisfied": "audit",
+    "up_to_rounding": "rounding",
+    "at_convergence": "stationary",
     "bound": "bounds",
     "volume": "volume",
     "interpolant": "interpolant",
@@ -32,7 +34,7 @@ THEORIES = {
 }
 # Evidence that leads to a rule of these modules needs format 2, as do these kinds.
 _LATER_RULES = ("theories.lemma.", "theories.inequalities.shares.")
-SINCE_FORMAT_2 = {"lemma"}
+SINCE_FORMAT_2 = {"lemma", "up_to_rounding", "at_convergence"}
 
 
 def certify(

@@ -9,7 +9,7 @@ from analytic_check.network.problem import Problem
 def advice(problem: Problem, satisfied: str, causes: Collection[Cause]) -> str:
     """`satisfied` is the verdict on the stored weights."""
     if Cause.ROUNDED_CONSTANT in causes:
-        return "use a constant that is exact in binary, or compute it in the graph by dividing by an integer."
+        return "use a constant that is exact in binary, or accept the rounding with --up-to-rounding."
     if Cause.CLAMP in causes:
         return "remove the clamp, or require `satisfied` after each training: it checks that the clamp is idle."
     start = "further training may break it; to keep it" if satisfied == "yes" else "to make it exact"

@@ -3,8 +3,8 @@
 import gc
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 
 from analytic_check import budget, files, limits
 from analytic_check.errors import InputError
-from analytic_check.numbers import Point
+from analytic_check.numbers import Point, brief
 from analytic_check.readers import delimited, tables
 from analytic_check.readers.values import comes_from, described, items_of, read_number
 
@@ -45,7 +45,30 @@ def _without_cycle_collection() -> Iterator[None]:
 
 @_without_cycle_collection()
 def read_data(source: Any, inputs: int, outputs: int) -> Data:
-    """The rows of a table whose columns are the inputs and then the outputs."""
+    """The rows of a table whose columns are the inputs, and then the outputs or the number of a class."""
+    try:
+        return _read(source, inputs, outputs)
+    except InputError as error:
+        classes = None
+        with suppress(InputError):
+            classes = _read(source, inputs, 1) if outputs > 1 else None
+        if not classes or any(label.denominator > 1 for (label,) in classes.y):
+            raise error from None
+        return _one_hot(classes, outputs)
+
+
+def _one_hot(classes: Data, outputs: int) -> Data:
+    rows = [tuple(Fraction(i == j) for j in range(outputs)) for i in range(outputs)]
+    for (label,), number in zip(classes.y, classes.rows, strict=True):
+        if not 0 <= label < outputs:
+            raise InputError(
+                f"row {number} of the data has the class {brief(label)}, and the network's {outputs} outputs stand for"
+                f" the classes 0 to {outputs - 1}; renumber the classes, or give a column for each output"
+            )
+    return replace(classes, y=tuple(rows[int(label)] for (label,) in classes.y))
+
+
+def _read(source: Any, inputs: int, outputs: int) -> Data:
     if isinstance(source, str | os.PathLike):
         files.protect(source)
         content = files.read_bytes(source)

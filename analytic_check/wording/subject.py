@@ -82,6 +82,12 @@ def _value(value: Node) -> str:
     return numbers if value.size == 1 else f"[{numbers}]"
 
 
+def constant_words(problem: Problem, constant: Node) -> str:
+    """By the name of a tensor that holds it, or else by its value."""
+    names = (name_words(name) for name, tensor in problem.weights.items() if tensor.args == (constant,))
+    return next(names, None) or _value(constant)
+
+
 def data_words(problem: Problem, statement: Statement) -> str:
     rows, n = statement["data"], problem.inputs
     shown = listed(rows, lambda row: f"{point_words(row[:n])} -> {point_words(row[n:])}", 8, "; ")

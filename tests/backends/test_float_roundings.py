@@ -12,6 +12,7 @@ import pytest
 from analytic_check.backends import float_balls, float_functions, reals
 from analytic_check.backends.float64 import Float64
 from analytic_check.backends.float_balls import Balls
+from analytic_check.errors import Disturbed
 
 ARB, FAST = reals.arb_reals(), Float64(smooth=False)
 exactly = np.frompyfunc(Fraction, 1, 1)
@@ -222,5 +223,5 @@ def test_a_table_refuses_a_series_that_was_cut_short():
     def cut_on_wide_balls(t):
         return type(t)(t.coeffs(), prec=t.prec if t[0].is_exact() else 2)
 
-    with pytest.raises(ArithmeticError):
+    with pytest.raises(Disturbed):
         float_functions._TaylorTable(cut_on_wide_balls, -1, 1)(np.zeros(1))

@@ -21,6 +21,9 @@ import analytic_check as ac
 from analytic_check import budget, limits
 from analytic_check.network import build
 from analytic_check.network.problem import Model
+from analytic_check.readers.data import read_data
+from analytic_check.readers.values import read_box
+from analytic_check.search.fitting.learning import learn
 from analytic_check.theories.fitting import interpolant_of
 
 MODELS = oracle.DATA / "models"
@@ -347,6 +350,7 @@ def test_progress_and_the_deadline():
     with budget.reporting_to(messages.append):
         checked(net, SUM, x, y)
     assert any("fitting 6 equations" in message for message in messages)
+    data = read_data(np.hstack([x, y]).tolist(), 2, 2)
     with budget.within(0):
-        pair = checked(net, SUM, x, y)
+        pair = learn(net.problem(SUM), read_box((-1, 1), 2), net.model.learned, data, [])
     assert verdicts(pair) == ("undecided", "undecided") and "time limit" in pair[0].reason

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 
 BUSY_POOL = """
 import operator, os, time
-from analytic_check.provers.executors import executor_for
+from analytic_check.search.executors import executor_for
 with executor_for(2) as executor:
     print(*executor.map(operator.call, [os.getpid]), flush=True)
     list(executor.map(time.sleep, [60] * 20))
@@ -23,7 +23,7 @@ with executor_for(2) as executor:
 
 UNGUARDED = """
 import threading, time
-from analytic_check.provers.executors import executor_for
+from analytic_check.search.executors import executor_for
 print("ran", flush=True)
 threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
 with executor_for(2) as executor:

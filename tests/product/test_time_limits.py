@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import analytic_check as ac
-from analytic_check import budget
-from analytic_check.readers import data, tables
+from analytic_check import budget, numbers
+from analytic_check.readers import data
 from analytic_check.readers.parser import Parser
 from analytic_check.search.audit import audit
 from analytic_check.search.audit import holds as holding
@@ -102,7 +102,7 @@ def test_long_data_do_not_cost_the_ordinary_answers(clock):
 def test_the_range_of_a_long_file_is_known_before_its_rows_are(clock, tmp_path):
     path, rows = tmp_path / "long.csv", np.random.default_rng(0).uniform(size=(2000, 3))
     np.savetxt(path, rows, fmt="%.5f", delimiter=",", header="x,a,b", comments="")
-    clock.slow_down(tables, "_value", 0.001)
+    clock.slow_down(numbers, "from_text", 0.001)
     result = ac.audit(trained(), "sum(y) = 1", data=path, timeout=2)
     assert (result.satisfied.verdict, result.interpolant.reason) == ("no", TIME)
     (side,) = result.certificate["claims"][0]["statement"]["box"]

@@ -31,20 +31,16 @@ def test_repeated_outputs_are_laid_end_to_end(two_outputs, tmp_path, capsys):
     assert str(ac.load(two_outputs, ("b", "a")).outputs) == "(exp(x), -x)"
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        "zeros x --on -1:1 --on 2:3",
-        "taylor x --at 0 --order 1 --digits 30 --digits=5",
-        "bound x --box 0:1 --timeout 60 --timeout 1",
-        "prove --arithmetic auto --arithmetic mpmath",
-        "report -o a --out b",
-    ],
-)
-def test_a_flag_with_two_values_is_refused(words, capsys):
-    with pytest.raises(SystemExit, match="2"):
-        main(words.split())
+@pytest.mark.parametrize("words", ["zeros x --on -1:1 --on 2:3", "bound x --box 0:1 --box=0:2"])
+def test_a_question_with_two_values_is_refused(words, capsys):
+    assert main(words.split()) == 2
     assert "given twice" in capsys.readouterr().err
+
+
+def test_a_later_setting_overrides_an_earlier_one_and_says_so(capsys):
+    assert main(["taylor", "exp(x)", "--at", "1", "--order", "0", "--digits", "30", "--digits=5"]) == 0
+    shown = capsys.readouterr()
+    assert "--digits is given twice" in shown.err and "2.7183" in shown.out and "2.718281828" not in shown.out
 
 
 def test_a_flag_may_repeat_its_value():

@@ -79,7 +79,7 @@ LIES = {
     "a singularity outside the range": (POLE, S + "on.1", "1.5", "outside the range"),
     "no change of sign at a pole": (POLE, E + "between", lambda ends: [ends[0], ends[0]], "change sign"),
     "a part that has no singularity": (POLE, E + "node", 0, "no singularity"),
-    "a hole elsewhere": (HOLE, E + "at.0", "1/2", "outside"),
+    "a hole elsewhere": (HOLE, E + "at.0", "1/2", "not shown to lie in the box"),
     "a moved touching point": (TOUCH, E + "line.zero", ["1.5", "1.51"], ""),
     "an unchecked key": (SINE, S + "proved", True, "not part of the format"),
     "an unchecked key in a zero": (SINE, S + "zeros.0.simple", True, "not part of the format"),

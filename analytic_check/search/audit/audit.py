@@ -8,7 +8,6 @@ from functools import partial
 from analytic_check import budget
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import OutOfTime
-from analytic_check.explain.causes import Cause
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.search.analytic.decide import decide_analytic
@@ -19,6 +18,7 @@ from analytic_check.search.audit.folded_parameters import despite_folding
 from analytic_check.search.audit.inductive_bias import decide_inductive_bias
 from analytic_check.search.audit.kinks import with_kinks_named
 from analytic_check.search.audit.near_misses import near_misses
+from analytic_check.search.audit.rounding import decide_up_to_rounding, rounding_cause
 from analytic_check.search.audit.satisfied import decide_satisfied, refuted
 from analytic_check.search.audit.witness import Witness, easy_witness, witness_beside
 
@@ -33,6 +33,7 @@ class Audit:
         self._witness: Witness | None = None
         self._analytic = self._bias = self._satisfied = Answer.failed(OutOfTime())
         self.answers: dict[str, Answer] = {}
+        self.moved: list[str] = []  # the constants that the answer up to rounding moves
 
     def run(self) -> None:
         """Give each question a share of the time."""
@@ -54,6 +55,10 @@ class Audit:
         self._share_witness()
         self.answers = self._explained()
 
+    def allow_rounding(self) -> None:
+        """Add the answer `up_to_rounding`."""
+        self.answers["up_to_rounding"] = attempt(self._decide_rounding)
+
     def finish(self) -> None:
         """Give the time that is left to the questions that ran out of their share."""
         before = self._analytic, self._bias, self._satisfied
@@ -64,10 +69,16 @@ class Audit:
         self._satisfied = retried(self._satisfied, partial(self._decide_satisfied, hunt=True))
         self._share_witness()
         after = self._analytic, self._bias, self._satisfied
-        if changed := [kind for kind, old, new in zip(self.answers, before, after, strict=True) if old is not new]:
+        if changed := [kind for kind, old, new in zip(self.answers, before, after, strict=False) if old is not new]:
             # Explaining takes time too, so an answer that has not changed keeps what was found for it.
             explained = self._explained()
             self.answers |= {kind: explained[kind] for kind in changed}
+        if "up_to_rounding" in self.answers:
+            self.answers["up_to_rounding"] = retried(self.answers["up_to_rounding"], self._decide_rounding)
+
+    def _decide_rounding(self) -> Answer:
+        answer, self.moved = decide_up_to_rounding(self.problem, self.box, self.model, self._bias)
+        return answer
 
     def _decide_analytic(self) -> Answer:
         return decide_analytic(self.problem, self.box, self.model)
@@ -105,13 +116,12 @@ class Audit:
         if (bias.verdict, satisfied.verdict) == ("no", "yes"):
             for words, cause in near_misses(problem, box, model):
                 bias = bias.remarking(words, cause)
-        if self._witness and satisfied.claim and abs(self._witness.h.mid) < _ROUNDING_SIZE:
+        if bias.claim and bias.verdict == "no":
+            is_small = self._witness is not None and abs(self._witness.h.mid) < _ROUNDING_SIZE
             with suppress(OutOfTime), budget.within(5), budget.searching(0.5):
-                if constant := explain.rounded_constant(problem, box, model):
-                    words = (
-                        f"the cause is the rounded constant {constant}, and with its exact value the constraint holds"
-                    )
-                    satisfied, bias = (answer.remarking(words, Cause.ROUNDED_CONSTANT) for answer in (satisfied, bias))
+                if cause := rounding_cause(problem, box, model, bias.claim, is_small):
+                    bias = bias.remarking(*cause)
+                    satisfied = satisfied.remarking(*cause) if satisfied.verdict == "no" else satisfied
         answers = {"analytic": self._analytic, "inductive_bias": bias, "satisfied": satisfied}
         return with_kinks_named(problem, box, answers)
 

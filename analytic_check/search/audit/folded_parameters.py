@@ -1,19 +1,26 @@
 """A proof for all learned tensors says little of the architecture if a parameter hides among its constants."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from analytic_check.errors import InputError, NotProved
-from analytic_check.network.graph import substitute, weights_of
+from analytic_check.network.graph import Node, substitute, weights_of
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
 from analytic_check.search.answer import Answer
 from analytic_check.search.audit.holds import find_holds
+from analytic_check.theories.audit.rounding import with_constants
 
 _EXPORT = "export with do_constant_folding=False, or with optimize=False for dynamo=True"
 
 
-def despite_folding(bias: Answer, problem: Problem, box: Box, model: Model) -> Answer:
-    """The answer on inductive bias, or "undecided" if its "yes" may rest on the present value of a parameter."""
+def despite_folding(
+    bias: Answer, problem: Problem, box: Box, model: Model, moves: Mapping[Node, Node] | None = None
+) -> Answer:
+    """The answer on inductive bias, or "undecided" if its "yes" may rest on the present value of a parameter.
+
+    `moves` gives the exact values of constants, for an answer up to rounding.
+    """
     if bias.verdict != "yes":
         return bias
     hidden = model.hidden
@@ -27,6 +34,7 @@ def despite_folding(bias: Answer, problem: Problem, box: Box, model: Model) -> A
         settled = {node: known[name] for name, node in tensors.items() if name in known and name not in names}
         with suppress(NotProved, InputError):
             wider = Problem(substitute(hidden.output, settled), problem.inputs, problem.constraints)
+            wider = with_constants(wider, wider.weights.keys() - model.fixed, moves or {})
             if find_holds(wider, box, {node for name, node in wider.weights.items() if name not in model.fixed}):
                 return bias
     return Answer(

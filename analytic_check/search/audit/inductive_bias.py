@@ -31,9 +31,7 @@ def decide_inductive_bias(problem: Problem, box: Box, learned: Sequence[str], wi
     question = {"box": box_json(box), "learned": list(learned)}
 
     def refuted(values: dict[str, Node], found: Witness) -> Answer:
-        stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
-        evidence: Json = {"weights": {name: graph_json(value, stored) for name, value in values.items()}}
-        evidence |= {"x": point_json(found.x), "element": found.element, "bits": found.bits}
+        evidence = witness_json(problem, values, found)
         changed = names_words(list(values)) if len(values) <= 3 else "the learned tensors"
         reason = f"other values of {changed} violate it" if values else "the stored weights already violate it"
         reason += f", at x = {point_words(evidence['x'])}, where h {equals(found.h.to_json())}" if values else ""
@@ -46,13 +44,19 @@ def decide_inductive_bias(problem: Problem, box: Box, learned: Sequence[str], wi
         if holds := find_holds(problem, box, {problem.weights[name] for name in learned}, search):
             claim = certify(problem, "inductive_bias", {**question, "verdict": "yes"}, holds)
             return Answer(claim, "it holds for all values of the learned tensors")
-    for values, found in _hunts(problem, box, learned, search.suspects):
+    for values, found in hunts(problem, box, learned, search.suspects):
         if found:
             return refuted(values, found)
     return Answer(None, "no weights were found that violate it, and no proof for all weights either")
 
 
-def _hunts(
+def witness_json(problem: Problem, values: dict[str, Node], found: Witness) -> Json:
+    stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
+    weights = {name: graph_json(value, stored) for name, value in values.items()}
+    return {"weights": weights, "x": point_json(found.x), "element": found.element, "bits": found.bits}
+
+
+def hunts(
     problem: Problem, box: Box, learned: Sequence[str], suspected: list[Point]
 ) -> Iterator[tuple[dict[str, Node], Witness | None]]:
     """Values for tensors, each with what a hunt found for them. The cheap hunts come first."""

@@ -47,10 +47,15 @@ def _spoiling_clamp(problem: Problem, box: Box, model: Model) -> str | None:
 
 
 def _enforcing_buffers(problem: Problem, box: Box, learned: Sequence[str]) -> list[str]:
-    """A stored projection looks learned in an ONNX file.
+    """The fewest of them whose values make it hold for all values of the other tensors."""
+    for buffers in possible_buffers(problem, learned):
+        if find_holds(problem, box, {problem.weights[name] for name in learned if name not in buffers}):
+            return buffers
+    return []
 
-    These are the fewest of the last tensors, none named like a parameter, whose values make it hold for all others.
-    """
+
+def possible_buffers(problem: Problem, learned: Sequence[str]) -> list[list[str]]:
+    """A stored projection looks learned in an ONNX file. These are the last few tensors not named like parameters."""
     order = walk(problem.network)
     depth = dict.fromkeys(order, 0)
     for node in reversed(order):
@@ -58,7 +63,4 @@ def _enforcing_buffers(problem: Problem, box: Box, learned: Sequence[str]) -> li
             depth[arg] = max(depth[arg], depth[node] + 1)
     stored = [name for name in learned if problem.weights[name].args and not _TRAINED.search(name)]
     last = sorted(stored, key=lambda name: depth[problem.weights[name]])[:_MOST]
-    for count in range(1, min(len(last), len(learned) - 1) + 1):
-        if find_holds(problem, box, {problem.weights[name] for name in learned if name not in last[:count]}):
-            return sorted(last[:count])
-    return []
+    return [sorted(last[:count]) for count in range(1, min(len(last), len(learned) - 1) + 1)]

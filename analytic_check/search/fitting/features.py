@@ -47,12 +47,14 @@ def find_features(h: Node, fit: Fit) -> Features | None:
     order = walk(h)
     moving = moving_nodes(order)
     # Either what the last dense layer reads, or everything under the affine operations, may be the smaller set.
-    cuts = dict.fromkeys(_leaves(order, moving, stop) for stop in (dependents(order, fit.tensors.__contains__), set()))
+    cuts = dict.fromkeys(
+        affine_leaves(order, moving, stop) for stop in (dependents(order, fit.tensors.__contains__), set())
+    )
     found = [_features(h, leaves, fit) for leaves in cuts if 0 < sum(leaf.size for leaf in leaves) <= _MOST_FEATURES]
     return min(filter(None, found), key=lambda features: (not features.can_vanish, features.size), default=None)
 
 
-def _leaves(order: list[Node], moving: set[Node], learned: set[Node]) -> tuple[Node, ...]:
+def affine_leaves(order: list[Node], moving: set[Node], learned: set[Node]) -> tuple[Node, ...]:
     """The nodes in which the root is affine, looking no deeper than a product with a matrix of `learned`."""
     reached, leaves = {order[-1]}, []
     read_by_layer: set[Node] = set()

@@ -34,6 +34,7 @@ from analytic_check.theories.fitting import (
     interpolant_of,
     relations,
 )
+from analytic_check.wording.numerals import upper
 
 _OPEN_SET = "unlike an equality it may still hold on an open set of other interpolants"
 _MARGIN_RADII = [Fraction(1, 10**digits) for digits in (6, 12)]
@@ -115,7 +116,10 @@ class _Question:
         causes += ["an inequality that holds there survives a change of the weights"] * self.has_inequalities
         pattern = ", within its activation pattern," * (not analytic_by_signs(analytic_throughout(self.fit)))
         reason = f"every interpolant up to {claim.statement['radius']} from that one{pattern} satisfies it exactly"
-        return Answer(claim, f"{reason}: {' and '.join(causes)}" if causes else reason)
+        reason = f"{reason}: {' and '.join(causes)}" if causes else reason
+        if Fraction(distance := interpolant.statement["distance"]) > radius:
+            reason += f"; this is not about the stored weights, which are up to {upper(distance)} from that interpolant"
+        return Answer(claim, reason)
 
     def _with_margin(self, point: Interpolant, interpolant: Claim, most: Fraction, entries: list[Json]) -> Answer:
         for index in range(len(self.fit.problem.relations)):

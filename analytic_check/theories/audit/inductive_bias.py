@@ -25,12 +25,16 @@ class CanFail(Proposition):
     learned: tuple[str, ...]
 
 
-@meaning_of("inductive_bias", words.inductive_bias)
-def meaning(problem: Problem, statement: Field) -> list[Proposition]:
-    domain = Domain(statement["box"].box(problem.inputs))
+def learned_in(problem: Problem, statement: Field) -> tuple[str, ...]:
     learned = tuple(item.text(problem.weights) for item in statement["learned"].items())
     require(len(set(learned)) == len(learned), "a learned tensor is listed twice")
     require(all(tensor.args or name in learned for name, tensor in problem.weights.items()), "a symbol is not learned")
+    return learned
+
+
+@meaning_of("inductive_bias", words.inductive_bias)
+def meaning(problem: Problem, statement: Field) -> list[Proposition]:
+    domain, learned = Domain(statement["box"].box(problem.inputs)), learned_in(problem, statement)
     if statement["verdict"].text(("yes", "no")) == "yes":
         return [Holds(without_values(problem.h, learned), domain, problem.relations)]
     return [CanFail(problem, domain, learned)]

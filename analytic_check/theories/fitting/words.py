@@ -4,7 +4,7 @@ from analytic_check.network.problem import Problem
 from analytic_check.theories.audit.words import holds_words
 from analytic_check.wording import Statement
 from analytic_check.wording.names import learned_words, names_words
-from analytic_check.wording.numerals import box_words, listed, lower, number, upper
+from analytic_check.wording.numerals import box_words, count, listed, lower, number, point_words, upper
 from analytic_check.wording.subject import data_words, the_constraint
 
 LOSS = "half the sum of squared errors"
@@ -46,6 +46,20 @@ def learnability(problem: Problem, statement: Statement) -> str:
         words += f"; at that interpolant itself, each equality has |h| at most {upper(bound)} on the box"
         words += ", and nothing is shown of the inequalities" * (set(problem.relations) != {"="})
     return words
+
+
+def at_convergence(problem: Problem, statement: Statement) -> str:
+    if "last_layer" not in statement:
+        return "whatever the data, " + holds_words(problem, statement)
+    last, anchors, radius = statement["last_layer"], statement["anchors"], lower(statement["radius"])
+    hidden = learned_words(problem, [name for name in statement["learned"] if name not in last])
+    near = f"{names_words(last)}, and each weight of {hidden} is within {radius} of its stored value"
+    return (
+        f"take any data in {box_words(statement['extent'])} whose labels all satisfy the constraint, with rows at the"
+        f" {count(len(anchors), 'input')} {{{listed(anchors, point_words, 4, '; ')}}}; wherever the squared loss is"
+        f" stationary in {learned_words(problem, last) if set(last) == set(statement['learned']) else near},"
+        f" h is defined and {the_constraint(problem)} holds on {box_words(statement['box'])}"
+    )
 
 
 def basin(problem: Problem, statement: Statement) -> str:
