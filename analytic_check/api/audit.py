@@ -21,7 +21,6 @@ from analytic_check.numbers import Box, Interval
 from analytic_check.readers.data import Data, extreme_rows, read_data
 from analytic_check.readers.values import read_box
 from analytic_check.search.answer import Answer
-from analytic_check.search.attempts import decided_in_time
 from analytic_check.search.audit.audit import Audit
 from analytic_check.wording.formulas import constraint_text
 from analytic_check.wording.names import name_words
@@ -129,23 +128,17 @@ def _box(box: Any, rows: Data | None, inputs: int) -> Box:
 def _learning(
     problem: Problem, box: Box, learned: list[str], rows: Callable[[], Data], earlier: list[Claim], converged: bool
 ) -> dict[str, Answer]:
-    answers: dict[str, Answer] = {}
     kinds = _LEARNING + _CONVERGENCE * converged
     try:
         with budget.searching(1):
             budget.tick()
             data = rows()
-        from analytic_check.search.fitting.convergence import decide_at_convergence
         from analytic_check.search.fitting.learning import learn
 
-        if converged:
-            answers["at_convergence"] = decided_in_time(
-                partial(decide_at_convergence, problem, box, learned, data, earlier)
-            )
-        answers |= zip(_LEARNING, learn(problem, box, learned, data, earlier), strict=True)
+        found = learn(problem, box, learned, data, earlier, converged)
     except (OutOfTime, NotProved) as why:
-        answers = dict.fromkeys(kinds, Answer.failed(why)) | answers
-    return {kind: answers[kind] for kind in kinds}
+        found = (Answer.failed(why),) * len(kinds)
+    return dict(zip(kinds, found, strict=True))
 
 
 class AuditResult(Result):

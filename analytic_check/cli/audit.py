@@ -1,5 +1,6 @@
 import argparse
 import importlib
+from typing import Any
 
 from analytic_check import files
 from analytic_check.api.audit import audit
@@ -28,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     if options.data:
         files.protect(options.data)
     importlib.import_module("analytic_check.readers.onnx_model")  # loading onnx is no part of the time allowed
-    asked = {name: getattr(options, name) or name in options.require for name in _ON_REQUEST}
+    asked: dict[str, Any] = {name: getattr(options, name) or name in options.require for name in _ON_REQUEST}
     result, status = common.answer(
         options,
         lambda _: load(options.model, options.output, options.fixed),

@@ -15,6 +15,7 @@ from analytic_check.elaborate.certificate import certificate_json
 from analytic_check.readers.data import read_data
 from analytic_check.readers.values import read_box
 from analytic_check.search.fitting.convergence import decide_at_convergence
+from analytic_check.theories.fitting import Fit
 
 SUM = "sum(y) = 1"
 
@@ -22,8 +23,8 @@ SUM = "sum(y) = 1"
 def decided(net, constraint, x, y, fixed=()):
     problem = audit.network_of(net).problem(constraint)
     learned = [name for name in audit.network_of(net).model.learned if name not in fixed]
-    data = read_data((x, y), problem.inputs, problem.network.size)
-    answer = decide_at_convergence(problem, read_box((-1, 1), problem.inputs), learned, data, [])
+    fit = Fit(problem, tuple(learned), tuple(map(tuple, np.hstack([x, y]))))
+    answer = decide_at_convergence(fit, read_box((-1, 1), problem.inputs), range(len(x)), [])
     assert not answer.claim or ac.verify(certificate_json([answer.claim])).valid
     return answer
 

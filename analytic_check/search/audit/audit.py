@@ -119,9 +119,9 @@ class Audit:
         if bias.claim and bias.verdict == "no":
             is_small = self._witness is not None and abs(self._witness.h.mid) < _ROUNDING_SIZE
             with suppress(OutOfTime), budget.within(5), budget.searching(0.5):
-                if cause := rounding_cause(problem, box, model, bias.claim, is_small):
-                    bias = bias.remarking(*cause)
-                    satisfied = satisfied.remarking(*cause) if satisfied.verdict == "no" else satisfied
+                if remark := rounding_cause(problem, box, model, bias.claim, is_small):
+                    bias = bias.remarking(*remark)
+                    satisfied = satisfied.remarking(*remark) if satisfied.verdict == "no" else satisfied
         answers = {"analytic": self._analytic, "inductive_bias": bias, "satisfied": satisfied}
         return with_kinks_named(problem, box, answers)
 

@@ -15,7 +15,7 @@ from analytic_check.network.graph import Node, moving_nodes, walk, weights_of
 from analytic_check.network.interpreter import run
 from analytic_check.network.problem import Problem
 from analytic_check.search.exact_matrices import least_norm
-from analytic_check.theories.audit.rounding import TOLERANCE, fixed_constants
+from analytic_check.theories.audit import TOLERANCE, fixed_constants
 from analytic_check.theories.fitting import relations
 
 _MOST_ENTRIES, _MOST_SIMPLE = 10_000, 24
@@ -162,7 +162,7 @@ def _solution(b: np.ndarray, d: np.ndarray | None, node: Node, places: np.ndarra
     for words, r in ((words, sign * r) for words, r in targets.items() for sign in (1, -1)):
         if r.shape == (len(b), len(t.T)) and _is_near(t + inverse @ (r.astype(float) - near_b @ t), t):
             start = np.array(node.attr.fractions, dtype=object)[places]
-            for plain in (0 * np.eye(*t.shape, dtype=int), np.eye(*t.shape, dtype=int)):
+            for plain in (np.zeros(t.shape, np.int64), np.eye(len(t), len(t.T), dtype=np.int64)):
                 if _is_near(plain + inverse @ (r.astype(float) - near_b @ plain), t):
                     start, words = plain.astype(object), _PLAIN_NAMES.get(words, words)
             with suppress(NotProved, InputError):

@@ -9,7 +9,7 @@ from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
 from analytic_check.search.answer import Answer
 from analytic_check.search.audit.holds import find_holds
-from analytic_check.theories.audit.rounding import with_constants
+from analytic_check.theories.audit import with_constants
 
 _EXPORT = "export with do_constant_folding=False, or with optimize=False for dynamo=True"
 

@@ -27,7 +27,7 @@ from analytic_check.search.audit.inductive_bias import hunts, witness_json
 from analytic_check.search.audit.near_misses import possible_buffers
 from analytic_check.search.audit.witness import easy_witness, first_violation
 from analytic_check.search.points import generic_point
-from analytic_check.theories.audit.rounding import fixed_constants, with_constants
+from analytic_check.theories.audit import fixed_constants, with_constants
 from analytic_check.wording.names import names_words
 from analytic_check.wording.numerals import listed, point_words
 from analytic_check.wording.subject import where_defined
@@ -67,8 +67,8 @@ def decide_up_to_rounding(problem: Problem, box: Box, model: Model, bias: Answer
             names = (tensor_name(problem, model.labels, node) or g.words for node, g in exact.guesses.items())
             answer = despite_folding(answer, problem, box, model, values)
             return answer, sorted(set(names)) if answer.claim else []
-    for values, found in hunts(problem, box, learned, []):
-        if found and (refuted := beyond_rounding(problem, box, learned, witness_json(problem, values, found))):
+    for weights, found in hunts(problem, box, learned, []):
+        if found and (refuted := beyond_rounding(problem, box, learned, witness_json(problem, weights, found))):
             return _refutation(refuted), []
     return Answer(None, "no exact constants were found that enforce it, and no violation too large for rounding"), []
 

@@ -18,9 +18,7 @@ from analytic_check.kernel import Claim, Json, box_json, graph_json, point_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.interpreter import run
-from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
-from analytic_check.readers.data import Data
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.answer import Answer
 from analytic_check.search.covers.cover import find_cover
@@ -34,22 +32,22 @@ from analytic_check.wording.names import names_words
 from analytic_check.wording.subject import where_defined
 
 _BLOCK = 4096  # rows at once, so that memory does not grow with their number
+_ROOM = 4  # what holds within so many times the radius holds within the radius in any arithmetic
 _ATTEMPTS = [(53, places) for places in (2, 4, 6, 8, 10, 12)] + [(PRECISE_BITS, places) for places in (14, 20)]
 
 
-def decide_at_convergence(
-    problem: Problem, box: Box, learned: list[str], data: Data, earlier: Sequence[Claim]
-) -> Answer:
+def decide_at_convergence(fit: Fit, box: Box, names: Sequence[int], earlier: Sequence[Claim]) -> Answer:
+    """`names` are the rows' numbers in the user's data."""
+    problem, learned = fit.problem, list(fit.learned)
     question = {"box": box_json(box), "learned": learned, "verdict": "learned"}
     if enforced_on(learned, earlier) == box:
         claim = certify(problem, "at_convergence", question, {}, earlier)
         return Answer(claim, "the architecture enforces it, converged or not" + where_defined(problem, question))
     if set(problem.relations) != {"="} or not problem.is_pointwise:
         return Answer.obstructed("the argument covers equalities that are linear in the outputs, and no others")
-    fit = Fit(problem, tuple(learned), tuple(x + y for x, y in zip(data.x, data.y, strict=True)))
     try:
         with np.errstate(all="ignore"):
-            return _Search(fit, box, data.rows).answer(question)
+            return _Search(fit, box, names).answer(question)
     except NotProved as error:
         return Answer.obstructed(str(error))
 
@@ -63,14 +61,15 @@ class _Search:
     def answer(self, question: Json) -> Answer:
         problem, layer = self.problem, find_last_layer(self.sample)
         found = [self._equality(element) for element in range(problem.h.size)]
-        forms = [linear for _, linear in found if linear]
-        rows = sorted({row for linear in dict.fromkeys(forms) for row in self._anchors(linear)}) or [0]
+        forms = list(dict.fromkeys(linear for _, linear in found if linear))
+        rows = sorted({row for linear in forms for row in self._anchors(linear)}) or [0]
         anchors = [self.fit.rows[row][: problem.inputs] for row in rows]
         last = sorted(tensor.attr[0] for tensor in layer.tensors)
         goal = stationary.ZeroAtConvergence(
             problem, self.fit.learned, tuple(last), Fraction(1), tuple(anchors), self.extent, self.box, 0
         )
-        radius, bits, covers = self._radius(goal, list(dict.fromkeys(forms)))
+        radius, bits = self._radius(goal, forms)
+        covers = {linear: self._cover(replace(goal, radius=radius), linear) for linear in forms if linear.idle}
         entries = []
         for element, (entry, linear) in enumerate(found):
             if linear:
@@ -145,21 +144,23 @@ class _Search:
                 rows, kept = rows[chosen], kept[chosen]
         return rows.tolist()
 
-    def _radius(self, goal: stationary.ZeroAtConvergence, forms: list[LinearForm]) -> tuple[Fraction, int, dict]:
-        why = NotProved("the features are not shown to be independent on the data: some units are too nearly alike")
-        for bits, places in _ATTEMPTS:
-            # What holds within four times the radius holds within the radius in any arithmetic.
-            wider, covers = replace(goal, radius=Fraction(4, 10**places)), {}
+    def _radius(self, goal: stationary.ZeroAtConvergence, forms: list[LinearForm]) -> tuple[Fraction, int]:
+        """A radius within which the features have full rank, and the precision that shows it."""
+        # A small radius wakes fewer idle units.
+        for bits, places in _ATTEMPTS[2 * any(linear.idle for linear in forms) :]:
             with suppress(NotProved):
                 for linear in forms:
-                    stationary.require_rank(wider, linear, numerics_at(bits))
-                    if linear.idle:
-                        why = NotProved("some units are 0 on all the data, and are not shown to be so on the box")
-                        test = stationary.idleness(wider, linear).passes
-                        covers[linear] = find_cover(self.box, test, most_cells=5000, most_bits=53)
-                        require(covers[linear], "no cover")
-                return Fraction(1, 10**places), bits, covers
-        raise why
+                    stationary.require_rank(
+                        replace(goal, radius=Fraction(_ROOM, 10**places)), linear, numerics_at(bits)
+                    )
+                return Fraction(1, 10**places), bits
+        raise NotProved("the features are not shown to be independent on the data, as when two units are nearly alike")
+
+    def _cover(self, goal: stationary.ZeroAtConvergence, linear: LinearForm) -> Json:
+        test = stationary.idleness(replace(goal, radius=_ROOM * goal.radius), linear).passes
+        if not (cover := find_cover(self.box, test, most_cells=5000, most_bits=53)):
+            raise NotProved("some units are 0 on all the data, and are not shown to be so on the box")
+        return cover
 
     def _slope(self, goal: stationary.ZeroAtConvergence, entry: Json, layer: LastLayer) -> Json:
         problem, row = self.problem, relations.row_of(self.problem)
@@ -187,7 +188,7 @@ class _Search:
         triangle, violation = np.zeros((0, size + outputs)), 0.0
         for rows, values in self._blocks(build.concat([layer.features, self.problem.network, self.problem.h])):
             residuals = self.table[rows, self.problem.inputs :] - values[:, size : size + outputs]
-            triangle = np.linalg.qr(np.vstack([triangle, np.c_[values[:, :size], residuals]]), mode="r")
+            triangle = linalg.qr(np.vstack([triangle, np.c_[values[:, :size], residuals]]), mode="raw")[1]
             violation = max(violation, np.abs(values[:, size + outputs :]).max())
         refit, _, rank, singular = linalg.lstsq(triangle[:, :size], triangle[:, size:], cond=1e-15)
         words = f"; in floats, the stored weights miss it by up to {violation:.2g} on the data"

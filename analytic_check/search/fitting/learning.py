@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -13,7 +14,7 @@ from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.claims import certify
 from analytic_check.elaborate.interpolant import enforced_on
 from analytic_check.elaborate.learnability import analytic_by_signs
-from analytic_check.errors import OutOfTime
+from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel import Claim, Json, box_json
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box
@@ -21,6 +22,7 @@ from analytic_check.readers.data import Data
 from analytic_check.search.answer import Answer
 from analytic_check.search.attempts import decided_in_time, was_stopped
 from analytic_check.search.fitting.conflicts import rows_text
+from analytic_check.search.fitting.convergence import decide_at_convergence
 from analytic_check.search.fitting.interpolant import InterpolantSearch
 from analytic_check.search.fitting.learned import find_forcing, find_inexact
 from analytic_check.search.fitting.threshold import equalities
@@ -41,12 +43,23 @@ _MARGIN_RADII = [Fraction(1, 10**digits) for digits in (6, 12)]
 
 
 def learn(
-    problem: Problem, box: Box, learned: list[str], data: Data, earlier: Sequence[Claim]
-) -> tuple[Answer, Answer]:
-    """The answers on `interpolant` and on `learnability`, whose claims belong after `earlier` in that order."""
+    problem: Problem, box: Box, learned: list[str], data: Data, earlier: Sequence[Claim], converged: bool = False
+) -> tuple[Answer, ...]:
+    """The answers on `interpolant`, `learnability` and, if asked for, `at_convergence`.
+
+    Their claims belong after `earlier` in that order.
+    """
     fit = Fit(problem, tuple(learned), tuple(x + y for x, y in zip(data.x, data.y, strict=True)))
-    search, question = InterpolantSearch(fit, earlier, data.rows), _Question(fit, box, earlier, data.rows)
-    if enforced_on(learned, earlier) == box:
+    last = [decided_in_time(partial(decide_at_convergence, fit, box, data.rows, earlier))] if converged else []
+    try:
+        return *_on_interpolants(fit, box, data.rows, earlier), *last
+    except (OutOfTime, NotProved) as why:
+        return Answer.failed(why), Answer.failed(why), *last
+
+
+def _on_interpolants(fit: Fit, box: Box, names: Sequence[int], earlier: Sequence[Claim]) -> tuple[Answer, Answer]:
+    search, question = InterpolantSearch(fit, earlier, names), _Question(fit, box, earlier, names)
+    if enforced_on(fit.learned, earlier) == box:
         enforced = Answer(question.certify("enforced", {}, {}), "the architecture enforces it, whatever the data")
         return search.answer(), enforced
 

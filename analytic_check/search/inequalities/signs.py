@@ -57,7 +57,7 @@ def by_shares(g: Node, box: Box) -> Proved | None:
     ranges = {"by": "ranges", "facts": [], "cases": []}
     places = [place for place, node in enumerate(walk(g)) if node.size > _MANY_SHARES and is_shares(node)]
     proof = {"by": "shares", "node": places[-1], "proofs": [ranges, ranges]} if places else None
-    return proof and tried(Nonnegative(g, Domain(box)), proof)
+    return tried(Nonnegative(g, Domain(box)), proof) if proof else None
 
 
 def _trials_allowed(g: Node) -> int:

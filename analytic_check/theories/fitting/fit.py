@@ -83,7 +83,10 @@ class Fit:
     @cached_property
     def box(self) -> Box:
         """The range of the inputs."""
-        sides = list(zip(*self.rows, strict=True))[: self.problem.inputs]
+        # Rounding keeps order, so an exact extreme is among the rows that are extreme as floats.
+        columns = self._table.nearest.reshape(len(self.rows), -1).T[: self.problem.inputs]
+        ends = (np.flatnonzero((column == column.min()) | (column == column.max())) for column in columns)
+        sides = ([self.rows[row][j] for row in rows.tolist()] for j, rows in enumerate(ends))
         return tuple(Interval(min(side), max(side)) for side in sides)
 
     @cached_property
