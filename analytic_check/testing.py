@@ -35,14 +35,14 @@ def assert_satisfied(net: Any, constraint: Any, box: Any, **options: Any) -> Aud
     return result
 
 
-def assert_identically_zero(h: Any, on: Any, **options: Any) -> ZerosResult:
+def assert_identically_zero(h: Any, on: Any = None, **options: Any) -> ZerosResult:
     """h is analytic and zero on the whole range. `options` go to `zeros`."""
     __tracebackhide__ = True
     result = ac.zeros(h, on, **options)
     witness = ""
-    if result.verdict == "nonzero" and result._line and (certificate := result.certificate):
-        at = certificate["claims"][0]["evidence"]["witness"]["at"]
-        witness = f"\nh is not zero at {result._line.variable} = {at}"
+    # With an exact end, the witness is not at hand, since it may lie just outside the range.
+    if result._line and result._claims and (found := result._claims[0].evidence.get("witness")):
+        witness = f"\nh is not zero at {result._line.variable} = {found['at']}"
     _expect(result.verdict == "zero", "identically zero", result.verdict, f"{result}{witness}")
     return result
 
@@ -53,7 +53,8 @@ def assert_within(net: Any, constraint: Any, box: Any, tol: Any, **options: Any)
     result = ac.bound(network_of(net).residual(constraint), box, tol=tol, **options)
     found, most = result.to_json()["max_violation"], read_number(tol)
     holds = found["hi"] is not None and read_number(found["hi"]) <= most
-    _expect(holds, f"within {brief(most)}", "no" if read_number(found["lo"]) > most else "undecided", result)
+    is_beyond = result.unbounded or read_number(found["lo"]) > most
+    _expect(holds, f"within {brief(most)}", "no" if is_beyond else "undecided", result)
     return result
 
 

@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,23 +16,26 @@ from analytic_check.api.network import Network, load
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.explain.advice import advice
-from analytic_check.kernel import Claim, Json, box_json
+from analytic_check.kernel import Claim, Json, are_rational, sides_json
+from analytic_check.network.formula import Formula, with_sides
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
+from analytic_check.readers.constants import read_exact_box
 from analytic_check.readers.data import Data, extreme_rows, read_data
-from analytic_check.readers.values import read_box
+from analytic_check.readers.violations import violation_of
 from analytic_check.search.answer import Answer
 from analytic_check.search.audit.audit import Audit
-from analytic_check.wording.formulas import constraint_text
+from analytic_check.wording.domains import domain_words
+from analytic_check.wording.formulas import constraints_text
 from analytic_check.wording.names import name_words
-from analytic_check.wording.numerals import box_words, listed
+from analytic_check.wording.numerals import listed, number
 from analytic_check.wording.subject import data_words, subject_lines, where_defined
 
 # Keys that an answer has even when it is undecided.
 _ALWAYS = {"satisfied": ("witness",), "interpolant": ("distance", "dimension", "reduced_dimension")}
 _ORDINARY, _LEARNING = ("analytic", "inductive_bias", "satisfied"), ("interpolant", "learnability")
 _ROUNDING, _CONVERGENCE = ("up_to_rounding",), ("at_convergence",)
-_QUESTION = ("box", "data", "learned", "constants", "anchors", "extent")
+_QUESTION = ("box", "assume", "data", "learned", "constants", "anchors", "extent")
 _LEAST_READING_SECONDS = 1
 
 
@@ -42,6 +46,7 @@ def audit(
     data: Any = None,
     *,
     fixed: Iterable[str] = (),
+    assume: Any = None,
     timeout: float | None = 60,
     up_to_rounding: bool = False,
     at_convergence: bool = False,
@@ -50,6 +55,7 @@ def audit(
 
     `net` is a Network, an ONNX file or formulas. `fixed` names further tensors that are not learned.
     `up_to_rounding` and `at_convergence` each add the answer of that name; the second needs `data`.
+    `assume` is a formula, or a list of them: the domain is the part of the box where all hold.
 
     >>> from analytic_check import mlp
     >>> audit(mlp([2, 3, 3], "tanh", head="softmax"), "sum(y) = 1", box=(-1, 1)).inductive_bias.verdict
@@ -64,7 +70,8 @@ def audit(
             import analytic_check.readers.onnx_model  # noqa: F401  (loading onnx could use up that second)
         try:
             with budget.extended(_LEAST_READING_SECONDS) if is_short else nullcontext(), reading():
-                problem, model = _subject(resolved(net), constraint, fixed)
+                network = network_of(resolved(net))
+                problem, model = _subject(network, constraint, fixed)
                 if data is not None and not problem.has_values:
                     raise InputError("fitting data starts from trained weights: give values with net.with_weights(...)")
                 read_rows = partial(read_data, data, problem.inputs, problem.network.size)
@@ -79,11 +86,26 @@ def audit(
                         budget.tick()
                         outline = extreme_rows(data, problem.inputs, problem.network.size)
                         rows = None if outline else read_rows()
-                region = _box(box, rows or outline, problem.inputs)
+                region, hypotheses = _box(box, rows or outline, problem.inputs), network.hypotheses(assume)
+                is_plain = are_rational(*region) and not (hypotheses or problem.formula)
+                if (data is not None or up_to_rounding) and not is_plain:
+                    raise InputError(
+                        f"{'--up-to-rounding' if data is None else '--data'} cannot be combined with exact or infinite"
+                        " ends, --assume, strict relations or logic"
+                    )
+                for formula in hypotheses:
+                    with_sides(formula, problem.written_out)  # which is part of reading
         except OutOfTime as stop:
             kinds = _ORDINARY + _ROUNDING * up_to_rounding + _LEARNING * (data is not None)
             kinds += _CONVERGENCE * at_convergence
             return AuditResult(dict.fromkeys(kinds, Answer.failed(stop)), None, (), [])
+        if not is_plain:
+            from analytic_check.search.domains.audit import audit_on
+            from analytic_check.theories.domains import Scope
+
+            return AuditResult(
+                audit_on(problem, Scope(region, hypotheses), model), problem, region, model.learned, (), hypotheses
+            )
         questions = Audit(problem, region, model)
         with budget.portion(1 if data is None and not up_to_rounding else 0.5):
             questions.run()
@@ -97,8 +119,7 @@ def audit(
     return AuditResult(questions.answers | learning, problem, region, model.learned, questions.moved)
 
 
-def _subject(net: Any, constraint: Any, fixed: Iterable[str]) -> tuple[Problem, Model]:
-    network = network_of(net)
+def _subject(network: Network, constraint: Any, fixed: Iterable[str]) -> tuple[Problem, Model]:
     problem, model = network.problem(constraint), network.model
     names = {fixed} if isinstance(fixed, str) else set(fixed)
     if unknown := sorted(names - {*problem.weights, *model.hidden.values, *model.hidden.removed}):
@@ -119,7 +140,7 @@ def network_of(net: Any) -> Network:
 
 def _box(box: Any, rows: Data | None, inputs: int) -> Box:
     if box is not None:
-        return read_box(box, inputs)
+        return tuple(starmap(Interval, read_exact_box(box, inputs)))
     if rows is None:
         raise InputError("a box is needed, such as --box -1:1, unless --data gives one")
     return tuple(Interval(min(column), max(column)) for column in zip(*rows.x, strict=True))
@@ -159,10 +180,11 @@ class AuditResult(Result):
         box: Box,
         learned: list[str],
         moved: Iterable[str] = (),
+        hypotheses: tuple[Formula, ...] = (),
     ) -> None:
         """There is no problem if the time ran out in reading it."""
         super().__init__([answer.claim for answer in answers.values()])
-        self._problem, self._box = problem, box
+        self._problem, self._box, self._hypotheses = problem, box, hypotheses
         self._causes = {cause for answer in answers.values() for cause in answer.causes}
         self._answers: dict[str, Json] = {}
         for kind, answer in answers.items():
@@ -172,6 +194,8 @@ class AuditResult(Result):
             if answer.claim and (kind, answer.verdict) in (("inductive_bias", "yes"), ("learnability", "enforced")):
                 reason = answer.reason if learned else "it holds as the network stands, and no tensor is learned"
                 self._answers[kind]["reason"] = reason + where_defined(answer.claim.problem, answer.claim.statement)
+        if witness := self._answers["satisfied"]["witness"]:
+            witness["x"] = [x if isinstance(x, str) else number(x) for x in witness["x"]]
         self._answers["inductive_bias"]["learned"] = list(learned)
         if "up_to_rounding" in answers:
             self._answers["up_to_rounding"]["moved"] = list(moved)
@@ -188,10 +212,10 @@ class AuditResult(Result):
     def __str__(self) -> str:
         if not self._problem:
             return f"undecided: {self.satisfied.reason}, before the input was read"
-        constraints = " and ".join(constraint_text(c, self._problem.inputs) for c in self._problem.constraints)
+        constraints = constraints_text(self._problem)
         rows = [(kind.replace("_", " "), a["verdict"], a["reason"]) for kind, a in self._answers.items()]
         width = max(len(verdict) for _, verdict, _ in rows)
-        lines = [f"{textwrap.shorten(constraints, 200)} on {box_words(box_json(self._box))}"]
+        lines = [f"{textwrap.shorten(constraints, 200)} on {domain_words(sides_json(self._box), self._hypotheses)}"]
         lines += [_wrapped(f"  {kind:<14}  {verdict:<{width}}  ", reason) for kind, verdict, reason in rows]
         learned = self.inductive_bias.learned
         lines += [_wrapped("Learned tensors (correct with --fixed): ", listed(learned, name_words), 4)] * bool(learned)
@@ -206,7 +230,7 @@ class AuditResult(Result):
             return []
         if self.inductive_bias.verdict != "no" or not self.inductive_bias.learned or not self._problem:
             return []
-        return [advice(self._problem, self.satisfied.verdict, self._causes)]
+        return [advice(violation_of(self._problem), self.satisfied.verdict, self._causes)]
 
 
 def _wrapped(start: str, text: str, indent: int | None = None) -> str:

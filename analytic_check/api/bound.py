@@ -7,17 +7,23 @@ from typing import Any
 
 from analytic_check import budget
 from analytic_check.api.enclosure import Enclosure, ends_of
-from analytic_check.api.network import problem_of
+from analytic_check.api.network import Network, Residual, problem_of
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime, printable
-from analytic_check.kernel import Json
-from analytic_check.network.problem import Problem
+from analytic_check.kernel import Json, Side, are_rational
+from analytic_check.network.formula import Formula, comparisons, with_sides
+from analytic_check.network.graph import walk
+from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Point, brief, round_up, to_text
-from analytic_check.readers.values import read_box, read_number, read_ranges
+from analytic_check.readers.constants import read_exact_box, read_exact_ranges
+from analytic_check.readers.expressions import inputs_used
+from analytic_check.readers.values import comes_from, items_of, read_number
 from analytic_check.search.answer import Answer
 from analytic_check.search.bounds.bound import Bounds, BoundSearch
+from analytic_check.search.domains.boxes import window
 from analytic_check.search.executors import executor_for
-from analytic_check.wording.numerals import box_words, point_words
+from analytic_check.wording.domains import scope_words
+from analytic_check.wording.numerals import point_words
 
 
 def bound(
@@ -29,10 +35,13 @@ def bound(
     timeout: float | None = 60,
     jobs: int = 1,
     scheduler: str | None = None,
+    *,
+    assume: Any = None,
 ) -> "BoundResult":
     """Enclose the largest violation on the box until hi <= (1 + gap) lo, or until it is within `tol` or beyond it.
 
     `volume` also encloses the share of the box on which the violation is at most that number.
+    `assume` is a formula, or a list of them: the domain is the part of the box where all hold.
 
     >>> found = bound("tanh(x) - x", box=(-1, 1)).max_violation
     >>> float(found.lo), found.hi <= found.lo * Fraction("1.01")
@@ -44,29 +53,59 @@ def bound(
     with time_limit(timeout):
         try:
             with reading():
-                problem, sides = _question(resolved(h), box)
+                problem, ends, hypotheses = _question(h := resolved(h), box, assume)
+                is_plain = are_rational(*ends) and not hypotheses
+                if eps is not None and not is_plain:
+                    raise InputError("--volume cannot be combined with exact or infinite ends, or --assume")
         except OutOfTime as stop:
             share = None if eps is None else Answer.failed(stop)
             return BoundResult(None, (), Bounds.unknown(stop), gap, tol, eps, share)
+        sides, has_logic = window(ends), isinstance(h, Residual) and h._has_logic
         with executor_for(jobs, scheduler) as executor:
+            if not is_plain:
+                from analytic_check.search.domains.bound import ScopeBoundSearch
+                from analytic_check.theories.domains import Scope
+
+                found = ScopeBoundSearch(problem, Scope(ends, hypotheses), gap, tol, executor).resume()
+                return BoundResult(problem, sides, found, gap, tol, None, None, has_logic)
             search = BoundSearch(problem, sides, gap, tol, executor)
             with budget.searching(1 if eps is None else 0.5):
                 found = search.resume()
             share = None if eps is None else _measured(problem, sides, eps, gap, found)
             if share and found.was_stopped and not budget.spent() and (further := search.resume()).claims:
                 found = further
-    return BoundResult(problem, sides, found, gap, tol, eps, share)
+    return BoundResult(problem, sides, found, gap, tol, eps, share, has_logic)
 
 
-def _question(h: Any, box: Any) -> tuple[Problem, Box]:
+def _question(h: Any, box: Any, assume: Any) -> tuple[Problem, tuple[Side, ...], tuple[Formula, ...]]:
     # An expression need not mention its last inputs, so the box says how many there are.
-    ranges = read_ranges(box)
-    problem = problem_of(h, len(ranges))
-    sides = read_box(ranges, problem.inputs)
+    ranges, assumed = read_exact_ranges(box), [assume] if isinstance(assume, str) else items_of(assume) or []
+    texts = [text for text in (h, *assumed) if isinstance(text, str)] if assumed and isinstance(h, str) else []
+    problem = problem_of(h, max([len(ranges), *(map(inputs_used, texts) if len(ranges) == 1 else ())]))
+    sides, hypotheses = read_exact_box(ranges, problem.inputs), _hypotheses(h, problem, assume)
     if missing := [name for name, tensor in problem.weights.items() if not tensor.args]:
         raise InputError(f"the weights {missing[0]!r} have no value: give values with net.with_weights(...)")
     _ = problem.h  # writing out derivatives is part of reading
-    return problem, sides
+    for formula in hypotheses:
+        with_sides(formula, problem.written_out)
+    return problem, sides, hypotheses
+
+
+def _hypotheses(h: Any, problem: Problem, assume: Any) -> tuple[Formula, ...]:
+    if assume is None or items_of(assume) == []:
+        return ()
+    if isinstance(h, Network | Residual):
+        network = h.network if isinstance(h, Residual) else h
+    else:
+        is_sympy = comes_from(h, "sympy")
+        network = (
+            Network.from_expressions(h, problem.inputs) if is_sympy else Network(Model(problem.network, problem.inputs))
+        )
+    hypotheses = network.hypotheses(assume)
+    parts = walk(*(comparison.residual for formula in hypotheses for comparison in comparisons(formula)))
+    if problem.network != network.model.output and any(node.op == "call" for node in parts):
+        raise InputError("a hypothesis can use y only if the constraint does; write both with net.y, or as text")
+    return hypotheses
 
 
 def _not_negative(value: Any, what: str) -> Fraction:
@@ -109,6 +148,7 @@ class BoundResult(Result):
         tol: Fraction | None,
         eps: Fraction | None,
         share: Answer | None,
+        has_logic: bool = False,
     ) -> None:
         super().__init__([*found.claims, share.claim if share else None])
         self.problem, self.box, self.tol, self.eps, self.cells = problem, box, tol, eps, found.cells
@@ -119,17 +159,18 @@ class BoundResult(Result):
         self.max_violation = MaxViolation(Fraction(answer["lo"]), hi, tuple(map(Fraction, answer["x"])))
         self.within_tol: bool | None = self._statement.get("within_tol")
         self.singularity: str | None = self._statement.get("singularity")
+        self.unbounded: bool = self._statement.get("unbounded", False)
         self.reason = found.reason or None
         self._measured: Json = share.claim.statement if share and share.claim else {"volume": {"lo": "0", "hi": "1"}}
         self.volume = Enclosure(*ends_of(self._measured["volume"])) if share else None
         self.tends_to_zero: bool | None = self._measured.get("tends_to_zero")
-        self._gap = gap
+        self._gap, self._has_logic = gap, has_logic
 
     @property
     def _is_bounded(self) -> bool:
         if self.tol is not None:
             return self.within_tol is not None
-        return "gap" in self._statement or self.singularity is not None
+        return "gap" in self._statement or self.singularity is not None or self.unbounded
 
     @property
     def decided(self) -> bool:
@@ -137,6 +178,7 @@ class BoundResult(Result):
 
     def to_json(self) -> Json:
         printed = {"max_violation": self._statement["max_violation"], "singularity": self.singularity}
+        printed |= {"unbounded": True} if self.unbounded else {}
         if self.tol is not None:
             printed["within_tol"] = self.within_tol
         if self._share:
@@ -148,14 +190,16 @@ class BoundResult(Result):
         if "box" not in self._statement:
             return f"undecided: {self.reason}"
         answer, found = self._statement["max_violation"], self.max_violation
-        lines = [f"largest violation on {box_words(self._statement['box'])}: {self._range()}"]
+        lines = [f"largest violation on {scope_words(self._statement)}: {self._range()}"]
         if found.lo:
             lines.append(f"  the lower bound is reached at x = {point_words(answer['x'])}")
         if self.tol is not None:
             verdict = {True: "yes", False: "no", None: "undecided"}[self.within_tol]
             lines.append(f"  at most {to_text(self.tol)}: {verdict}")
         if self.reason:
-            lines.append(f"  {'undecided: ' * (not self.singularity)}{printable(self.reason)}")
+            lines.append(f"  {'undecided: ' * (not self.singularity and not self._is_bounded)}{printable(self.reason)}")
+        if self._has_logic:
+            lines.append("  a violation of 0 allows the equality that a strict relation rules out; `audit` checks that")
         if self._share and self.volume and self.eps is not None:
             share = self._measured["volume"]
             size = f"exactly {share['lo']}" if self.volume.lo == self.volume.hi else "from {lo} to {hi}".format(**share)
@@ -169,6 +213,8 @@ class BoundResult(Result):
 
     def _range(self) -> str:
         lo, hi = self.max_violation.lo, self.max_violation.hi
+        if self.unbounded:
+            return "it has no finite bound"
         if hi is None:
             return f"at least {to_text(lo)}, with no upper bound shown"
         if lo == hi:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from analytic_check.kernel import Json
-from analytic_check.numbers import brief, from_text, round_up, to_text
+from analytic_check.kernel import Field, Json, read_ends
+from analytic_check.numbers import brief, round_up, to_text
 from analytic_check.wording.numerals import range_words, rounded_value
 
 
@@ -30,4 +30,5 @@ class Enclosure:
 
 
 def ends_of(enclosure: Json) -> tuple[Fraction, Fraction]:
-    return from_text(enclosure["lo"]), from_text(enclosure["hi"])
+    """Only an unresolved range can have an infinite end."""
+    return read_ends(Field(enclosure["lo"], "lo"), Field(enclosure["hi"], "hi"))

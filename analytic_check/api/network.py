@@ -7,15 +7,17 @@ from functools import cached_property
 from typing import Any
 
 from analytic_check.errors import InputError
+from analytic_check.network.formula import Formula
 from analytic_check.network.graph import Node, check_size, walk, weights_of
 from analytic_check.network.names import element_names
 from analytic_check.network.problem import Constraint, Model, Problem
 from analytic_check.readers import layers
 from analytic_check.readers.assignment import assigned
-from analytic_check.readers.expressions import read_constraints
+from analytic_check.readers.expressions import read_constraints, read_hypothesis
 from analytic_check.readers.functions import read_function, read_network
 from analytic_check.readers.tensors import find_element
 from analytic_check.readers.values import comes_from, described, items_of
+from analytic_check.readers.violations import as_formula, closed, problem_with
 from analytic_check.wording.formulas import constraint_text, expression_text
 
 _SHOWN_TENSORS = 20
@@ -127,22 +129,34 @@ class Network:
     def problem(self, constraint: Any) -> Problem:
         """The network with a constraint, or with each of a list. A constraint is text or sympy."""
         constraints = [part for item in _listed(constraint) for part in self._constraints(item, for_all_weights=True)]
-        return Problem(self.model.output, self.model.inputs, tuple(constraints))
+        return problem_with(self.model.output, self.model.inputs, constraints)
+
+    def hypotheses(self, assume: Any) -> tuple[Formula, ...]:
+        """Formulas in the language of constraints, from one or a list."""
+        names = list(map(_name, self._inputs)), set(map(_name, self._parameters))
+        formulas: list[Formula] = []
+        for item in () if assume is None else _listed(assume):
+            if isinstance(item, str):
+                formulas.append(read_hypothesis(item, self.model.inputs, self.model.output.size, *names))
+            else:
+                formulas += map(as_formula, self._constraints(item, for_all_weights=False))
+        return tuple(formulas)
 
     def residual(self, constraint: Any) -> "Residual":
         """h = L - R for the constraint L = R, as `taylor`, `zeros` and `bound` take it."""
         items = _listed(constraint)
-        constraints = [part for item in items for part in self._constraints(item, for_all_weights=False)]
+        parts = [part for item in items for part in self._constraints(item, for_all_weights=False)]
+        constraints, has_logic = closed(parts), not all(isinstance(part, Constraint) for part in parts)
         operations = {node.op for node in walk(*(part.residual for part in constraints))}
         # Outputs that sympy wrote out hold stored weights as plain numbers, so h must not seem to move with those.
         is_written_out = "call" not in operations and any(comes_from(item, "sympy") for item in items)
         if "weight" not in operations and not is_written_out:
-            return Residual(Problem(self.model.output, self.model.inputs, tuple(constraints)), self)
+            return Residual(Problem(self.model.output, self.model.inputs, constraints), self, has_logic)
         from analytic_check.readers.sympy_constraints import as_function
 
-        return Residual(as_function(constraints, self.model), self)
+        return Residual(as_function(constraints, self.model), self, has_logic)
 
-    def _constraints(self, constraint: Any, for_all_weights: bool) -> Iterable[Constraint]:
+    def _constraints(self, constraint: Any, for_all_weights: bool) -> Iterable[Constraint | Formula]:
         if isinstance(constraint, Constraint):
             return [constraint]
         if isinstance(constraint, str):
@@ -203,8 +217,9 @@ class Network:
 class Residual:
     """h = L - R for the constraints on a network."""
 
-    def __init__(self, problem: Problem, network: Network) -> None:
-        self.problem, self.network = problem, network
+    def __init__(self, problem: Problem, network: Network, has_logic: bool = False) -> None:
+        """With strict relations or logic, the problem holds plain constraints that have the same violation."""
+        self.problem, self.network, self._has_logic = problem, network, has_logic
 
     @cached_property
     def expressions(self) -> tuple[Any, ...]:

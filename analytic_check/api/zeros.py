@@ -9,19 +9,22 @@ from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_line
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime
-from analytic_check.kernel import Json
-from analytic_check.numbers import Interval, brief
-from analytic_check.readers.values import read_count, read_range
+from analytic_check.kernel import Json, Side, are_rational, constant_json, sides_json
+from analytic_check.numbers import INFINITY, REALS, Interval, from_text
+from analytic_check.readers.constants import read_exact_range
+from analytic_check.readers.values import read_count
 from analytic_check.search.answer import Answer
+from analytic_check.search.domains.boxes import outer_box
 from analytic_check.search.taylor.line import Line
 from analytic_check.search.zeros.zeros import decide_zeros
 from analytic_check.theories.taylor import line_words
 from analytic_check.theories.zeros import unresolved_words
+from analytic_check.wording.numerals import box_words
 
 
 def zeros(
     h: Any,
-    on: Any,
+    on: Any = None,
     digits: int = 15,
     *,
     at: Any = None,
@@ -31,11 +34,13 @@ def zeros(
 ) -> "ZerosResult":
     """Decide whether h(at + t direction) is identically zero for t in the range, and otherwise find its zeros.
 
+    The ends may be exact constants or infinite. Without `on`, the range is the whole line.
+
     >>> zeros("tanh(x) - x + x^3/3", on=(-1, 1)).zeros[0].multiplicity
     5
     """
-    digits, span = read_count(digits, "digits", limits.DIGITS), read_range(on)
-    if not span.width:
+    digits, span = read_count(digits, "digits", limits.DIGITS), REALS if on is None else read_exact_range(on)
+    if span[0] == span[1]:
         raise InputError("the range is a single point: use taylor with order 0 for the value there")
     with time_limit(timeout):
         try:
@@ -43,7 +48,11 @@ def zeros(
                 line = read_line(resolved(h), at, direction, weight_direction)
         except OutOfTime as stop:
             return ZerosResult(Answer.failed(stop), None, span, digits)
-        return ZerosResult(decide_zeros(line, span, digits), line, span, digits)
+        if are_rational(span):
+            return ZerosResult(decide_zeros(line, Interval(*span), digits), line, span, digits)
+        from analytic_check.search.domains.zeros import decide_zeros_between
+
+        return ZerosResult(decide_zeros_between(line, span, digits), line, span, digits)
 
 
 @dataclass(frozen=True)
@@ -57,22 +66,26 @@ class Unresolved(Enclosure):
 
 
 class ZerosResult(Result):
-    def __init__(self, answer: Answer, line: Line | None, on: Interval, digits: int) -> None:
+    def __init__(self, answer: Answer, line: Line | None, on: Side, digits: int) -> None:
         """There is no line if the time ran out in reading it."""
         super().__init__([answer.claim])
-        self._line, self._on, self._digits = line, on, digits
+        self._line, self._ends, self._digits = line, on, digits
+        self._on = outer = Interval(*on) if are_rational(on) else outer_box([on])[0]
+        if answer.claim and "range" in answer.claim.evidence:
+            self._on = Interval(*map(from_text, answer.claim.evidence["range"]))  # the part to draw
         self.verdict, self.reason = answer.verdict, answer.reason or None
-        found: Json = (
-            answer.claim.statement if answer.claim else {"zeros": [], "unresolved": [{**on.to_json(), "at_most": None}]}
-        )
+        whole = {"lo": constant_json(outer.lo), "hi": constant_json(outer.hi), "at_most": None}
+        found: Json = answer.claim.statement if answer.claim else {"zeros": [], "unresolved": [whole]}
+        self.infinitely_many: bool = found.get("infinitely_many", False)
         self._found = {key: found.get(key) for key in ("zeros", "unresolved", "singularity")}
+        self._found |= {"infinitely_many": True} if self.infinitely_many else {}
         self.zeros = [Zero(*ends_of(zero), zero["multiplicity"]) for zero in found["zeros"]]
         self.unresolved = [Unresolved(*ends_of(region), region["at_most"]) for region in found["unresolved"]]
         self.singularity = Enclosure(*ends_of(found["singularity"])) if "singularity" in found else None
 
     @property
     def decided(self) -> bool:
-        return not self.unresolved
+        return all(self.infinitely_many and region.hi - region.lo == INFINITY for region in self.unresolved)
 
     def to_json(self) -> Json:
         return {"verdict": self.verdict, **deepcopy(self._found), "reason": self.reason}
@@ -83,19 +96,24 @@ class ZerosResult(Result):
     def _findings(self) -> str:
         if not self._line:
             return f"undecided: {self.reason}"
-        on = "[{}, {}]".format(*(brief(end, 40) for end in self._on))
+        on = box_words(sides_json([self._ends]), 40)
         on = f"on {on}" if self._line.variable == "x" else f"for t in {on} {line_words(self._line.to_json())}"
         if self.verdict != "nonzero":
             headings = {"zero": "identically zero", "not_analytic": "not analytic as written", "undecided": "undecided"}
             return f"{headings[self.verdict]} {on}: {self.reason}"
         count = f"{len(self.zeros) or 'no'} zero{'s' * (len(self.zeros) != 1)}{' found' * bool(self.unresolved)}"
+        if self.infinitely_many:
+            count = f"infinitely many zeros, {len(self.zeros)} of them found in {box_words(sides_json([self._on]))}"
         places = [f"{self._line.variable} = {zero.text(self._digits_for(zero))}" for zero in self.zeros]
         width = max(map(len, places), default=0)
         lines = [
             f"  {place:<{width}}  multiplicity {z.multiplicity}" for place, z in zip(places, self.zeros, strict=True)
         ]
-        lines += [f"  unresolved: {unresolved_words(region)}" for region in self._found["unresolved"] or ()]
-        why = [f"  why: {self.reason}"] if self.unresolved else []
+        regions = [
+            r for r in self._found["unresolved"] or () if not (self.infinitely_many and "inf" in r["lo"] + r["hi"])
+        ]
+        lines += [f"  unresolved: {unresolved_words(region)}" for region in regions]
+        why = [] if self.decided else [f"  why: {self.reason}"]
         return "\n".join([f"analytic and not identically zero {on}, with {count}", *lines, *why])
 
     def _digits_for(self, zero: Zero) -> int:

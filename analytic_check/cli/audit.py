@@ -1,5 +1,7 @@
 import argparse
 import importlib
+import os
+import re
 from typing import Any
 
 from analytic_check import files
@@ -16,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     common.add_model_options(parser)
     parser.add_argument("--box", help="ranges of the inputs, such as -1:1,0:2; default: the range of the data")
     parser.add_argument("--data", metavar="CSV", help="training rows: the inputs and then the outputs")
+    common.add_assume(parser)
     parser.add_argument("--up-to-rounding", action="store_true", help="also: is it enforced with exact constants?")
     parser.add_argument("--at-convergence", action="store_true", help="also: does a converged last layer satisfy it?")
     answers = ("satisfied", "analytic", "inductive_bias", *_ON_REQUEST)
@@ -24,6 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if re.search("[<>=]", options.model) and not os.path.exists(options.model):
+        raise InputError("audit takes a model file and --constraint. To prove a statement, use `analytic-check lemma`.")
     if not options.constraint:
         raise InputError("a model needs --constraint, such as --constraint 'sum(y) = 1'")
     if options.data:
@@ -33,7 +38,15 @@ def run(options: argparse.Namespace) -> int:
     result, status = common.answer(
         options,
         lambda _: load(options.model, options.output, options.fixed),
-        lambda network: audit(network, options.constraint, options.box, options.data, timeout=options.timeout, **asked),
+        lambda network: audit(
+            network,
+            options.constraint,
+            options.box,
+            options.data,
+            assume=options.assume,
+            timeout=options.timeout,
+            **asked,
+        ),
     )
     verdicts = {getattr(result, name).verdict for name in options.require}
     if not verdicts:

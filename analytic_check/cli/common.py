@@ -143,3 +143,8 @@ def _drawn(draw: Callable[[], None], deadline: float) -> bool:
 
 def add_direction(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--direction", metavar="VECTOR", help="with several inputs: look along POINT + t VECTOR")
+
+
+def add_assume(parser: argparse.ArgumentParser) -> None:
+    purpose = "keep the part of the box where this holds; may be repeated"
+    parser.add_argument("--assume", action="append", default=[], metavar="FORMULA", help=purpose)

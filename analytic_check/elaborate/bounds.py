@@ -27,13 +27,13 @@ def bound_claim(problem: Problem, statement: Json, evidence: Field, context: Con
         if isinstance(goal, lower.Reaches):
             facts.append(lower.by_value(goal, evidence["bits"].bits(goal.f), context.arithmetic))
         elif isinstance(goal, Holds):
-            facts += _upper_bound(goal, evidence, context)
+            facts += upper_bound(goal, evidence, context)
         elif isinstance(goal, Singular | Undefined):
             facts.append(singular(goal, evidence["singularity"], context))
     return step.given(*facts)
 
 
-def _upper_bound(goal: Holds, evidence: Field, context: Context) -> list[Fact]:
+def upper_bound(goal: Holds, evidence: Field, context: Context) -> list[Fact]:
     """Facts that give the goal, and that its function is defined."""
     defined = Defined(goal.f, goal.domain)
     if "holds" in evidence:

@@ -3,6 +3,7 @@
 import importlib
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from analytic_check.backends.choice import AUTO, Arithmetic
 from analytic_check.elaborate.evidence import Context
@@ -33,8 +34,18 @@ THEORIES = {
     "lemma": "lemma",
 }
 # Evidence that leads to a rule of these modules needs format 2, as do these kinds.
-_LATER_RULES = ("theories.lemma.", "theories.inequalities.shares.")
+_LATER_RULES = ("theories.domains.", "theories.lemma.", "theories.inequalities.shares.")
 SINCE_FORMAT_2 = {"lemma", "up_to_rounding", "at_convergence"}
+
+
+def _is_on_scope(problem: Problem, kind: str, statement: Any) -> bool:
+    """Whether it has exact or infinite ends, hypotheses or logic, so that `domains` gives its meaning."""
+    if kind not in ("analytic", "inductive_bias", "satisfied", "bound", "zeros") or not isinstance(statement, dict):
+        return False
+    sides = [statement.get("on")] if kind == "zeros" else statement.get("box")
+    ends = (end for side in sides if isinstance(side, list) for end in side) if isinstance(sides, list) else ()
+    is_exact = any(isinstance(end, list) or end in ("-inf", "inf") for end in ends)
+    return bool(problem.formula) or "assume" in statement or is_exact
 
 
 def certify(
@@ -52,7 +63,8 @@ def certify(
     """
     require(kind in THEORIES, f"there is no kind of claim named {kind[:40]!r}")
     require(all(claim.problem == problem for claim in earlier), "an earlier claim is about another subject")
-    elaborate = getattr(importlib.import_module(f"{__package__}.{THEORIES[kind]}"), f"{kind}_claim")
+    theory = "domains" if _is_on_scope(problem, kind, statement) else THEORIES[kind]
+    elaborate = getattr(importlib.import_module(f"{__package__}.{theory}"), f"{kind}_claim")
     field = Field(evidence, "evidence")
     fact = elaborate(problem, statement, field, Context(arithmetic, tuple(earlier)))
     field.require_all_read()

@@ -10,7 +10,16 @@ from analytic_check.kernel.algebra.functions import LONG, Algebra
 from analytic_check.kernel.algebra.polynomials import TURN, Monomial, Poly, Rational, TooHard
 from analytic_check.kernel.algebra.vanishing import Vanishes
 from analytic_check.kernel.claims import Claim, Json, from_claim
-from analytic_check.kernel.constants import Constant, End, Side, are_rational, constant_json, sides_json
+from analytic_check.kernel.constants import (
+    Constant,
+    End,
+    Side,
+    are_rational,
+    constant_json,
+    read_constant,
+    read_ends,
+    sides_json,
+)
 from analytic_check.kernel.facts import Fact, Follows, Proposition
 from analytic_check.kernel.fields import Field, binary_json, box_json, point_json, tensor_json
 from analytic_check.kernel.graph_format import graph_json, problem_json, read_function, read_graph, read_problem

@@ -27,7 +27,9 @@ class Stated(Proposition):
     words: Words
 
 
-def meaning_of(kind: str, words: Words) -> Callable[[Callable[..., Iterable[Proposition]]], Callable[..., Fact]]:
+def meaning_of(
+    kind: str, words: Words, with_logic: bool = False
+) -> Callable[[Callable[..., Iterable[Proposition]]], Callable[..., Fact]]:
     """Trusts `read(problem, statement, *earlier)` to give the propositions that a statement of this kind means.
 
     The result takes the statement as JSON, and gives a fact with those premises. No part of it may be left unread.
@@ -37,6 +39,7 @@ def meaning_of(kind: str, words: Words) -> Callable[[Callable[..., Iterable[Prop
         @wraps(read)
         def infer(problem: Problem, statement: Any, *earlier: Claim) -> tuple[Stated, tuple[Proposition, ...]]:
             require(all(claim.problem == problem for claim in earlier), "an earlier claim is about another subject")
+            require(with_logic or not problem.formula, "this kind of claim takes no strict relation or logic")
             text = json.dumps(statement)
             field = Field(json.loads(text), "statement")
             meaning = tuple(read(problem, field, *earlier))

@@ -1,7 +1,7 @@
 """Exact numbers in statements: a rational as text, any other constant as a graph, and "inf" or "-inf" as an end."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from analytic_check.errors import require
@@ -40,9 +40,14 @@ def read_constant(field: Field) -> Constant:
 
 
 def read_side(field: Field) -> Side:
+    lo, hi = field.items(2)
+    return read_ends(lo, hi, read_constant)
+
+
+def read_ends(first: Field, second: Field, read: Callable[[Field], Constant] = Field.number) -> Side:
     lo, hi = (
-        INFINITE_ENDS[item.text()] if item.value == infinite else read_constant(item)
-        for item, infinite in zip(field.items(2), INFINITE_ENDS, strict=True)
+        INFINITE_ENDS[item.text()] if item.value == infinite else read(item)
+        for item, infinite in zip((first, second), INFINITE_ENDS, strict=True)
     )
-    require(isinstance(lo, Node) or isinstance(hi, Node) or lo <= hi, f"{field.path} is reversed")
+    require(isinstance(lo, Node) or isinstance(hi, Node) or lo <= hi, f"the range from {first.path} is reversed")
     return lo, hi

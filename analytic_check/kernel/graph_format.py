@@ -8,6 +8,7 @@ import numpy as np
 from analytic_check import limits, numbers
 from analytic_check.errors import require
 from analytic_check.kernel.fields import Field, tensor_json
+from analytic_check.network.formula import COMPARISONS, CONNECTIVES, Comparison, Connective, Formula
 from analytic_check.network.graph import Node, check_size, walk
 from analytic_check.network.problem import RELATIONS, Constraint, Problem
 
@@ -79,14 +80,37 @@ def read_function(field: Field, inputs: int, shared: Sequence[Node] = ()) -> Nod
     return root
 
 
+def formula_json(formula: Formula) -> dict[str, Any]:
+    if isinstance(formula, Comparison):
+        return {"left": graph_json(formula.left), "relation": formula.relation, "right": graph_json(formula.right)}
+    return {"connective": formula.name, "parts": list(map(formula_json, formula.parts))}
+
+
+def read_formula(field: Field, depth: int = 0) -> Formula:
+    limits.at_most(depth, limits.NESTING, "the nesting of a formula")
+    if "relation" in field:
+        return Comparison(read_graph(field["left"]), field["relation"].text(COMPARISONS), read_graph(field["right"]))
+    parts = tuple(read_formula(part, depth + 1) for part in field["parts"].items())
+    return Connective(field["connective"].text(CONNECTIVES), parts)
+
+
 def problem_json(problem: Problem) -> dict[str, Any]:
+    if problem.formula:
+        return {
+            "inputs": problem.inputs,
+            "network": graph_json(problem.network),
+            "formula": formula_json(problem.formula),
+        }
     constraints = [{"residual": graph_json(c.residual), "relation": c.relation} for c in problem.constraints]
     return {"inputs": problem.inputs, "network": graph_json(problem.network), "constraints": constraints}
 
 
 def read_problem(field: Field) -> Problem:
+    network, inputs = read_graph(field["network"]), field["inputs"].integer(1, limits.WEIGHTS)
+    if "formula" in field:
+        return Problem.of_formula(network, inputs, read_formula(field["formula"]))
     constraints = (
         Constraint(read_graph(item["residual"]), item["relation"].text(RELATIONS))
         for item in field["constraints"].items()
     )
-    return Problem(read_graph(field["network"]), field["inputs"].integer(1, limits.WEIGHTS), tuple(constraints))
+    return Problem(network, inputs, tuple(constraints))

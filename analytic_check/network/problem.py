@@ -7,8 +7,9 @@ from types import MappingProxyType
 
 from analytic_check import limits
 from analytic_check.caching import cached_property
-from analytic_check.errors import InputError
+from analytic_check.errors import InputError, require
 from analytic_check.network import build, calculus
+from analytic_check.network.formula import Formula, comparisons
 from analytic_check.network.graph import Node, check_size, rewrite, substitute, walk, weights_of
 
 RELATIONS = ("=", ">=", "<=")
@@ -50,13 +51,21 @@ class Constraint:
     relation: str = "="
 
 
+def _residuals(formula: Formula) -> tuple[Constraint, ...]:
+    return tuple(Constraint(comparison.residual) for comparison in comparisons(formula))
+
+
 @dataclass(frozen=True)
 class Problem:
     network: Node
     inputs: int
     constraints: tuple[Constraint, ...]
+    # With strict relations or logic, this is the constraint, and `constraints` only lists its residuals.
+    formula: Formula | None = None
 
     def __post_init__(self) -> None:
+        if self.formula and self.constraints != _residuals(self.formula):
+            raise InputError("the residuals are not those of the formula")
         if not self.constraints or any(c.relation not in RELATIONS for c in self.constraints):
             raise InputError("a constraint with =, >= or <= is needed")
         residuals = [constraint.residual for constraint in self.constraints]
@@ -77,6 +86,10 @@ class Problem:
     def of_function(cls, function: Node, inputs: int) -> "Problem":
         """The question whether a function is zero."""
         return cls(function, inputs, (Constraint(build.call(build.inputs(inputs), function.size)),))
+
+    @classmethod
+    def of_formula(cls, network: Node, inputs: int, formula: Formula) -> "Problem":
+        return cls(network, inputs, _residuals(formula), formula)
 
     @classmethod
     def of_variables(cls, count: int) -> "Problem":
@@ -125,6 +138,7 @@ class Problem:
     @cached_property
     def relations(self) -> tuple[str, ...]:
         """The relation to zero that each element of h must have."""
+        require(self.formula is None, "a constraint with strict relations or logic has no list of relations")
         return tuple(c.relation for c in self.constraints for _ in range(c.residual.size))
 
     @property
@@ -142,4 +156,4 @@ class Problem:
         if unknown := sorted(set(values) - set(self.weights)):
             raise InputError(f"the network has no tensor named {unknown[0]!r}")
         changed = {self.weights[name]: self.weights[name].with_args([value]) for name, value in values.items()}
-        return Problem(substitute(self.network, changed), self.inputs, self.constraints)
+        return Problem(substitute(self.network, changed), self.inputs, self.constraints, self.formula)

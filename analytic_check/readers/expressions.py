@@ -6,13 +6,16 @@ from collections.abc import Collection, Mapping, Sequence
 from analytic_check import limits
 from analytic_check.errors import InputError
 from analytic_check.network import build
+from analytic_check.network.formula import Formula
 from analytic_check.network.graph import Node, check_size
 from analytic_check.network.problem import RELATIONS, Constraint
-from analytic_check.readers import vocabulary
+from analytic_check.readers import hints, vocabulary
+from analytic_check.readers.logic import read_logic
 from analytic_check.readers.parser import Parser
 from analytic_check.readers.tokens import Source, Token
 from analytic_check.readers.values import described, read_count
 
+_BEYOND_PLAIN = ("<", ">", "!=", "not", "or", "=>")
 _OF_VECTORS = ("sum", "mean", "div", "diff")
 
 
@@ -52,7 +55,7 @@ def read_vector(text: str, names: Mapping[str, Node]) -> Node:
     node = parser.expression()
     if parser.next.text in RELATIONS:
         cause = f"an expression has no {parser.next.text!r}"
-        raise source.error(parser.next, cause, "For L = R write L - (R).")
+        raise source.error(parser.next, cause, f"For L = R write L - (R). {hints.FOR_STATEMENT}")
     if parser.next.kind != "end":
         raise source.error(parser.next, "only one expression can be given")
     check_size(node)
@@ -87,22 +90,41 @@ def inputs_used(text: str) -> int:
 
 def read_constraints(
     text: str, inputs: int, outputs: int, input_names: Sequence[str] = (), parameters: Collection[str] = ()
-) -> tuple[Constraint, ...]:
+) -> tuple[Constraint | Formula, ...]:
     """One constraint for each relation in the text, on a network of the given size. No relation means `= 0`.
+
+    Text with a strict relation or logic is one formula.
 
     The names that the user gave to inputs and parameters are not part of a constraint's language.
     """
     source = Source(text, "constraint")
-    _refuse_own_names(source, input_names, parameters)
-    x = build.inputs(inputs)
-    functions = {**vocabulary.FUNCTIONS, **vocabulary.constraint_functions(inputs, outputs)}
-    parser = Parser(source, {"x": x, "y": build.call(x, outputs)}, functions)
+    language = _language(source, inputs, outputs, input_names, parameters)
+    if any(token.text in _BEYOND_PLAIN for token in source.tokens):
+        return (read_logic(source, *language),)
+    parser = Parser(source, *language)
     constraints: list[Constraint] = []
     while parser.next.kind != "end":
         constraints += _chain(parser)
         parser.take()
     check_size(*(constraint.residual for constraint in constraints))
     return tuple(constraints)
+
+
+def read_hypothesis(
+    text: str, inputs: int, outputs: int, input_names: Sequence[str] = (), parameters: Collection[str] = ()
+) -> Formula:
+    """A formula in the language of constraints."""
+    source = Source(text, "hypothesis")
+    return read_logic(source, *_language(source, inputs, outputs, input_names, parameters))
+
+
+def _language(
+    source: Source, inputs: int, outputs: int, input_names: Sequence[str], parameters: Collection[str]
+) -> tuple[dict[str, Node], dict[str, vocabulary.Function]]:
+    _refuse_own_names(source, input_names, parameters)
+    x = build.inputs(inputs)
+    functions = {**vocabulary.FUNCTIONS, **vocabulary.constraint_functions(inputs, outputs)}
+    return {"x": x, "y": build.call(x, outputs)}, functions
 
 
 def _refuse_own_names(source: Source, input_names: Sequence[str], parameters: Collection[str]) -> None:

@@ -22,6 +22,8 @@ _REWRITES = {
     "laplacian": "diff(y[0], x[0], 2) + diff(y[0], x[1], 2)",
 }
 
+FOR_STATEMENT = "To prove a statement, use `analytic-check lemma`; for a constraint on a model, `analytic-check audit`."
+
 FOR_SYMBOL = {
     "|": "Write abs(x) for |x|.",
     "{": "Use round brackets: exp(2*x), x^(1/3).",
@@ -40,9 +42,7 @@ FOR_SYMBOL = {
     ":": "A colon belongs in a slice, like y[0:2]. Divide with /.",
     "=>": "Write >=.",
     "=<": "Write <=.",
-    "<": "Strict inequalities are not checked. Write <=, with a margin if you need one: y[0] <= 1 - 1e-6.",
-    ">": "Strict inequalities are not checked. Write >=, with a margin if you need one: y[0] >= 1e-6.",
-    "!=": "Only =, >= and <= are checked. To keep a away from b, write abs(a - b) >= 1e-6.",
+    **dict.fromkeys(("<", ">", "!="), FOR_STATEMENT),
     "≈": "Write =, or state a tolerance: abs(a - b) <= 1e-6.",
 }
 
@@ -50,7 +50,9 @@ FOR_SYMBOL = {
 def for_name(name: str, known: Collection[str], functions: Collection[str], is_called: bool) -> str:
     lowered = name.lower()[:40]
     if name.lower().endswith(".onnx"):
-        return "A model file needs --constraint, or in Python load(path).residual(constraint)."
+        return (
+            "A model file needs --constraint, with audit, bound, zeros or taylor; in Python, load(path).residual(...)."
+        )
     if rewrite := _REWRITES.get(lowered):
         return f"Write {rewrite}."
     if (match := re.fullmatch(r"([xy])_?([0-9]+)", lowered)) and match[1] in known:

@@ -65,7 +65,10 @@ class _Reader:
         if is_bracketed and any(token.text in _LOGICAL for token in self.tokens[start:end]):
             return self.formula(start + 1, end - 1, depth + 1)
         self._side(start, end)
-        raise self.parser.source.error(self.tokens[start], "a relation is missing", NOT_A_STATEMENT)
+        fix = "Write one such as a <= b or a = b." if "f" in self.parser.functions else NOT_A_STATEMENT
+        if any(token.text == "=>" for token in self.tokens):
+            fix = "Here => means `implies`. Write >= for `at least`."
+        raise self.parser.source.error(self.tokens[start], "a relation is missing", fix)
 
     def _outside_brackets(self, start: int, end: int) -> Iterator[int]:
         level = 0

@@ -8,15 +8,17 @@ import sympy as sp
 
 from analytic_check.errors import InputError
 from analytic_check.network import build, calculus
+from analytic_check.network.formula import Comparison, Connective, Formula
 from analytic_check.network.graph import Node, check_size, rewrite, substitute, walk, weights_of
 from analytic_check.network.problem import Constraint, Model, Problem
-from analytic_check.readers import hints, vocabulary
+from analytic_check.readers import vocabulary
 from analytic_check.readers.recognition import Outputs, in_terms_of_y, may_cancel
 from analytic_check.readers.symbolic import Reader, as_expressions, is_variable, parts_of
 from analytic_check.readers.sympy_view import is_small
 from analytic_check.readers.tensors import find_element
 
 _RELATIONS = {"==": "=", ">=": ">=", "<=": "<="}
+_CONNECTIVES = {sp.And: "and", sp.Or: "or", sp.Not: "not", sp.Implies: "=>"}
 _USE_Y = 'write it as text, like "sum(y) = 1", or with net.y, like sum(net.y) - 1'
 
 
@@ -67,7 +69,7 @@ def read_sympy_constraints(
     y: Sequence[Any],
     outputs: Callable[[], Sequence[Any]],
     for_all_weights: bool,
-) -> list[Constraint]:
+) -> list[Constraint | Formula]:
     """The constraints in terms of y. `outputs` gives the formulas that the user may have built them from.
 
     Outputs that are not recognised stay in the constraint as formulas. That is the same function at the stored
@@ -82,8 +84,7 @@ def read_sympy_constraints(
             return not stored
         return is_small(model.output) and may_cancel(Outputs(outputs(), y, inputs, stored))
 
-    constraints = []
-    for left, relation, right in (part for item in as_expressions(constraint) for part in _relations(item)):
+    def residual_of(left: Any, right: Any) -> Node:
         # Reading first refuses whatever is not a formula at all.
         residual = vocabulary.elementwise(build.sub, reader.read(left), reader.read(right))
         _refuse_foreign_symbols(parts_of(left, right), inputs, _has(residual, "call"))
@@ -94,8 +95,20 @@ def read_sympy_constraints(
                 residual = build.sub(*map(reader.read, sides))
         if for_all_weights and (_has(residual, "weight") or not (_has(residual, "call") or has_cancelled())):
             raise InputError(f"the network's outputs cannot be found in this sympy constraint; {_USE_Y}")
-        constraints.append(Constraint(residual, relation))
-    return constraints
+        return residual
+
+    def formula(part: Any) -> Formula:
+        if type(part) in _CONNECTIVES:
+            return Connective(_CONNECTIVES[type(part)], tuple(map(formula, part.args)))
+        if not isinstance(part, sp.Rel):
+            raise InputError(f"sympy's {type(part).__name__} is no relation; use And, Or, Not and Implies on relations")
+        return Comparison(residual_of(part.lhs, part.rhs), _RELATIONS.get(part.rel_op, part.rel_op), build.const(0))
+
+    parts = (part for item in as_expressions(constraint) for part in _relations(item))
+    return [
+        Constraint(residual_of(part[0], part[2]), part[1]) if isinstance(part, tuple) else formula(part)
+        for part in parts
+    ]
 
 
 def _refuse_foreign_symbols(parts: Iterable[Any], inputs: Sequence[Any], has_outputs: bool) -> None:
@@ -112,13 +125,15 @@ def _has(node: Node, op: str) -> bool:
     return any(part.op == op for part in walk(node))
 
 
-def _relations(constraint: Any) -> Iterator[tuple[Any, str, Any]]:
-    """The left side, relation and right side of each part. A bare expression is equal to zero."""
+def _relations(constraint: Any) -> Iterator[Any]:
+    """The left side, relation and right side of each plain part, and any other whole. A bare expression equals 0."""
     if isinstance(constraint, sp.And):
         for part in constraint.args:
             yield from _relations(part)
     elif constraint is sp.true or constraint is sp.false:
         raise InputError(f"sympy has already reduced the constraint to {constraint}; {_USE_Y}")
+    elif type(constraint) in _CONNECTIVES:
+        yield constraint
     elif not isinstance(constraint, sp.Rel):
         yield constraint, "=", sp.S.Zero
     elif constraint.rel_op == "==" and all(isinstance(side, sp.MatrixBase) for side in constraint.args):
@@ -128,7 +143,7 @@ def _relations(constraint: Any) -> Iterator[tuple[Any, str, Any]]:
     elif constraint.rel_op in _RELATIONS:
         yield constraint.lhs, _RELATIONS[constraint.rel_op], constraint.rhs
     else:
-        raise InputError(f"the constraint uses {constraint.rel_op}. {hints.FOR_SYMBOL[constraint.rel_op]}")
+        yield constraint
 
 
 def as_function(constraints: Sequence[Constraint], model: Model) -> Problem:

@@ -9,12 +9,14 @@ import numpy as np
 from analytic_check import numbers
 from analytic_check.network import build
 from analytic_check.network.activations import ACTIVATIONS, atan2
+from analytic_check.network.formula import CONNECTIVES, Comparison, Formula
 from analytic_check.network.graph import Node, products, rational, walk
 from analytic_check.network.names import element_names
-from analytic_check.network.problem import Constraint
+from analytic_check.network.problem import Constraint, Problem
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _CONSTRAINT_LENGTH = 2_000
+_FORMULA_LENGTH = 20_000
 
 _HOLES = build.weight("", ()), build.weight(" ", ())
 _CLOSED_FORMS = {
@@ -73,6 +75,28 @@ def constraint_text(constraint: Constraint, inputs: int) -> str:
     long = f"a long expression in {'x' if inputs == 1 else f'{inputs} inputs'}"
     sides = (expression_text(side, _CONSTRAINT_LENGTH) or f"({long}, {fingerprint(side)})" for side in (left, right))
     return f" {constraint.relation} ".join(sides)
+
+
+def constraints_text(problem: Problem, separator: str = " and ") -> str:
+    if problem.formula:
+        return formula_words(problem.formula, ())
+    return separator.join(constraint_text(constraint, problem.inputs) for constraint in problem.constraints)
+
+
+def formula_words(formula: Formula, names: Sequence[str], within: str | None = None) -> str:
+    if isinstance(formula, Comparison):
+        text = f"{value_words(formula.left, names)} {formula.relation} {value_words(formula.right, names)}"
+        return f"({text})" if within == "not" else text
+    parts = [formula_words(part, names, formula.name) for part in formula.parts]
+    text = f"not {parts[0]}" if formula.name == "not" else f" {formula.name} ".join(parts)
+    is_looser = within and (
+        within == "=>" == formula.name or CONNECTIVES.index(formula.name) > CONNECTIVES.index(within)
+    )
+    return f"({text})" if is_looser else text
+
+
+def value_words(value: Node, names: Sequence[str] = ()) -> str:
+    return expression_text(value, _FORMULA_LENGTH, variables=names) or f"(too long to show, {fingerprint(value)})"
 
 
 def fingerprint(node: Node) -> str:

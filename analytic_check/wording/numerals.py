@@ -43,10 +43,10 @@ def point_words(point: Sequence[Any], digits: int = 6) -> str:
     return coordinates if len(point) == 1 else f"({coordinates})"
 
 
-def box_words(box: Sequence[Sequence[Any]]) -> str:
+def box_words(box: Sequence[Sequence[Any]], digits: int = _DIGITS) -> str:
     def side(ends: Sequence[Any]) -> str:
         opening, closing = "(" if ends[0] == "-inf" else "[", ")" if ends[1] == "inf" else "]"
-        return f"{opening}{number(ends[0])}, {number(ends[1])}{closing}"
+        return f"{opening}{number(ends[0], digits)}, {number(ends[1], digits)}{closing}"
 
     is_cube = len(box) > 1 and all(list(ends) == list(box[0]) for ends in box)
     return f"{side(box[0])}^{len(box)}" if is_cube else listed(box, side, 32, " x ")

@@ -1,16 +1,21 @@
 """What claims are about, in words: the network, its stored weights and the constraint."""
 
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
 import numpy as np
 
 from analytic_check.kernel import signs
+from analytic_check.kernel.constants import INFINITE_ENDS
 from analytic_check.network import build
 from analytic_check.network.calculus import is_partial
 from analytic_check.network.graph import Node, substitute, walk
 from analytic_check.network.interpreter import trace
 from analytic_check.network.problem import Constraint, Problem
-from analytic_check.numbers import brief, from_text
+from analytic_check.numbers import REALS, brief, from_text
 from analytic_check.wording import Statement
-from analytic_check.wording.formulas import constraint_text, expression_text, fingerprint
+from analytic_check.wording.formulas import constraints_text, expression_text, fingerprint
 from analytic_check.wording.names import name_words, names_words
 from analytic_check.wording.numerals import count, listed, point_words
 
@@ -35,7 +40,7 @@ def subject_words(problem: Problem) -> dict[str, str]:
     if symbols := [tensor.attr[0] for tensor in tensors if not tensor.args]:
         parts["symbols"] = f"{names_words(symbols)}, with no stored value"
     if not is_function(problem):
-        constraints = " and ".join(constraint_text(constraint, problem.inputs) for constraint in problem.constraints)
+        constraints = constraints_text(problem)
         parts["constraint"] = f"{constraints}; h is {'each' if problem.h.size > 1 else 'the'} left side less the right"
     return parts
 
@@ -45,7 +50,7 @@ def subject_lines(problem: Problem) -> list[str]:
 
 
 def is_function(problem: Problem) -> bool:
-    return problem.constraints == (Constraint(build.call(problem.x, problem.network.size)),)
+    return not problem.formula and problem.constraints == (Constraint(build.call(problem.x, problem.network.size)),)
 
 
 def the_constraint(problem: Problem) -> str:
@@ -94,9 +99,13 @@ def data_words(problem: Problem, statement: Statement) -> str:
     return f"{count(len(rows), 'row')} of data {{{shown}}}"
 
 
+def _outer_end(side: Sequence[Any], end: int) -> Fraction:
+    return REALS[end] if isinstance(side[end], list) or side[end] in INFINITE_ENDS else from_text(side[end])
+
+
 def where_defined(problem: Problem, statement: Statement) -> str:
     """The caveat of a claim that holds only where h is defined. Empty if signs show that this is the whole box."""
-    lo, hi = (np.array([from_text(side[end]) for side in statement["box"]], dtype=object) for end in (0, 1))
+    lo, hi = (np.array([_outer_end(side, end) for side in statement["box"]], dtype=object) for end in (0, 1))
     free = (tensor for name, tensor in problem.weights.items() if name in statement["learned"] or not tensor.args)
     given = {tensor: np.full(tensor.size, signs.ANY, dtype=np.uint8) for tensor in free}
     given[problem.x] = signs.flags(lo < 0, (lo <= 0) & (hi >= 0), hi > 0)

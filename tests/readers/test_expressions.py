@@ -239,8 +239,6 @@ def test_a_single_input_needs_no_index():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("y[0] > 0", "Write >="),
-        ("y[0] != 0", "abs"),
         ("y[0] => 0", "Write >="),
         ("y[3]", "y has 3 elements"),
         ("sum(y[0:4])", "out of range"),

@@ -1,7 +1,8 @@
 """A proof for all learned tensors says little of the architecture if a parameter hides among its constants."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from analytic_check.errors import InputError, NotProved
 from analytic_check.network.graph import Node, substitute, weights_of
@@ -15,11 +16,17 @@ _EXPORT = "export with do_constant_folding=False, or with optimize=False for dyn
 
 
 def despite_folding(
-    bias: Answer, problem: Problem, box: Box, model: Model, moves: Mapping[Node, Node] | None = None
+    bias: Answer,
+    problem: Problem,
+    box: Box,
+    model: Model,
+    moves: Mapping[Node, Node] | None = None,
+    holds: Callable[[Problem, list[str]], object] | None = None,
 ) -> Answer:
     """The answer on inductive bias, or "undecided" if its "yes" may rest on the present value of a parameter.
 
-    `moves` gives the exact values of constants, for an answer up to rounding.
+    `moves` gives the exact values of constants, for an answer up to rounding. `holds` replaces the search for a
+    proof on the box, for all values of the named tensors.
     """
     if bias.verdict != "yes":
         return bias
@@ -33,9 +40,10 @@ def despite_folding(
         tensors, known = weights_of(hidden.output), {**problem.weights, **hidden.values}
         settled = {node: known[name] for name, node in tensors.items() if name in known and name not in names}
         with suppress(NotProved, InputError):
-            wider = Problem(substitute(hidden.output, settled), problem.inputs, problem.constraints)
-            wider = with_constants(wider, wider.weights.keys() - model.fixed, moves or {})
-            if find_holds(wider, box, {node for name, node in wider.weights.items() if name not in model.fixed}):
+            wider = replace(problem, network=substitute(hidden.output, settled))
+            wider = with_constants(wider, wider.weights.keys() - model.fixed, moves) if moves else wider
+            free = [name for name in wider.weights if name not in model.fixed]
+            if holds(wider, free) if holds else find_holds(wider, box, {wider.weights[name] for name in free}):
                 return bias
     return Answer(
         None,

@@ -63,7 +63,7 @@ def hunts(
     if problem.has_values:
         yield {}, suspected_witness(problem, suspected)
     trials: list[dict[str, Node]] = []
-    for values in _trials(problem, learned) if learned else [{}]:
+    for values in other_weights(problem, learned) if learned else [{}]:
         trials.append(values)
         yield values, easy_witness(problem.with_weights(values), box, climb=False)
     for values, point in breaking_weights(problem, box, learned):
@@ -73,7 +73,7 @@ def hunts(
             yield values, hunt(problem.with_weights(values), box)
 
 
-def _trials(problem: Problem, learned: Sequence[str]) -> Iterator[dict[str, Node]]:
+def other_weights(problem: Problem, learned: Sequence[str]) -> Iterator[dict[str, Node]]:
     """Other weights: generic ones, then those that reach clamps, by being zero, huge or of one sign."""
     random, tensors = np.random.default_rng(0), {name: problem.weights[name] for name in learned}
 

@@ -1,6 +1,7 @@
 """The largest violation on a box lies between lo, which is reached at x, and hi."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from analytic_check.errors import require
 from analytic_check.kernel.claims import meaning_of
@@ -31,6 +32,11 @@ def bound(problem: Problem, statement: Field) -> Iterator[Proposition]:
     singularity = statement["singularity"].text(tuple(_SINGULARITIES)) if "singularity" in statement else None
     if singularity:
         yield _SINGULARITIES[singularity](h, box)
+    check_targets(statement, lo, hi, singularity == "undefined")
+
+
+def check_targets(statement: Field, lo: Fraction, hi: Fraction | None, has_no_bound: bool) -> None:
+    """What the statement says of a gap and of a tolerance."""
     if "gap" in statement:
         gap = statement["gap"].number()
         require(gap >= 0 and hi is not None and hi <= (1 + gap) * lo, "the bounds are not within the gap")
@@ -39,4 +45,4 @@ def bound(problem: Problem, statement: Field) -> Iterator[Proposition]:
         if statement["within_tol"].flag():
             require(hi is not None and hi <= tol, "hi is not within the tolerance")
         else:
-            require(lo > tol or singularity == "undefined", "lo does not exceed the tolerance")
+            require(lo > tol or has_no_bound, "lo does not exceed the tolerance")

@@ -6,8 +6,8 @@ from analytic_check import limits
 from analytic_check.errors import require
 from analytic_check.kernel.claims import Json
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.graph_format import graph_json, read_function, read_graph
-from analytic_check.network.formula import COMPARISONS, CONNECTIVES, Comparison, Connective, Formula, comparisons
+from analytic_check.kernel.graph_format import formula_json, graph_json, read_formula, read_function
+from analytic_check.network.formula import CONNECTIVES, Formula, comparisons
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
 
@@ -62,17 +62,3 @@ def _read_given(field: Field) -> Lemma:
         is_foreign = node.op == "call" or (node.op == "input" and node.size != len(given.variables))
         require(not is_foreign, "a given lemma may speak only of its own variables")
     return given
-
-
-def formula_json(formula: Formula) -> Json:
-    if isinstance(formula, Comparison):
-        return {"left": graph_json(formula.left), "relation": formula.relation, "right": graph_json(formula.right)}
-    return {"connective": formula.name, "parts": list(map(formula_json, formula.parts))}
-
-
-def read_formula(field: Field, depth: int = 0) -> Formula:
-    limits.at_most(depth, limits.NESTING, "the nesting of a formula")
-    if "relation" in field:
-        return Comparison(read_graph(field["left"]), field["relation"].text(COMPARISONS), read_graph(field["right"]))
-    parts = tuple(read_formula(part, depth + 1) for part in field["parts"].items())
-    return Connective(field["connective"].text(CONNECTIVES), parts)

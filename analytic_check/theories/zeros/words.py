@@ -1,10 +1,12 @@
 """The claim `zeros` in words."""
 
+from analytic_check.kernel.constants import read_ends
+from analytic_check.kernel.fields import Field
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import from_text
+from analytic_check.numbers import brief, from_text, round_down, round_up
 from analytic_check.theories.taylor.words import is_axis, line_words
 from analytic_check.wording import Statement
-from analytic_check.wording.numerals import box_words, count, equals, listed, range_words
+from analytic_check.wording.numerals import box_words, count, equals, listed
 from analytic_check.wording.subject import SINGULAR
 
 
@@ -30,4 +32,7 @@ def zeros(problem: Problem, statement: Statement) -> str:
 
 def unresolved_words(region: Statement) -> str:
     most = "an unknown number of zeros" if region["at_most"] is None else f"at most {count(region['at_most'], 'zero')}"
-    return f"{range_words(from_text(region['lo']), from_text(region['hi']), 20)} holds {most}"
+    lo, hi = read_ends(Field(region["lo"], "lo"), Field(region["hi"], "hi"))
+    first = "(-inf" if isinstance(lo, float) else f"[{brief(lo, 20, round_down)}"
+    last = "inf)" if isinstance(hi, float) else f"{brief(hi, 20, round_up)}]"
+    return f"{first}, {last} holds {most}"

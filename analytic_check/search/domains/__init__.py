@@ -1,0 +1,1 @@
+"""Questions with exact or infinite ends, hypotheses or logic."""
