@@ -12,7 +12,7 @@ from analytic_check.errors import InputError
 
 _REPLAYS = pytest.StashKey[dict[Path, Any]]()
 _FOLDERS = pytest.StashKey[dict[Path, bool]]()
-_STATUSES = "proved|instance|refuted|cited|assumed|defined|unsupported"
+_STATUSES = "proved|follows|argued|instance|refuted|cited|assumed|defined|unsupported"
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "StepFile | None":
@@ -37,7 +37,7 @@ def _is_step(path: Path) -> bool:
     in_proof = os.path.isfile(path.parents[1] / "proof.toml")
     has_status = has("status", f"""["']+({_STATUSES})["']""")
     has_claim = bool(re.search(r"\[\[(claim|counterexample)\]\]", text)) and has("question") and "expect" in text
-    return has_claim or has("title") + has("statement") + has_status + in_proof >= 3
+    return has_claim or has("title") + has("(statement|lemma)") + has_status + in_proof >= 3
 
 
 class StepFile(pytest.File):

@@ -3,14 +3,14 @@ import os
 import re
 import sys
 
-from analytic_check.api.result import time_limit
+from analytic_check.api.result import reading, time_limit
 from analytic_check.backends.choice import NAMES
 from analytic_check.cli import common, streams
-from analytic_check.errors import NotProved, OutOfTime, as_block
-from analytic_check.proof_graph.folder import load_folder
-from analytic_check.proof_graph.regenerate import regenerate
-from analytic_check.proof_graph.replay import Replay
-from analytic_check.proof_graph.results import UNDECIDED
+from analytic_check.errors import OutOfTime, as_block
+from analytic_check.proof_graph.folder import load_folder, shipped_folders
+from analytic_check.proof_graph.regenerate import Regenerated, regenerate
+from analytic_check.proof_graph.replay import Replay, unread
+from analytic_check.proof_graph.results import UNDECIDED, Proof
 from analytic_check.proof_graph.text_view import LABELS, details
 
 _COLOURS = {"proved": "32", "instance": "32", "refuted": "1;31", "unsupported": "1;33", "failed": "1;7;31"}
@@ -18,7 +18,12 @@ _COLOURS = {"proved": "32", "instance": "32", "refuted": "1;31", "unsupported": 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", nargs="?", metavar="FOLDER", help="default: the paper's proof")
+    add(
+        "folder",
+        nargs="?",
+        metavar="FOLDER",
+        help=f"a path, or {' or '.join(shipped_folders())}; default: the paper's",
+    )
     add("--step", action="append", metavar="ID", help="replay only this step and what it rests on, and show it in full")
     add("--regenerate", action="store_true", help="first make the certificates afresh from the step files")
     add("--arithmetic", choices=NAMES, default="auto", help="mpmath is a slow second opinion")
@@ -26,27 +31,39 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    folder = load_folder(options.folder)
-    replay, refused = Replay(folder, options.arithmetic), None
     with common.showing_progress(), time_limit(options.timeout):
-        try:
-            changed = regenerate(folder, options.step, options.timeout) if options.regenerate else None
-        except (NotProved, OutOfTime) as error:
-            changed, refused = None, error
-        proof = replay.proof(options.step)
-    if changed is not None:
-        streams.note(f"certificates regenerated: {len(changed) or 'none'} changed")
+        proof, made = _replayed(options)
+    refused = made and (made.failures or made.unfinished)
+    if made:
+        for warning in made.warnings:
+            streams.note(as_block(f"warning: {warning}"))
+        streams.note(f"certificates regenerated: {len(made.changed) or 'none'} changed")
     if options.json:
         common.show(proof, options)
     elif not refused:
         text = "\n\n".join([str(proof), *(details(proof[name]) for name in options.step or ())])
         streams.say(_coloured(common.printable(text)))
-    if refused:
-        streams.note(as_block(f"no certificate was written, because:\n{refused}"))
-        return common.UNDECIDED if isinstance(refused, OutOfTime) else common.FAILED
+    if made and refused:
+        left = [f"the search was stopped before it finished {', '.join(made.unfinished)}"] * bool(made.unfinished)
+        streams.note(as_block("\n".join(["these got no new certificate:", *made.failures, *left])))
+        return common.FAILED if made.failures else common.UNDECIDED
     if any(not step.ok and step.status != UNDECIDED for step in proof.steps):
         return common.FAILED
     return common.ANSWERED if proof.ok else common.UNDECIDED
+
+
+def _replayed(options: argparse.Namespace) -> tuple[Proof, Regenerated | None]:
+    try:
+        with reading():
+            folder = load_folder(options.folder)
+    except OutOfTime as stop:
+        proof = unread(options.folder, stop)
+        for name in options.step or ():
+            proof.folder.step(name)  # refuses an unknown one
+        return proof, None
+    replay = Replay(folder, options.arithmetic)
+    made = regenerate(folder, options.step, options.timeout) if options.regenerate else None
+    return replay.proof(options.step), made
 
 
 def _coloured(text: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 import networkx as nx
 
 from analytic_check.errors import InputError
+from analytic_check.proof_graph.lemmas import with_lemma_claims
 from analytic_check.proof_graph.model import Chapter, ProofFolder, Step, graph_of
 from analytic_check.proof_graph.step_file import read_step
 from analytic_check.proof_graph.subjects import read_networks
@@ -19,11 +20,15 @@ FOLDER_FILE = "proof.toml"
 STEPS = "steps"
 
 
-def paper_folder() -> Path:
-    """The paper's proof: inside the package once installed, and beside it in a checkout."""
+def shipped_folders() -> dict[str, Path]:
+    """By name. They are inside the package once it is installed, and beside it in a checkout."""
     package = Path(__file__).resolve().parents[1]
-    installed = package / "proofs" / "unlearnability"
-    return installed if installed.is_dir() else package.parent / "proofs" / "unlearnability"
+    proofs = package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
+    return {file.parent.name: file.parent for file in sorted(proofs.glob(f"*/{FOLDER_FILE}"))}
+
+
+def paper_folder() -> Path:
+    return shipped_folders()["unlearnability"]
 
 
 def step_files(folder: str | os.PathLike[str]) -> list[Path]:
@@ -35,15 +40,23 @@ def is_proof_folder(path: str | os.PathLike[str]) -> bool:
     return os.path.isdir(Path(path, STEPS)) and bool(step_files(path))
 
 
-def load_folder(path: str | os.PathLike[str] | None = None) -> ProofFolder:
-    """A folder's steps, by default the paper's. Certificates are not opened."""
+def find_folder(path: str | os.PathLike[str] | None) -> Path:
+    """By default the paper's. The name of a shipped proof stands for it, unless something has that path."""
     if not isinstance(path, str | os.PathLike | None):
         raise InputError(f"a proof is the path of a folder, not {described(path)}")
     root = paper_folder() if path is None else Path(path)
+    if not os.path.lexists(root):
+        root = shipped_folders().get(os.fspath(path or ""), root)
     if not os.path.isdir(root):
-        raise InputError(f"{root} is not a folder")
+        raise InputError(f"{root} is not a folder, nor one of the shipped proofs: {', '.join(shipped_folders())}")
     if not is_proof_folder(root):
         raise InputError(f"{root} is not a proof folder: it has no step file {STEPS}/NAME.toml")
+    return root
+
+
+def load_folder(path: str | os.PathLike[str] | None = None) -> ProofFolder:
+    """A folder's steps. Certificates are not opened."""
+    root = find_folder(path)
     cover = Table({}, root / FOLDER_FILE)
     if os.path.lexists(cover.file):
         cover = Table.load(inside(root, FOLDER_FILE))
@@ -55,7 +68,7 @@ def load_folder(path: str | os.PathLike[str] | None = None) -> ProofFolder:
     main = cover.texts("main", ())
     _require_steps(main, steps, f"{cover.file}: main")
     cover.require_all_known()
-    ordered = {name: steps[name] for chapter in chapters for name in chapter.steps}
+    ordered = {name: with_lemma_claims(steps[name], steps) for chapter in chapters for name in chapter.steps}
     return ProofFolder(root, title, finding, main, chapters, ordered)
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from analytic_check import limits, numbers
-from analytic_check.errors import InputError, require
+from analytic_check.errors import InputError, NotProved, require
 from analytic_check.kernel import Claim, Json
 from analytic_check.proof_graph.model import Question
 from analytic_check.readers.values import read_number, read_range
@@ -15,6 +15,12 @@ from analytic_check.readers.values import read_number, read_range
 def answering(question: Question, expect: Json, claims: Sequence[Claim]) -> tuple[Claim, ...]:
     """The claims that the question asks for. Raises NotProved if they are about, or say, anything else."""
     problem = claims[0].problem
+    if (formulas := question.asked.get("lemma")) and claims[0].kind == "lemma":
+        stated = claims[0].statement
+        if any(stated[key] != value for key, value in formulas.items()):
+            raise NotProved("it is about another lemma than the step states")
+        if stated["verdict"] == "no" and expect.get("verdict") == "yes":
+            raise NotProved(claims[0].describe())
     require(problem.network == question.problem.network, "it is about another network than the step names")
     require(problem == question.problem, "it is about another constraint than the step names")
     chosen: list[Claim] = []

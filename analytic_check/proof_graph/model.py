@@ -13,10 +13,13 @@ from analytic_check.errors import InputError
 from analytic_check.kernel import Json
 from analytic_check.network.problem import Problem
 from analytic_check.readers.typography import quoted
+from analytic_check.theories.lemma import Lemma
 
-CERTIFIED = ("proved", "instance", "refuted")
+CERTIFICATES = "certificates"
+CERTIFIED = ("proved", "follows", "instance", "refuted")
 DECLARED = ("cited", "assumed", "defined")
-EXPECTABLE = (*CERTIFIED, *DECLARED, "unsupported")
+UNCHECKED = (*DECLARED, "argued")  # the statement itself needs no certificate
+EXPECTABLE = (*CERTIFIED, *UNCHECKED, "unsupported")
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,12 @@ class StepClaim:
     says: str
     refutes: bool  # it belongs to a counterexample
     certificate: str  # relative to the folder
-    network: Network
+    network: Network | None  # a lemma has none
     question: Question
     expect: Json
     written: Mapping[str, Any]  # the table in the step file
+    usable: tuple[tuple[str, Lemma], ...] = ()  # the lemmas that it may take as given, each with its step
+    values: str = ""  # in a family, as in "m = 2"
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ class Step:
     replaces: tuple[str, ...]
     prose: tuple[str, ...]  # what no certificate covers
     claims: tuple[StepClaim, ...]
+    lemmas: Mapping[str, Lemma] = field(default_factory=dict)  # by their values, as in "m = 2"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Making a folder's certificates afresh from its step files: all of them, or none."""
+"""Making a folder's certificates afresh from its step files."""
 
 import os
 import shutil
@@ -6,49 +6,59 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from analytic_check import budget, files, host
 from analytic_check.api.result import certificate_text, time_limit
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.certificate import parse
 from analytic_check.errors import InputError, NotProved, OutOfTime
-from analytic_check.proof_graph.model import ProofFolder, StepClaim
+from analytic_check.proof_graph.lemmas import warnings_for
+from analytic_check.proof_graph.model import CERTIFICATES, ProofFolder, StepClaim
 from analytic_check.proof_graph.replay import checked
-from analytic_check.proof_graph.step_file import CERTIFICATES
 from analytic_check.proof_graph.tables import inside
 
 SECONDS_PER_CLAIM = 60
 
 
-def regenerate(folder: ProofFolder, steps: Sequence[str] | None = None, timeout: float | None = None) -> list[str]:
-    """Write the certificates of these steps, by default all, and give the paths of those that changed.
+class Regenerated(NamedTuple):
+    changed: list[str]  # the paths of the certificates
+    failures: list[str]  # for each claim that is false or stayed undecided, its name and the cause
+    unfinished: list[str]  # the names of the claims that the time limit or Ctrl-C left
+    warnings: list[str]
 
-    If any claim is not certified as its step expects, raises NotProved with every cause and writes nothing.
-    """
+
+def regenerate(folder: ProofFolder, steps: Sequence[str] | None = None, timeout: float | None = None) -> Regenerated:
+    """Write the certificates of these steps, by default all. A claim that gets none keeps the file that it has."""
     target = inside(folder.path, CERTIFICATES).resolve()
     if target.exists() and not target.is_dir():
         raise InputError(f"cannot write certificates: {target} is not a folder")
-    found, failures = {}, []
+    found, failures, unfinished = {}, [], []
+    warnings: list[str] = []
     with time_limit(timeout):
         for step in map(folder.step, folder.steps if steps is None else steps):
             for claim in step.claims:
+                name = f"step {step.id}, claim {claim.name}" + f" (for {claim.values})" * bool(claim.values)
                 budget.progress(f"certifying {step.id}: {claim.name}")
                 try:
+                    if stop := budget.spent():
+                        raise stop
                     with budget.within(SECONDS_PER_CLAIM if timeout is None else None):
                         found[Path(claim.certificate).name] = certificate_for(claim)
                 except (NotProved, InputError, OutOfTime) as error:
                     # A search that the overall limit cut short says nothing against its claim.
-                    budget.tick()
-                    failures.append(f"step {step.id}, claim {claim.name}: {error}")
-    if failures:
-        raise NotProved("\n".join(failures))
+                    if budget.spent():
+                        unfinished.append(f"{step.id}.{claim.name}")
+                    else:
+                        failures.append(f"{name}: {error}")
+            warnings += warnings_for(step)
     try:
         changed = {name: content for name, content in found.items() if not _holds(target / name, content)}
         if changed:
             _replace_together(target, changed)
     except OSError as error:
         raise InputError(f"cannot write {target}: {getattr(error, 'strerror', None) or error}") from None
-    return [f"{CERTIFICATES}/{name}" for name in changed]
+    return Regenerated([f"{CERTIFICATES}/{name}" for name in changed], failures, unfinished, warnings)
 
 
 def certificate_for(claim: StepClaim) -> bytes:

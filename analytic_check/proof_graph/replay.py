@@ -7,14 +7,15 @@ from typing import Any
 import networkx as nx
 
 from analytic_check import budget, files
-from analytic_check.api.result import time_limit
+from analytic_check.api.result import reading, time_limit
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate import certificate
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
 from analytic_check.kernel import Claim
-from analytic_check.proof_graph.folder import load_folder
+from analytic_check.proof_graph.folder import find_folder, load_folder, step_files
+from analytic_check.proof_graph.lemmas import steps_used
 from analytic_check.proof_graph.matching import answering
-from analytic_check.proof_graph.model import CERTIFIED, DECLARED, ProofFolder, Step, StepClaim
+from analytic_check.proof_graph.model import CERTIFIED, DECLARED, UNCHECKED, Chapter, ProofFolder, Step, StepClaim
 from analytic_check.proof_graph.results import UNDECIDED, Check, Proof, StepResult
 from analytic_check.proof_graph.tables import inside
 
@@ -23,9 +24,25 @@ def prove(
     folder: str | os.PathLike[str] | None = None, arithmetic: str = "auto", timeout: float | None = None
 ) -> Proof:
     """Replay a proof folder, by default the paper's. Steps that a timeout cuts short are "undecided"."""
-    loaded = load_folder(folder)
     with time_limit(timeout):
+        try:
+            with reading():
+                loaded = load_folder(folder)
+        except OutOfTime as stop:
+            return unread(folder, stop)
         return Replay(loaded, arithmetic).proof()
+
+
+def unread(path: str | os.PathLike[str] | None, stop: OutOfTime) -> Proof:
+    """The result if even reading the folder was stopped. Nothing is known of a step but its name."""
+    root = find_folder(path)
+    steps = {
+        file.stem: Step(file.stem, file, "(not read)", "", "", "", "", "unknown", (), (), (), ())
+        for file in step_files(root)
+    }
+    folder = ProofFolder(root, root.resolve().name, "", (), (Chapter("Steps", tuple(steps)),), steps)
+    cause = f"the folder was not read to the end: {stop}"
+    return Proof(folder, tuple(StepResult(step, UNDECIDED, (), cause) for step in steps.values()))
 
 
 class Replay:
@@ -58,10 +75,13 @@ class Replay:
 
     def _check(self, claim: StepClaim) -> Check:
         try:
-            budget.tick()
-            path = inside(self.folder.path, claim.certificate)
-            require(path.is_file(), "the certificate is missing")
-            return Check(claim, checked(claim, certificate.parse(files.read_bytes(path)), self.arithmetic))
+            # A replay that is cut short leaves nothing to state, so Ctrl-C stops it at once.
+            with budget.searching(1):
+                budget.tick()
+                path = inside(self.folder.path, claim.certificate)
+                require(path.is_file(), "the certificate is missing")
+                certified = checked(claim, certificate.parse(files.read_bytes(path)), self.arithmetic)
+            return Check(claim, certified, uses=tuple(steps_used(claim, certified)))
         except (NotProved, InputError) as error:
             return Check(claim, failure=f"{claim.certificate}: {error}")
         except OutOfTime:
@@ -77,6 +97,8 @@ def status_of(step: Step, checks: Sequence[Check], below: Sequence[StepResult]) 
     """The status and its cause. `failed` comes before `refuted`, and that before `unsupported`."""
     if failures := [check.failure for check in checks if check.failure]:
         return "failed", "; ".join(failures)
+    if step.expected == "follows" and not step.lemmas:
+        return "failed", "only a lemma can follow from others, and this step has no key 'lemma'"
     if not checks and step.expected in CERTIFIED:
         return "failed", f"a step is {step.expected} only by certificates, and this one makes no claim"
     if not all(check.certified for check in checks):
@@ -87,14 +109,29 @@ def status_of(step: Step, checks: Sequence[Check], below: Sequence[StepResult]) 
         return "unsupported", f"it rests on {', '.join(broken)}"
     if waiting := [other.id for other in below if other.status == UNDECIDED]:
         return UNDECIDED, f"it rests on {waiting[0]}, which was not checked"
+    if step.lemmas and step.expected not in UNCHECKED:
+        used = {name for check in checks for name in check.uses}
+        return _of_lemma(step, [other for other in below if other.id in used and other.status != "proved"])
     return _standing(step)
+
+
+def _of_lemma(step: Step, unproved: Sequence[StepResult]) -> tuple[str, str | None]:
+    """The status of a certified lemma, from the steps that it takes as given and that are not proved."""
+    given = ", ".join(f"{other.id} ({other.status})" for other in unproved)
+    status, cause = ("follows", f"it takes {given} as given") if given else ("proved", "it takes nothing on trust")
+    if status != step.expected:
+        return status, f'{cause}, so write status = "{status}"'
+    return status, cause if given else None
 
 
 def _standing(step: Step) -> tuple[str, str | None]:
     """The status of a step against which nothing speaks."""
     if step.expected in (*DECLARED, "instance") or (step.expected == "proved" and not step.prose):
         return step.expected, None
+    if step.expected == "argued" and step.argument and not step.claims:
+        return "argued", None
     causes = {
+        "argued": "it has certificates" if step.claims else "it has no key 'argument'",
         "proved": "it leaves hypotheses to prose",
         "refuted": "none of its claims is listed under [[counterexample]]",
         "unsupported": "nothing that it rests on is refuted or failed",

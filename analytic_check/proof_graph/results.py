@@ -7,6 +7,7 @@ from analytic_check.api.result import Report
 from analytic_check.errors import printable
 from analytic_check.kernel import Claim, Json
 from analytic_check.proof_graph.model import ProofFolder, Step, StepClaim
+from analytic_check.theories.lemma import lemma_words
 from analytic_check.wording.subject import subject_words
 
 UNDECIDED = "undecided"  # only when a time limit cuts the replay short
@@ -19,6 +20,7 @@ class Check:
     claim: StepClaim
     certified: tuple[Claim, ...] = ()  # the kernel's claims, if they answer the question as expected
     failure: str | None = None
+    uses: tuple[str, ...] = ()  # the steps whose lemmas it takes as given
 
     @property
     def subject(self) -> dict[str, str]:
@@ -55,6 +57,11 @@ class StepResult:
         return [words for check in self.checks for words in check.established]
 
     @property
+    def uses(self) -> list[str]:
+        """The steps whose lemmas its certificates take as given."""
+        return [name for name in self.step.depends_on if any(name in check.uses for check in self.checks)]
+
+    @property
     def complaint(self) -> str:
         """For a step that is not `ok`: its name, both statuses and the cause."""
         return (
@@ -75,6 +82,8 @@ class StepResult:
             "replaces": list(step.replaces),
             "established": self.established,
             "prose": list(step.prose),
+            "lemmas": list(map(lemma_words, step.lemmas.values())),
+            "uses": self.uses,
         }
 
     def __repr__(self) -> str:

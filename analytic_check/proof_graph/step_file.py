@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from analytic_check import budget
 from analytic_check.api.network import Network
 from analytic_check.proof_graph import command_questions, lemma_questions
+from analytic_check.proof_graph.lemmas import lemma_question, read_lemmas
 from analytic_check.proof_graph.matching import read_expectation
-from analytic_check.proof_graph.model import EXPECTABLE, Step, StepClaim
+from analytic_check.proof_graph.model import CERTIFICATES, EXPECTABLE, Step, StepClaim
 from analytic_check.proof_graph.subjects import read_networks, read_subject
 from analytic_check.proof_graph.tables import Table, as_name
 
-CERTIFICATES = "certificates"
 QUESTIONS = {**command_questions.QUESTIONS, **lemma_questions.QUESTIONS}
 
 
 def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network]) -> Step:
+    budget.tick()
     with table.blaming():
         name = as_name(table.file.stem)
     networks = {**shared_networks, **read_networks(table, folder)}
@@ -24,12 +26,13 @@ def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network]
             claim = _read_claim(entry, name, key == "counterexample", folder, networks)
             if claims.setdefault(claim.name, claim) is not claim:
                 raise entry.error("name", f"two claims are named {claim.name!r}")
+    lemmas, formula = read_lemmas(table) if "lemma" in table else ({}, "")
     step = Step(
         id=name,
         path=table.file,
         title=table.text("title"),
         place=table.text("place", ""),
-        statement=table.text("statement"),
+        statement=f"{formula}\n\n{table.text('statement', '')}".rstrip() if lemmas else table.text("statement"),
         argument=table.text("argument", ""),
         why=table.text("why", ""),
         expected=table.choice("status", EXPECTABLE),
@@ -37,18 +40,30 @@ def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network]
         replaces=table.texts("replaces", ()),
         prose=table.texts("prose", ()),
         claims=tuple(claims.values()),
+        lemmas=lemmas,
     )
+    if lemmas and step.expected in ("instance", "defined"):
+        raise table.error("status", "a lemma is proved, follows, refuted, argued, cited, assumed or unsupported")
+    if lemmas and any(claim.refutes for claim in step.claims):
+        raise table.error("counterexample", 'a lemma gets its counterexample from status = "refuted" alone')
+    if not lemmas and (stray := [key for key in ("assume", "for", "where") if key in table.content]):
+        raise table.error(stray[0], "this key belongs with the key 'lemma'")
     table.require_all_known()
     return step
 
 
 def _read_claim(table: Table, step: str, refutes: bool, folder: Path, networks: Mapping[str, Network]) -> StepClaim:
     name, says = table.read("name", as_name), table.text("says", "")
-    read_question = QUESTIONS[table.choice("question", QUESTIONS)]
-    subject = read_subject(table, folder, networks)
-    with table.blaming():
-        question = read_question(table, subject)
+    budget.tick()
+    if (kind := table.choice("question", [*QUESTIONS, "lemma"])) == "lemma":
+        if "for" in table.content:
+            raise table.error("for", "a family of lemmas needs a step of its own")
+        network, question = None, lemma_question(read_lemmas(table)[0][""])
+    else:
+        subject = read_subject(table, folder, networks)
+        with table.blaming():
+            network, question = subject.network, QUESTIONS[kind](table, subject)
     expect = table.read("expect", read_expectation)
     table.require_all_known()
     certificate = f"{CERTIFICATES}/{step}.{name}.json"
-    return StepClaim(name, says, refutes, certificate, subject.network, question, expect, table.content)
+    return StepClaim(name, says, refutes, certificate, network, question, expect, table.content)

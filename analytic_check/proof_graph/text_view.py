@@ -12,6 +12,8 @@ WIDTH = 110
 LABELS = {
     "proved": "+ proved",
     "instance": "+ instance",
+    "follows": "+ follows",
+    "argued": "- argued",
     "cited": "- cited",
     "assumed": "- assumed",
     "defined": "- defined",
@@ -35,7 +37,7 @@ def details(result: StepResult) -> str:
     step = result.step
     lines = _wrapped(f"{LABELS[result.status]}  ", f"{step.id}: {step.title}")
     fields = {"Place": step.place, "Statement": step.statement, "Argument": step.argument, "Cause": result.cause}
-    for name, text in {**fields, "Replaces": ", ".join(step.replaces)}.items():
+    for name, text in {**fields, "Uses": ", ".join(result.uses), "Replaces": ", ".join(step.replaces)}.items():
         for index, paragraph in enumerate(re.split(r"\n\n|\n(?=- |\d\. )", text or "")):
             lines += _wrapped(f"  {'' if index else name + ':':<11}", paragraph)
     for check in result.checks:

@@ -10,6 +10,7 @@ from analytic_check.network.formula import COMPARISONS, Comparison, Connective, 
 from analytic_check.network.graph import Node, check_size
 from analytic_check.readers import vocabulary
 from analytic_check.readers.parser import Parser
+from analytic_check.readers.sums import COUNTING, written_out
 from analytic_check.readers.tokens import Source
 
 NOT_A_STATEMENT = "Write one such as a <= b. To study an expression by itself, use `zeros` or `bound`."
@@ -17,9 +18,12 @@ _JOINING = {"=>": "=>", "or": "or", ";": "and"}  # by token, from the loosest
 _LOGICAL = {*COMPARISONS, *_JOINING, "not"}
 
 
-def read_lemma(statement: str, hypotheses: Sequence[str]) -> tuple[tuple[str, ...], Formula, tuple[Formula, ...]]:
+def read_lemma(
+    statement: str, hypotheses: Sequence[str], abbreviations: Mapping[str, str] | None = None
+) -> tuple[tuple[str, ...], Formula, tuple[Formula, ...]]:
     """The variables in order of appearance, the statement and the hypotheses."""
     sources = [Source(statement, "statement"), *(Source(text, "hypothesis") for text in hypotheses)]
+    sources = [written_out(source, abbreviations or {}) for source in sources]
     variables = tuple(dict.fromkeys(name for source in sources for name in variables_in(source)))
     names, functions = vocabulary_for(variables)
     first, *others = (read_logic(source, names, functions) for source in sources)
@@ -30,7 +34,7 @@ def vocabulary_for(variables: Sequence[str]) -> tuple[dict[str, Node], dict[str,
     """The names and the functions of a lemma."""
     x = build.inputs(max(len(variables), 1))
     names = {name: build.element(x, i) for i, name in enumerate(variables)}
-    return names, {**vocabulary.FUNCTIONS, "diff": vocabulary.constraint_functions(x.size, 1)["diff"]}
+    return names, {**vocabulary.FUNCTIONS, **COUNTING, "diff": vocabulary.constraint_functions(x.size, 1)["diff"]}
 
 
 def variables_in(source: Source) -> Iterator[str]:

@@ -18,6 +18,8 @@ LOOKS = {
     "defined": Look("≡", "#46505c", "#eef0f2", "a definition"),
     "refuted": Look("✗", "#b42318", "#fde8e5", "a counterexample is certified"),
     "unsupported": Look("⊘", "#9a4a08", "#fff1e0", "it rests on a refuted or failed step"),
+    "follows": Look("⇒", "#0f6b63", "#dcf2ef", "derived by the kernel from lemmas of which some are not proved"),
+    "argued": Look("¶", "#6b4a2b", "#f5ede4", "argued in prose, with no certificate"),
     "failed": Look("!", "#86198f", "#fae3fb", "a certificate is missing, invalid, or about something else"),
     "undecided": Look("…", "#46505c", "#ffffff", "the replay was stopped before this was checked"),
 }

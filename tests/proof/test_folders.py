@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import signal
+import time
 from pathlib import Path
 
 import oracle
@@ -10,7 +12,8 @@ import pytest
 
 import analytic_check as ac
 from analytic_check.proof_graph.folder import is_proof_folder, load_folder
-from analytic_check.proof_graph.regenerate import regenerate
+from analytic_check.proof_graph.regenerate import certificate_for, regenerate
+from analytic_check.proof_graph.step_file import read_step
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "lemmas"
 ASSUMED = 'status = "assumed"\n'
@@ -156,14 +159,14 @@ def test_regeneration_gives_the_same_bytes_and_keeps_other_files(tmp_path, run):
         made.append(contents(folder))
     assert made[0] == made[1]
     assert set(made[0]) == {*contents(EXAMPLE), Path("certificates/notes.txt")}
-    assert regenerate(load_folder(folder)) == []
+    assert regenerate(load_folder(folder)) == ([], [], [], [])
 
 
-def test_regeneration_writes_nothing_if_one_claim_is_false(write_steps, run):
+def test_regeneration_writes_what_it_can_and_names_the_rest(write_steps, run):
     folder = write_steps(a=PROVED, b=PROVED.replace("exp(x)", "-exp(x)"), c=PROVED.replace("exp(x)", "x"))
     before = contents(folder)
     status, _, err = run("prove", folder, "--regenerate")
-    assert status == 1 and contents(folder) == before
+    assert status == 1 and set(contents(folder)) - set(before) == {Path("certificates/a.c.json")}
     assert "step b, claim c: its answer has verdict = negative" in err and "step c, claim c: " in err
 
 
@@ -171,6 +174,32 @@ def test_regeneration_that_runs_out_of_time_writes_nothing(write_steps, run):
     folder = write_steps(a=PROVED)
     assert run("prove", folder, "--regenerate", "--timeout", "1e-9")[0] == 3
     assert not (folder / "certificates").exists()
+
+
+def test_regeneration_that_is_interrupted_keeps_what_it_made(write_steps, monkeypatch):
+    def and_interrupt(claim):
+        made = certificate_for(claim)
+        signal.raise_signal(signal.SIGINT)
+        return made
+
+    folder = write_steps(a=PROVED, b=PROVED)
+    monkeypatch.setattr("analytic_check.proof_graph.regenerate.certificate_for", and_interrupt)
+    assert regenerate(load_folder(folder)) == (["certificates/a.c.json"], [], ["b.c"], [])
+    assert ac.prove(folder)["a"].ok
+
+
+@pytest.mark.parametrize("stop", ["interrupted", "time limit"])
+def test_reading_a_folder_can_be_stopped(write_steps, monkeypatch, run, stop):
+    def slowly(*arguments):
+        signal.raise_signal(signal.SIGINT) if stop == "interrupted" else time.sleep(1.1)
+        return read_step(*arguments)
+
+    folder, timeout = write_steps(a=ASSUMED, b=ASSUMED), 600 if stop == "interrupted" else 0.01
+    monkeypatch.setattr("analytic_check.proof_graph.folder.read_step", slowly)
+    proof = ac.prove(folder, timeout=timeout)
+    assert not proof.ok and [step.status for step in proof.steps] == ["undecided"] * 2 and stop in proof["a"].cause
+    status, out, _ = run("prove", folder, "--timeout", timeout, "--step", "a")
+    assert status == 3 and "not read" in out
 
 
 def test_a_failed_swap_leaves_the_old_certificates(write_steps, monkeypatch):

@@ -2,6 +2,7 @@
 
 import json
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +19,6 @@ from analytic_check.network import build
 from analytic_check.network.graph import weights_of, without_values
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Interval
-from analytic_check.proof_graph.folder import paper_folder
 from analytic_check.readers.expressions import read_formula
 from analytic_check.search.weights import formulas
 from analytic_check.search.weights.rank import prove_rank
@@ -61,7 +61,7 @@ ZERO_FORMULA = [{"op": "const", "values": ["0"]}]
 
 
 def certificate(name):
-    return json.loads((paper_folder() / "certificates" / f"{name}.json").read_text())
+    return json.loads((Path(__file__).parents[1] / "format_1/unlearnability/certificates" / f"{name}.json").read_text())
 
 
 def stating(**changes):

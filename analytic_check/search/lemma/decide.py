@@ -44,9 +44,9 @@ class Decision:
 
     def answer(self) -> Answer:
         claim = (
-            briefly(lambda: self._refuted(False), 0.3)
+            briefly(lambda: self.refuted(False), 0.3)
             or briefly(lambda: self._proved(range(1)), 0.6)
-            or briefly(lambda: self._refuted(True), 0.3)
+            or briefly(lambda: self.refuted(True), 0.3)
             or self._proved(range(1, 4))
         )
         return Answer(claim, claim.describe()) if claim else Answer(None, "no proof was found, and no counterexample")
@@ -55,7 +55,7 @@ class Decision:
         proof = self._search.prove(self._goal, efforts)
         return certify(self.problem, "lemma", self.lemma.to_json(), proof) if proof else None
 
-    def _refuted(self, thorough: bool) -> Claim | None:
+    def refuted(self, thorough: bool) -> Claim | None:
         failure = All((*self._goal.assumptions, complement(self._goal.conclusion)))
         for point in islice(points_meeting(failure, self.problem.inputs, thorough), _MOST_CHECKED):
             statement = replace(self.lemma, counterexample=point).to_json()
