@@ -59,7 +59,8 @@ def by_combination(task: Task) -> Proved | None:
     target, denominator = view.of(f)
     if not denominator.is_constant():
         return None
-    known = _relevant(view, target, [*hypotheses, *filter(task.is_likely, facts)])
+    sampled = goal.assumptions if task.samples.meeting(goal.assumptions).any() else ()
+    known = _relevant(view, target, [*hypotheses, *(fact for fact in facts if not task.samples.refute(sampled, fact))])
     generators = view.occurring(target, *(item.p for item in known))
     roots = _round_zeros(task, view, generators) if len(used(variables(goal), f)) else []
     least = max(int(target.total_degree()), 1)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice, product
+from itertools import chain, islice, product
 
 import numpy as np
 
@@ -38,11 +38,13 @@ _BITS = 4096
 _NEAR = Fraction(1, 10**6)
 
 
-def points_meeting(condition: Condition, inputs: int, thorough: bool) -> Iterator[tuple[Node, ...]]:
+def points_meeting(
+    condition: Condition, inputs: int, thorough: bool, hints: Sequence[tuple[Node, ...]] = ()
+) -> Iterator[tuple[Node, ...]]:
     """Each is a constant for every input."""
     names = [build.element(build.inputs(inputs), i) for i in range(inputs)]
     seen: set[tuple[Node, ...]] = set()
-    for point in _candidates(condition, names, thorough, 0):
+    for point in chain(hints, _candidates(condition, names, thorough, 0)):
         budget.tick()
         if point not in seen:
             seen.add(point)

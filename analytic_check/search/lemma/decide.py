@@ -16,7 +16,7 @@ from analytic_check.search.answer import Answer
 from analytic_check.search.lemma.counterexamples import points_meeting
 from analytic_check.search.lemma.prover import Search
 from analytic_check.search.lemma.task import briefly
-from analytic_check.search.lemma.terms import FALSE, mirrored
+from analytic_check.search.lemma.terms import FALSE, approximately, mirrored
 from analytic_check.theories.lemma import (
     DEFINED,
     SIGNS,
@@ -57,7 +57,9 @@ class Decision:
 
     def refuted(self, thorough: bool) -> Claim | None:
         failure = All((*self._goal.assumptions, complement(self._goal.conclusion)))
-        for point in islice(points_meeting(failure, self.problem.inputs, thorough), _MOST_CHECKED):
+        hints = [(part.point,) for part in self._search.stuck_alone.values() if part.point and self.problem.inputs == 1]
+        found = points_meeting(failure, self.problem.inputs, thorough, hints)
+        for point in islice(found, _MOST_CHECKED):
             statement = replace(self.lemma, counterexample=point).to_json()
             if proof := Search().prove(meaning(self.problem, statement).premises[0], range(1)):
                 return certify(self.problem, "lemma", statement, proof)
@@ -85,6 +87,12 @@ class Decision:
         places = [_atom_words(atom, names) for atom in goal.assumptions if isinstance(atom, Atom)]
         text = f"it is stuck on showing that {_atom_words(goal.conclusion, names)}"
         text += f" where {' and '.join(places)}" if places else f" for all real {', '.join(names)}"
+        if (part := self._search.stuck_alone.get(goal)) and (part.lo or part.hi):
+            lo, hi = (
+                f"{approximately(end):.6g}" if end else text for end, text in ((part.lo, "-inf"), (part.hi, "inf"))
+            )
+            name = names[part.axis]
+            return f"{text}, for {name} {f'near {lo}' if lo == hi else f'between {lo} and {hi}'}"
         samples = self._search.samples_on(goal.domain.box)
         sizes = np.where(samples.meeting(goal.assumptions), abs(samples.values(goal.conclusion.f)), np.inf)
         if np.isfinite(sizes).any() and goal.conclusion.signs != DEFINED:

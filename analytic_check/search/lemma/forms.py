@@ -164,6 +164,16 @@ def by_multiplier(task: Task) -> Proved | None:
     return None
 
 
+def by_splitting_logarithm(task: Task) -> Proved | None:
+    """Exact algebra splits the logarithm of a product only if it knows the factors to be positive."""
+    for node in walk(task.atom.f):
+        if node.op == "apply" and node.attr == "log" and node.args[0].op == "mul":
+            parts = build.add_all(build.apply("log", factor) for factor in node.args[0].args)
+            if task.is_likely(Atom(difference := build.sub(node, parts), ZERO)) and difference != task.atom.f:
+                return replacing(task.goal, node, parts, task.sufficient, task.sufficient)
+    return None
+
+
 def _has_constant(f: Node) -> bool:
     return not all(map(any, Quotients([f]).of(f)[0].monoms()))
 

@@ -11,7 +11,7 @@ from analytic_check.network import build
 from analytic_check.network.graph import symbols_in, walk
 from analytic_check.search.lemma import forms, hypotheses, leaves, new_variables
 from analytic_check.search.lemma.combinations import by_combination
-from analytic_check.search.lemma.one_variable import prove_in_one_variable
+from analytic_check.search.lemma.one_variable import Stuck, prove_in_one_variable
 from analytic_check.search.lemma.samples import Samples
 from analytic_check.search.lemma.sliding import by_sliding
 from analytic_check.search.lemma.steps import by
@@ -61,7 +61,7 @@ class Search:
         self._proofs: dict[Entails, Proved] = {}
         self._failed: dict[Entails, int] = {}  # with the depth that was allowed
         self._open: list[Entails] = []
-        self._tried_alone: set[Entails] = set()
+        self.stuck_alone: dict[Entails, Stuck] = {}  # where the search in one variable gave up
 
     def prove(self, goal: Entails, efforts: range = range(len(_ROUNDS))) -> Proved | None:
         for effort in efforts:
@@ -128,18 +128,16 @@ class Search:
             len(own) > 1
             or task.atom == FALSE
             or symbols_in(task.atom.f)
-            or goal in self._tried_alone
+            or goal in self.stuck_alone
             or not is_small(task.atom.f)
         ):
             return None
         if task.samples.refute([atom for atom in atoms_of(*goal.assumptions) if used(names, atom.f) == own], task.atom):
             return None
-        with suppress(NotProved):
-            proof = briefly(lambda: prove_in_one_variable(goal) or False, 0.5)
-            if proof is False:
-                self._tried_alone.add(goal)
-            return proof or None
-        return None
+        stuck: list[Stuck] = []
+        proof = briefly(lambda: prove_in_one_variable(goal, stuck), 0.5)
+        self.stuck_alone.update((goal, part) for part in stuck)
+        return proof
 
 
 def _by_disjunction(task: Task) -> Proved | None:
@@ -164,6 +162,9 @@ def _strategies(task: Task) -> Iterator[Strategy]:
             yield from (_by_identity, leaves.by_near_identity)
         yield from (_turned if signs == AT_MOST else leaves.by_algebra, leaves.by_inequality_search)
         return
+    if task.atom == FALSE:
+        yield from (by_combination, hypotheses.by_contraposition, hypotheses.by_sides, leaves.by_cover)
+        return
     if signs & UNDEFINED and signs != UNDEFINED:
         yield partial(_with_signs, signs & DEFINED, signs & DEFINED)
         return
@@ -173,10 +174,11 @@ def _strategies(task: Task) -> Iterator[Strategy]:
     if signs & ZERO and not seen & _BOTH:
         yield _by_identity
     yield new_variables.without_idle_variables
-    if not task.samples.meeting(goal.assumptions).any() and task.atom != FALSE:
+    if not task.samples.meeting(goal.assumptions).any():
         yield lambda task: cut(goal, FALSE, task.sufficient, by_signs)
     if signs == ZERO:
-        yield from (new_variables.by_one_term, partial(_with_signs, AT_LEAST, AT_MOST), by_sliding)
+        yield from (forms.by_splitting_logarithm, new_variables.by_one_term, by_sliding)
+        yield partial(_with_signs, AT_LEAST, AT_MOST)
         yield leaves.by_near_identity
     elif signs == _BOTH:
         if seen & _BOTH != _BOTH:

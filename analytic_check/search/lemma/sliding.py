@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import islice, permutations
+from itertools import combinations, islice, permutations
 from typing import NamedTuple
 
 from analytic_check.elaborate.evidence import Proved
@@ -70,7 +70,7 @@ def _gap(slide: _Slide) -> Node:
 
 
 def _moves(task: Task) -> Iterator[tuple[Node, Node]]:
-    """One argument to another, and a variable to another variable, to one of its bounds, or to 0 or 1."""
+    """An argument to another, and a variable to another, to a bound, to 0 or 1, or to where f may be least."""
     f, goal = task.atom.f, task.goal
     order, names = walk(f), used(variables(goal), f)
     uses = Counter(arg for node in order for arg in node.args)
@@ -92,7 +92,8 @@ def _moves(task: Task) -> Iterator[tuple[Node, Node]]:
                 yield from (
                     (variable, line[1]) for c in (0, 1) if (line := affine_in(build.sub(argument, c), variable))
                 )
-            yield from ((variable, line[1]) for line in [_stationary(f, variable)] if line)
+            meetings = (affine_in(build.sub(a, b), variable) for a, b in combinations(arguments[:_MOST_ARGUMENTS], 2))
+            yield from ((variable, line[1]) for line in (_stationary(f, variable), *meetings) if line)
 
 
 def _stationary(f: Node, variable: Node) -> tuple[Node, Node] | None:

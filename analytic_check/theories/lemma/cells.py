@@ -10,9 +10,9 @@ from analytic_check.kernel.propositions import Domain
 from analytic_check.theories.covers import Cells, Span, enclose
 from analytic_check.theories.covers.rules import CellTest
 from analytic_check.theories.lemma.conditions import (
+    EVERY_SIGN,
     NEGATIVE,
     POSITIVE,
-    UNDEFINED,
     ZERO,
     All,
     Atom,
@@ -51,7 +51,7 @@ class EntailsOnCells(CellTest):
 def _signs(span: Span) -> np.ndarray:
     """Those that a function may have on each cell. A span that is not finite rules out none."""
     signed = ~span.at_least(0) * NEGATIVE | (span.signs() == 0) * ZERO | ~span.at_most(0) * POSITIVE
-    return (signed | ~span.finite() * UNDEFINED)[:, 0]
+    return np.where(span.finite(), signed, EVERY_SIGN)[:, 0]
 
 
 @rule(Entails)
