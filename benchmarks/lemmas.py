@@ -127,6 +127,8 @@ if __name__ == "__main__":
     cases = json.loads((harness.DATA / "lemmas.json").read_text())
     compared = int(sys.argv[1]) if sys.argv[1:] else len(cases)
     results = list(map(ours, cases))
+    missed = [case["lemma"] for case, (grade, _) in zip(cases, results, strict=True) if grade != "right"]
+    print("Not right:", *missed, sep="\n  ", end="\n\n", flush=True)
     in_time = [(grade, seconds) if seconds <= SECONDS else ("undecided", SECONDS) for grade, seconds in results]
     rows = [
         row("analytic-check", results),

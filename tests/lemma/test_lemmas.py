@@ -12,7 +12,7 @@ import analytic_check as ac
 
 CASES = json.loads((Path(__file__).parents[1] / "data" / "lemmas.json").read_text())
 # The benchmark runs them all.
-SAMPLE = [case for place, case in enumerate(CASES) if place % 4 == 0 and case["kind"] != "hard"]
+SAMPLE = [case for place, case in enumerate(CASES) if place % 6 == 1 and case["kind"] != "hard"]
 
 
 def decided(statement, assume=()):

@@ -77,6 +77,11 @@ def _candidates(condition: Condition, names: list[Node], thorough: bool, depth: 
         for f in dict.fromkeys([*hazards, *(atom.f for atom in atoms if atom.signs & ZERO)]) if depth < 2 else ():
             if f.size == 1 and f not in equations[:1]:
                 yield from _on_zeros_of(f, condition, names, thorough, depth)
+        # Where a function only touches 0, its slopes are 0 too.
+        for f in (atom.f for atom in atoms if atom.signs & ZERO and is_small(atom.f)) if depth < 2 else ():
+            for name in used(names, f)[1:][-1:]:
+                slope = calculus.derivative(f, {name: build.const(1)})
+                yield from _on_zeros_of(slope, condition, names, thorough, depth)
 
 
 def _conjuncts(condition: Condition) -> Iterator[Atom]:

@@ -18,7 +18,7 @@ from analytic_check.theories.covers import Cells
 from analytic_check.theories.lemma import DEFINED, NEGATIVE, POSITIVE, UNDEFINED, ZERO, Atom, Entails, EntailsOnCells
 
 PRECISIONS = (128, 1024, 8192)
-_CELLS = (2_000, 30_000, 400_000, 4_000_000)  # for each effort
+_CELLS = (10_000, 60_000, 400_000, 4_000_000)  # for each effort
 
 
 def of_constant(task: Task) -> Proved | None:

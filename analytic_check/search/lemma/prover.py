@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 
+import numpy as np
+
 from analytic_check import budget
 from analytic_check.elaborate.evidence import Proved
 from analytic_check.errors import InputError, NotProved
@@ -114,10 +116,14 @@ class Search:
             return proof
         if step := hypotheses.kink_step(task) or hypotheses.definedness_step(task) or hypotheses.tidying_step(task):
             return step() or leaves.by_cover(task)
-        for strategy in _strategies(task):
-            with suppress(NotProved, InputError):
-                if proof := strategy(task):
-                    return proof
+        stuck = self.stuck
+        try:
+            for strategy in _strategies(task):
+                with suppress(NotProved, InputError):
+                    if proof := strategy(task):
+                        return proof
+        finally:
+            self.stuck = stuck  # the goals of a strategy would mean little to the user
         return None
 
     def _in_one_variable(self, task: Task) -> Proved | None:
@@ -185,18 +191,26 @@ def _strategies(task: Task) -> Iterator[Strategy]:
             yield partial(_with_signs, seen & _BOTH or POSITIVE, seen & _BOTH or POSITIVE)
         yield from (forms.by_factors, new_variables.by_one_term, leaves.by_cover)
     elif signs in (POSITIVE, AT_LEAST):
+        covers = (leaves.by_cover, hypotheses.by_sampled_bounds) if _has_margin(task) else ()
         if any(node.op == "apply" and not is_constant(node) for node in walk(task.atom.f)):
             yield from (partial(by_sliding, most=0), new_variables.by_one_term, forms.by_written_factors)
             yield from (forms.by_factors, leaves.by_algebra)
-            yield from (by_combination, forms.by_completing_square, forms.by_summands, by_sliding, forms.by_ordering)
+            yield from (by_combination, *covers, forms.by_completing_square, forms.by_summands, by_sliding)
+            yield forms.by_ordering
             yield from (forms.by_squaring, leaves.by_cover, forms.by_multiplier)
         else:
-            yield from (forms.by_factors, by_combination, leaves.by_algebra, forms.by_squaring, forms.by_ordering)
+            yield from (forms.by_factors, by_combination, leaves.by_algebra, *covers)
+            yield from (forms.by_squaring, forms.by_ordering)
             yield from (forms.by_completing_square, forms.by_multiplier, new_variables.by_one_term, leaves.by_cover)
             yield from (forms.by_summands, by_sliding)
     yield from (hypotheses.by_sides, hypotheses.by_defined_assumptions)
     yield from (hypotheses.by_sampled_bounds, hypotheses.by_contraposition, hypotheses.by_signs_of_variables)
     yield leaves.by_inequality_search
+
+
+def _has_margin(task: Task) -> bool:
+    values = task.samples.values(task.atom.f)[task.samples.meeting(task.goal.assumptions)]
+    return len(values) > 0 and bool(values.min() > np.median(values) / 50)
 
 
 def _by_identity(task: Task) -> Proved | None:
