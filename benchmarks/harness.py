@@ -39,8 +39,11 @@ def in_turns(ours, peer, rounds, runs):
     return [min(results, key=lambda result: result[1]) for results in zip(*turns, strict=True)]
 
 
-def run(command, text=None, limit=None):
-    """Another process's output, its CPU seconds, and its peak memory in MB. The output is None past the limit."""
+def run(command, text=None, limit=None, partial=False):
+    """Another process's output, its CPU seconds, and its peak memory in MB.
+
+    Past the limit the output is None, or with `partial` what had been written.
+    """
 
     def cap():
         if limit:
@@ -53,7 +56,8 @@ def run(command, text=None, limit=None):
     output = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    return output if process.returncode >= 0 else None, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    output = output if partial or process.returncode >= 0 else None
+    return output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def table(header, rows):

@@ -4,25 +4,60 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from analytic_check.api.network import problem_of
+from analytic_check.api.network import Network, Residual, problem_of
 from analytic_check.errors import InputError
+from analytic_check.network.graph import without_values
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Point
+from analytic_check.readers.constants import read_exact_point
+from analytic_check.readers.functions import parameter_names
 from analytic_check.readers.tensors import find_element, flattened
 from analytic_check.readers.values import read_number, read_point
-from analytic_check.search.taylor.line import Line
+from analytic_check.search.taylor.line import Centre, Line
 
 
 def read_line(h: Any, at: Any, direction: Any, weight_direction: Any) -> Line:
-    if isinstance(direction, Mapping) and weight_direction is None:
-        direction, weight_direction = None, direction
+    """Through a rational point, for weights that all have values."""
     start = None if at is None else read_point(at)
-    problem = problem_of(h, len(start) if start else None)
-    if problem.h.size != 1:
-        raise InputError(f"one residual is needed, and the constraint has {problem.h.size}: ask about each in turn")
+    problem = _one_residual(problem_of(h, len(start) if start else None))
     if symbolic := [name for name, tensor in problem.weights.items() if not tensor.args]:
         raise InputError(f"the weight {symbolic[0]!r} has no value: give values with net.with_weights(...)")
+    return _line(problem, start, direction, weight_direction)
+
+
+def read_place(h: Any, at: Any, direction: Any, weight_direction: Any, parameters: Any = ()) -> Line | Centre:
+    """Where `taylor` expands: along a line or, with several inputs and no direction, all around a point."""
+    start = None if at is None else read_exact_point(at)
+    problem = _one_residual(with_parameters(h, len(start) if start else None, parameters))
+    if problem.inputs > 1 and start and direction is None and weight_direction is None:
+        return Centre(problem, _sized(start, problem.inputs, "point"))
+    return _line(problem, start, direction, weight_direction)
+
+
+def with_parameters(h: Any, inputs: int | None, parameters: Any) -> Problem:
+    """The question that H asks, in which these names of a formula, or tensors of a network, are symbolic weights."""
+    if not (names := parameter_names(parameters)):
+        return problem_of(h, inputs)
+    if not isinstance(h, Problem | Network | Residual):
+        return problem_of(Network.from_expressions(h, None if inputs == 1 else inputs, parameters))
+    problem = problem_of(h)
+    if unknown := [name for name in names if name not in problem.weights]:
+        raise InputError(
+            f"there is no tensor named {unknown[0]!r}; the tensors are {', '.join(problem.weights) or 'none'}"
+        )
+    return Problem(without_values(problem.network, names), problem.inputs, problem.constraints)
+
+
+def _one_residual(problem: Problem) -> Problem:
+    if problem.h.size != 1:
+        raise InputError(f"one residual is needed, and the constraint has {problem.h.size}: ask about each in turn")
+    return problem
+
+
+def _line(problem: Problem, start: Point | None, direction: Any, weight_direction: Any) -> Line:
+    if isinstance(direction, Mapping) and weight_direction is None:
+        direction, weight_direction = None, direction
     n, steps = problem.inputs, _weight_steps(problem, weight_direction)
     if n > 1 and (start is None or (direction is None and not steps)):
         example = f"--at {','.join('0' * min(n, 8))} --direction {','.join('1'.ljust(min(n, 8), '0'))}"

@@ -58,7 +58,11 @@ def subject_of(options: argparse.Namespace) -> str | Residual:
         return load(options.subject, options.output, options.fixed).residual(options.constraint)
     if options.output or options.fixed:
         raise InputError("--output and --fixed belong to an ONNX model, not to an expression")
-    return Network.from_expressions(text).residual(options.constraint) if options.constraint else text
+    return (
+        Network.from_expressions(text, parameters=getattr(options, "parameters", ())).residual(options.constraint)
+        if options.constraint
+        else text
+    )
 
 
 @contextmanager

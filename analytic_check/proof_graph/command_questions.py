@@ -6,16 +6,20 @@ from typing import Any
 
 import analytic_check as ac
 from analytic_check import limits, numbers
-from analytic_check.api.lines import read_line
+from analytic_check.api.lines import read_line, read_place
 from analytic_check.api.result import Result
 from analytic_check.errors import NotProved
 from analytic_check.kernel import Json, box_json, point_json, tensor_json
 from analytic_check.numbers import Box
+from analytic_check.proof_graph.exact_values import expecting_conditions, expecting_values
+from analytic_check.proof_graph.matching import read_expectation
 from analytic_check.proof_graph.model import Question
 from analytic_check.proof_graph.subjects import Subject
-from analytic_check.proof_graph.tables import Table, as_table
+from analytic_check.proof_graph.tables import Table, as_flag, as_table
+from analytic_check.readers.constants import read_exact_point
 from analytic_check.readers.values import read_count, read_number, read_point, read_range
 from analytic_check.theories.fitting import Fit
+from analytic_check.theories.taylor import terms
 
 
 def _certificate(result: Result, kind: str, reason: str | None) -> Json:
@@ -41,16 +45,24 @@ def _digits(table: Table, default: int) -> int:
 
 
 def _taylor(table: Table, subject: Subject) -> Question:
-    line, stated = _line(table, subject)
-    line["at"] = stated["at"]
+    problem, steps = subject.problem, table.read("weight_direction", as_table, None)
+    at, direction = table.read("at", read_exact_point, None), table.read("direction", read_point, None)
+    place = read_place(problem, at, direction, steps)
     order = table.read("order", lambda value: read_count(value, "the order", limits.ORDER, 0))
-    asked = {"order": order, "digits": _digits(table, 30)}
+    asked, removable = {"order": order, "digits": _digits(table, 30)}, table.read("removable", as_flag, False)
+    stated = {"direction": None, "weight_direction": None, **place.to_json(), **asked}
+    count = len(terms.all_powers(problem.inputs, order)) if stated["direction"] is None else order + 1
+    expect = table.read("expect", read_expectation)
+    by_value = {"conditions": expecting_conditions(count, expect.get("conditions", []))}
+    if "exact" in expect:
+        by_value["exact"] = table.read("expect", lambda _: expecting_values(problem, count, expect["exact"]))
 
     def search() -> Json:
-        result = ac.taylor(subject.problem, **line, **asked, timeout=None)
+        options = {"direction": direction, "weight_direction": steps, "exact": "exact" in expect}
+        result = ac.taylor(problem, place.at, **asked, **options, removable=removable, timeout=None)
         return _certificate(result, "taylor", result.reason)
 
-    return Question("taylor", subject.problem, {"taylor": stated | asked}, search)
+    return Question("taylor", problem, {"taylor": stated}, search, {} if removable else {"removable": False}, by_value)
 
 
 def _zeros(table: Table, subject: Subject) -> Question:

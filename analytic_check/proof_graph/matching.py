@@ -11,6 +11,8 @@ from analytic_check.kernel import Claim, Json
 from analytic_check.proof_graph.model import Question
 from analytic_check.readers.values import read_number, read_range
 
+_FORMULAS = ("exact", "conditions")  # fields that their question reads
+
 
 def answering(question: Question, expect: Json, claims: Sequence[Claim]) -> tuple[Claim, ...]:
     """The claims that the question asks for. Raises NotProved if they are about, or say, anything else."""
@@ -34,7 +36,9 @@ def answering(question: Question, expect: Json, claims: Sequence[Claim]) -> tupl
             require(stated.get(key) == value, f"it answers another question: {differs}")
         chosen += found
         answer |= stated
-    _require_match(answer, expect, "")
+    _require_match(answer, {key: item for key, item in expect.items() if key not in question.by_value}, "")
+    for check in question.by_value.values():
+        check(chosen[-1])
     for key, value in question.unless_stated.items():
         weaker = f"its answer has {key} = {_shown(answer.get(key))}, which the step does not say that it expects"
         require(key in expect or answer.get(key, value) == value, weaker)
@@ -46,7 +50,7 @@ def read_expectation(value: Any) -> Json:
     expect = {"verdict": value} if isinstance(value, str) else value
     if not isinstance(expect, dict) or not expect:
         raise InputError('give the verdict, such as "yes", or a table of expected fields')
-    _check_written(expect, 0)
+    _check_written({key: item for key, item in expect.items() if key not in _FORMULAS}, 0)
     return expect
 
 

@@ -10,7 +10,7 @@ import networkx as nx
 
 from analytic_check.api.network import Network
 from analytic_check.errors import InputError
-from analytic_check.kernel import Json
+from analytic_check.kernel import Claim, Json
 from analytic_check.network.problem import Problem
 from analytic_check.readers.typography import quoted
 from analytic_check.theories.lemma import Lemma
@@ -31,6 +31,7 @@ class Question:
     asked: Mapping[str, Json]  # for each kind of claim that it must hold, the fields that state the question
     search: Callable[[], Json]  # finds a certificate, or raises NotProved with the reason
     unless_stated: Json = field(default_factory=dict)  # expected too, since any other value weakens the answer
+    by_value: Mapping[str, Callable[[Claim], None]] = field(default_factory=dict)  # checks in place of expected fields
 
 
 @dataclass(frozen=True)

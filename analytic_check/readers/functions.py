@@ -81,6 +81,10 @@ def read_network(outputs: Any, inputs: Any, parameters: Any) -> tuple[Model, lis
     return Model(from_sympy(exprs, variables, weights), len(variables)), variables, weights
 
 
+def parameter_names(parameters: Any) -> list[str]:
+    return [getattr(item, "name", item) for item in _variables(() if parameters is None else parameters)]
+
+
 def _as_list(value: Any) -> list[Any]:
     items = items_of(value)
     return [value] if items is None else items

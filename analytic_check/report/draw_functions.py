@@ -12,7 +12,7 @@ from scipy import ndimage, special
 
 from analytic_check.api.enclosure import ends_of
 from analytic_check.errors import require
-from analytic_check.kernel import Claim, Field, Json
+from analytic_check.kernel import Claim, Field, Json, read_constant
 from analytic_check.network.calculus import is_piecewise
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.interpreter import run
@@ -26,11 +26,14 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def line_of(claim: Claim) -> Node:
     """The function of t that a claim of the kind taylor or zeros is about."""
-    return read_line(claim.problem, Field(claim.statement, "statement"))
+    statement = Field(claim.statement, "statement")
+    return read_line(claim.problem, statement, list(map(read_constant, statement["at"].items())))
 
 
 def coefficients(claims: Sequence[Claim]) -> Iterator[Figure]:
     """Certified sizes against order, on one scale. Exact zeros have a row of their own below it."""
+    are_series = all(claim.statement["coefficients"] is not None and "direction" in claim.statement for claim in claims)
+    require(are_series, "each claim needs enclosed coefficients along a line")
     series = [list(map(ends_of, claim.statement["coefficients"])) for claim in claims]
     sizes = [{k: _log10(max(-lo, hi)) for k, (lo, hi) in enumerate(ends) if lo or hi} for ends in series]
     every = [0, *(size for found in sizes for size in found.values())]

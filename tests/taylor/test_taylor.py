@@ -10,6 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import analytic_check as ac
+from analytic_check.api.lines import read_line
+from analytic_check.search.taylor.radius import radius_by_discs
 
 ACTIVATIONS = ["tanh", "sigmoid", "gelu", "gelu_tanh", "swish", "mish", "softplus", "t^2"]
 
@@ -48,7 +50,7 @@ def test_a_line_in_the_weights():
         ("softplus", math.pi * 1j, 0.999),
         ("tanh", math.pi / 2 * 1j, 0.999),
         ("atan", 1j, 0.999),
-        ("mish", math.log(2) / 2 + 0.75j * math.pi, 0.4),
+        ("mish", math.log(2) / 2 + 0.75j * math.pi, 0.98),
     ],
 )
 def test_the_radius_is_a_close_lower_bound(name, pole, share, a):
@@ -68,9 +70,10 @@ INNER = {
 @pytest.mark.parametrize("inner", INNER)
 @pytest.mark.parametrize("a", ["0.4", "2"])
 @pytest.mark.parametrize("height", ["0.05", "0.7", "-3", "-0.2"])
-def test_the_radius_stays_clear_of_a_pole_behind_an_inner_function(inner, a, height):
+def test_a_disc_stays_clear_of_a_pole_behind_an_inner_function(inner, a, height):
     """|u - u(a)| on the circle must stay below the distance at which 1/(u - u(a) - height) has its pole."""
-    radius = ac.taylor(f"1/({inner}(x) - {mp.nstr(INNER[inner](mp.mpf(a)), 15)} - ({height}))", a, 0).radius
+    h = f"1/({inner}(x) - {mp.nstr(INNER[inner](mp.mpf(a)), 15)} - ({height}))"
+    radius = radius_by_discs(read_line(h, a, None, None).h).value
     circle = [mp.mpf(a) + float(radius) * mp.expjpi(mp.mpf(k) / 16) for k in range(17)]
     assert 0 < max(abs(INNER[inner](z) - INNER[inner](mp.mpf(a))) for z in circle) <= abs(float(height)) * (1 + 1e-9)
 

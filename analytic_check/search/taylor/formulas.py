@@ -19,10 +19,10 @@ from analytic_check.kernel import Domain, Exact, Field, Json, Poly, TooHard, Zer
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rational, symbols_in, walk
 from analytic_check.network.interpreter import run, trace
-from analytic_check.numbers import has_text
+from analytic_check.numbers import has_text, size_in_bits
 from analytic_check.search.taylor.atoms import ReadableAlgebra
 from analytic_check.search.taylor.writing import Writer
-from analytic_check.theories.taylor import ORIGIN, Condition, HasFormulas, Laurent, TooShort, unmet
+from analytic_check.theories.taylor import ORIGIN, Condition, HasFormulas, Laurent, TooShort, terms, unmet
 
 BITS = 256
 _FEW_STEPS = 30_000
@@ -30,7 +30,11 @@ _TINY = Fraction(1, 10**60)
 
 
 class TooLarge(InputError):
-    """The formulas pass a limit."""
+    def __init__(self, limit: str = f"about {limits.COEFFICIENT_LENGTH:,} characters each") -> None:
+        super().__init__(
+            f"exact coefficients are limited to {limit}, and these need more: lower the order, take a smaller network,"
+            " or give every weight a value and ask for enclosures alone"
+        )
 
 
 class _Draft(NamedTuple):
@@ -39,6 +43,7 @@ class _Draft(NamedTuple):
     products: list[Condition]  # the same conditions with fewer factors split off, in case the kernel needs those
     evidence: Json
     steps: int
+    length: int
 
 
 def find_formulas(f: Node, order: int, removable: bool = False, steps: int = limits.COEFFICIENT_STEPS) -> Proved:
@@ -48,6 +53,13 @@ def find_formulas(f: Node, order: int, removable: bool = False, steps: int = lim
     """
     draft = _shortest(f, order, removable, steps)
     return _checked(HasFormulas(f, tuple(draft.values), (), removable), draft)
+
+
+def find_terms(f: Node, direction: Node, order: int, steps: int) -> tuple[Proved, list[Node]]:
+    """Likewise along a direction that has no value, with the coefficient of each power of the inputs."""
+    line, powers = terms.through_origin(f, direction), terms.all_powers(direction.size, order)
+    draft = _shortest(line, order, False, steps, direction)
+    return _checked(HasFormulas(line, terms.by_degree(powers, draft.values, direction)), draft), draft.values
 
 
 def _checked(goal: HasFormulas, draft: _Draft) -> Proved:
@@ -61,16 +73,16 @@ def _checked(goal: HasFormulas, draft: _Draft) -> Proved:
     return given([*draft.conditions, *draft.products])
 
 
-def _shortest(f: Node, order: int, removable: bool, steps: int) -> _Draft:
+def _shortest(f: Node, order: int, removable: bool, steps: int, direction: Node | None = None) -> _Draft:
     """Long sums get names, which keeps deep networks small, but hides what cancels when they are multiplied out."""
     try:
-        drafts = [_expanded(f, order, removable, _inner_sums(f), steps)]
+        drafts = [_expanded(f, order, removable, set() if direction else _inner_sums(f), steps, direction)]
     except TooHard:
-        raise TooLarge(f"exact coefficients are limited to {steps:,} steps of algebra, and these need more") from None
+        raise TooLarge(f"{steps:,} steps of algebra") from None
     if drafts[0].evidence["named"] and drafts[0].steps < _FEW_STEPS:
         with suppress(NotProved):
             drafts.insert(0, _expanded(f, order, removable, set(), 2 * _FEW_STEPS))
-    draft = min(drafts, key=lambda draft: sum(_lengths(draft.values)))
+    draft = min(drafts, key=lambda draft: draft.length)
     return draft._replace(values=_with_rationals(draft.values))
 
 
@@ -81,20 +93,33 @@ def _inner_sums(f: Node) -> set[Node]:
     return {node for node in inner if node.op in ("add", "matmul") and node in used}
 
 
-def _lengths(formulas: Sequence[Node]) -> list[int]:
-    """How many operations each has when it is written out."""
-    lengths: dict[Node, int] = {}
-    for node in walk(*formulas):
-        lengths[node] = 1 + sum(lengths[arg] for arg in node.args if node.op != "gather")
-    return [lengths[formula] for formula in formulas]
+def _length(formula: Node, known: dict[Node, int]) -> int:
+    """About how many characters it takes, and rather fewer."""
+    for node in walk(formula, stop=known):
+        if node.op == "const" and not all(map(has_text, node.attr.fractions)):
+            raise TooLarge(f"numbers of {limits.NUMBER_LENGTH:,} digits")
+        known.setdefault(node, _own_length(node) + sum(known.get(arg, 0) for arg in node.args))
+    return known[formula]
 
 
-def _expanded(f: Node, order: int, removable: bool, nameable: set[Node], steps: int) -> _Draft:
+def _own_length(node: Node) -> int:
+    if node.op == "weight":
+        return len(node.attr[0]) + 2 * len(node.attr[1])
+    return (
+        sum(map(size_in_bits, node.attr.fractions)) // 4
+        if node.op == "const"
+        else {"apply": 5, "add": 2}.get(node.op, 1)
+    )
+
+
+def _expanded(
+    f: Node, order: int, removable: bool, nameable: set[Node], steps: int, direction: Node | None = None
+) -> _Draft:
     extra_terms = 0
     while True:
         try:
             with AUTO.reals.precision(BITS):
-                return _Expansion(f, nameable, steps).draft(order, extra_terms, removable)
+                return _Expansion(f, nameable, steps).draft(order, extra_terms, removable, direction)
         except TooShort:
             extra_terms = 2 * extra_terms or 1
             if extra_terms > limits.CANCELLED_TERMS:
@@ -107,7 +132,7 @@ class _Expansion:
         self.f, self.nameable, self.steps, self.algebra = f, nameable, steps, ReadableAlgebra(steps)
         self.named: set[Node] = set()
 
-    def draft(self, order: int, extra_terms: int, removable: bool) -> _Draft:
+    def draft(self, order: int, extra_terms: int, removable: bool, direction: Node | None) -> _Draft:
         exact = Exact(self.algebra, Simplifier())
         series = Laurent(exact, lambda p: removable and self.is_zero(p))
         try:
@@ -115,12 +140,30 @@ class _Expansion:
         finally:
             if any(self.algebra.values.of(p).excludes_zero() for p in series.zeros):
                 raise NotProved("the singularity is not removable")
+        if direction:
+            atoms = [max(p.atoms()) for p in series.symbols.get(direction, ())]
+            parts = {m: part for p in coefficients for m, part in p.coefficients(atoms).items()}
+            powers = terms.all_powers(direction.size, order)
+            # If f does not use its input, the direction has no atoms, and only the first term is not 0.
+            monomials = (tuple((atoms[i] if atoms else -1, n) for i, n in enumerate(row) if n) for row in powers)
+            coefficients = [parts.get(m, self.algebra.lift(0)) for m in monomials]
         writer = Writer(self.algebra, series.symbols)
-        values = [writer.formula(self.algebra.with_fewer_squares(p)) for p in coefficients]
+        values, lengths = [], dict[Node, int]()
+        for p in coefficients:
+            values.append(writer.formula(self.algebra.with_fewer_squares(p)))
+            if _length(values[-1], lengths) > limits.COEFFICIENT_LENGTH:
+                raise TooLarge
         conditions, products = self.conditions(unmet(series.demands, []), writer)
         places = [place for place, node in enumerate(walk(self.f)) if node in self.named]
         evidence = {"bits": BITS, "named": places, "extra_terms": extra_terms}
-        return _Draft(values, conditions, products, evidence, self.steps - self.algebra.steps_left)
+        return _Draft(
+            values,
+            conditions,
+            products,
+            evidence,
+            self.steps - self.algebra.steps_left,
+            sum(map(lengths.__getitem__, values)),
+        )
 
     def is_zero(self, p: Poly) -> bool:
         value = ends(self.algebra.values.of(p).re)
@@ -136,7 +179,9 @@ class _Expansion:
     def conditions(self, demands: list[tuple[Poly, bool]], writer: Writer) -> tuple[list[Condition], list[Condition]]:
         algebra, assumed, products = self.algebra, list[tuple[Poly, bool]](), []
         for p, positive in sorted(demands, key=lambda demand: not demand[1]):
-            if not p or algebra.values.of(p).is_finite() or (positive and algebra.values.sign(p) < 0):
+            if not p:
+                raise NotProved("a divisor, or the argument of a kink, a root or a logarithm, is 0 at the point")
+            if algebra.values.of(p).is_finite() or (positive and algebra.values.sign(p) < 0):
                 raise NotProved("the point cannot be told from a singularity")
             p *= 1 / algebra.content(p)
             products.append(Condition(writer.formula(p), positive))

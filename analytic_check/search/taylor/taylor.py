@@ -1,185 +1,166 @@
-"""Taylor coefficients to a wanted number of digits, and a radius of convergence."""
+"""Deciding the question `taylor`: enclosures or formulas, along a line or in all inputs, or else a singularity."""
 
-import math
+from collections.abc import Sequence
 from contextlib import suppress
-from fractions import Fraction
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-
-from analytic_check import budget, limits
-from analytic_check.backends.choice import AUTO, FLOAT_BITS
+from analytic_check import limits
+from analytic_check.backends.choice import AUTO
+from analytic_check.caching import cached_property
 from analytic_check.elaborate.claims import certify
-from analytic_check.elaborate.coefficients import exact_coefficients
-from analytic_check.elaborate.evidence import Context, Proved
-from analytic_check.elaborate.taylor import MIRROR_DERIVATIVES, from_parts, symmetric
-from analytic_check.elaborate.zero_test import attempt
-from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel import Fact, Field, Json
-from analytic_check.network.graph import Node, products, walk
-from analytic_check.numbers import Interval, has_text, round_down, to_text
+from analytic_check.elaborate.evidence import Context
+from analytic_check.elaborate.taylor import ProvedParts, defined_constant, enclosed_terms, from_parts, widened
+from analytic_check.errors import NotProved, require
+from analytic_check.kernel import (
+    Analytic,
+    Claim,
+    Defined,
+    Domain,
+    Encloses,
+    Fact,
+    Json,
+    are_rational,
+    evaluation,
+    graph_json,
+)
+from analytic_check.network import build
+from analytic_check.network.graph import Node, products, rational, symbols_in, walk
+from analytic_check.network.interpreter import trace
+from analytic_check.numbers import Interval
 from analytic_check.search.answer import Answer
 from analytic_check.search.attempts import decided_in_time
-from analytic_check.search.taylor.line import Line
-from analytic_check.theories.taylor import ORIGIN, HasSeries, at_origin, is_narrow, rules, series
+from analytic_check.search.taylor.line import Centre, Line
+from analytic_check.search.taylor.radius import Radius, find_radius
+from analytic_check.search.taylor.refinement import Refinement, to_digits
+from analytic_check.theories.taylor import ORIGIN, HasSeries, series, terms
 
-_ZERO = Fraction(0)
-_EXTRA_BITS = 12_000  # how far precision rises for a coefficient that can be neither proved zero nor told from it
-
-
-def decide_taylor(line: Line, order: int, digits: int) -> Answer:
-    return decided_in_time(lambda: _decide(line, order, digits))
+_NOWHERE = Domain((ORIGIN,))
+_SMALL, _FEW_STEPS = 100, 50_000  # of a graph whose terms are worth finding exactly, though nobody asked
 
 
-def _decide(line: Line, order: int, digits: int) -> Answer:
-    bits = int(digits * 3.33) + 25 + order
-    series.check_cost(line.h, order, bits)
-    question = {**line.to_json(), "order": order, "digits": digits}
-    refinement = _Refinement(line.h, order, digits, bits)
-    if not refinement.enclosures(bits):
+class _Found(NamedTuple):
+    statement: Json
+    evidence: Json
+    facts: list[Fact]
+    version: int = 2
+
+
+def decide_taylor(
+    place: Line | Centre, order: int, digits: int, exact: bool = False, removable: bool = False
+) -> Answer:
+    """The answer is also exact if a weight has no value, or if it passes through 0/0."""
+    question = _Question(place, order, digits)
+    return decided_in_time(lambda: question.decide(exact or not place.problem.has_values, removable))
+
+
+class _Question:
+    def __init__(self, place: Line | Centre, order: int, digits: int) -> None:
+        self.place, self.order, self.digits, self.bits = place, order, digits, int(digits * 3.33) + 25 + order
+        self.asked = {**place.to_json(), "order": order, "digits": digits}
+        self.version = 1 if isinstance(place, Line) and are_rational(place.at) else 2
+
+    def decide(self, exact: bool, removable: bool) -> Answer:
+        try:
+            found = self.formulas() if exact else self.series() if isinstance(self.place, Line) else self.terms()
+            return Answer(self.certified(found))
+        except NotProved as error:
+            failure = error
+        if removable:
+            try:
+                return Answer(self.certified(self.formulas(removable=True)))
+            except NotProved as error:
+                failure = error
+        if answer := self.singular:
+            return answer.remarking(f"no continuation was found: {failure}") if removable else answer
+        raise failure
+
+    def certified(self, found: _Found) -> Claim:
+        constants = [defined_constant(Defined(x, _NOWHERE), Context()) for x in self.place.at if isinstance(x, Node)]
+        statement = {**self.asked, "verdict": "analytic", **found.statement}
+        evidence, version = ProvedParts(found.evidence, found.facts + constants), max(found.version, self.version)
+        return certify(self.place.problem, "taylor", statement, evidence, version=version)
+
+    @cached_property
+    def singular(self) -> Answer | None:
         from analytic_check.search.analytic.singular import find_singular
 
-        if singular := find_singular(line.h, (ORIGIN,)):
-            statement = {**question, "verdict": "not_analytic", "coefficients": []}
-            return Answer(
-                certify(line.problem, "taylor", statement, singular.evidence),
-                f"{singular.cause.rstrip(',')} at the point",
-            )
-    (coefficients, facts), (radius, radius_bits, on_radius) = refinement.finish(), _radius(line.h)
-    statement = {**question, "verdict": "analytic", "coefficients": [c.to_json() for c in coefficients]}
-    statement |= {"radius": None if radius == math.inf else to_text(radius), "entire": radius == math.inf}
-    evidence = {"bits": refinement.bits, "vanishing": refinement.vanishing, "radius_bits": radius_bits}
-    fact = from_parts(HasSeries(line.h, coefficients, radius), facts + on_radius)
-    return Answer(certify(line.problem, "taylor", statement, Proved({k: v for k, v in evidence.items() if v}, fact)))
-
-
-class _Refinement:
-    def __init__(self, h: Node, order: int, digits: int, bits: int) -> None:
-        self.h, self.order, self.digits, self.bits = h, order, digits, bits
-        self.most_bits = min(limits.BITS // 2, 4 * bits + _EXTRA_BITS)
-        self.zeros: set[int] = set()
-        self.vanishing: Json | None = None
-        self._series: dict[int, Fact | None] = {}  # by precision
-        self._exact: dict[int, Fact] = {}  # likewise
-
-    def enclosures(self, bits: int) -> tuple[Interval, ...]:
-        """The coefficients, or none at all unless h is shown to be analytic."""
-        if bits not in self._series:
-            self._series[bits] = attempt(rules.by_series, self.h, self.order, bits, AUTO)
-        return fact.conclusion.coefficients if (fact := self._series[bits]) else ()
-
-    def finish(self) -> tuple[tuple[Interval, ...], list[Fact]]:
-        """The coefficients to state, and the facts that show them."""
-        tried_algebra = False
-        while True:
-            found = self.enclosures(self.bits)
-            doubtful = [k for k, c in enumerate(found) if c.lo != c.hi and c.holds(_ZERO) and k not in self.zeros]
-            if doubtful and not tried_algebra:
-                tried_algebra = True
-                with suppress(OutOfTime), budget.searching(0.5):
-                    self._prove_zeros(doubtful)
-                continue
-            stated = tuple(ORIGIN if k in self.zeros else self._stated(c) for k, c in enumerate(found))
-            narrow = found and all(is_narrow(c, self.digits) for c in stated)
-            affordable = series.cost(self.h, self.order, 4 * self.bits) < limits.SERIES_WORK / (20 if narrow else 1)
-            if (narrow and not doubtful) or 2 * self.bits > self.most_bits or not affordable:
-                break
-            self.bits *= 2
-        if not found:
-            raise NotProved("the point cannot be told from a singularity, or a coefficient is too large to write")
-        if not narrow or not all(has_text(end) for c in stated for end in c):
-            raise NotProved(f"the coefficients do not reach {self.digits} digits within the limits")
-        # A replay has only the last precision, so the algebra must succeed at that.
-        facts = [
-            self._exact.get(self.bits) or exact_coefficients(f.conclusion, self.bits, AUTO)
-            for f in self._exact.values()
-        ]
-        if self.vanishing:
-            facts.append(symmetric(self.h, self.order, Field(self.vanishing, "evidence"), Context()))
-        return stated, [*facts, *filter(None, [self._series[self.bits]])]
-
-    def _stated(self, enclosure: Interval) -> Interval:
-        if (
-            enclosure.lo == enclosure.hi
-            and enclosure.lo.denominator.bit_length() + enclosure.lo.numerator.bit_length() < 64
-        ):
-            return enclosure
-        if enclosure.holds(_ZERO):
-            # Another arithmetic's ball around zero may be far wider than ours.
-            reach = Fraction(1, 10**self.digits)
-            return Interval(-reach, reach) if max(-enclosure.lo, enclosure.hi) < reach else enclosure
-        return enclosure.padded(self.digits + 2)
-
-    def _prove_zeros(self, doubtful: list[int]) -> None:
-        """By a symmetry if there is one, since that settles any order at once, and else coefficient by coefficient."""
-        sharper = self.enclosures(2 * self.bits)
-        doubtful = [k for k in doubtful if not sharper or sharper[k].holds(_ZERO)]
-        if doubtful and (self.order > 24 or products(walk(self.h)) > 200):
-            self._find_symmetry(set(doubtful) | {k for k, c in enumerate(sharper) if c == ORIGIN})
-        rest = [k for k in doubtful if k not in self.zeros]
-        count = len(rest)
-        # Some may be tiny and not zero, or beyond the algebra. Those of low order are the cheapest.
-        while count and not self._all_zero(rest[:count]):
-            count //= 2
-        self.zeros |= set(rest[:count])
-        for k in rest[count : count + 40]:
-            if self._all_zero(sorted({k} | (self.zeros & set(rest)))):
-                self.zeros.add(k)
-
-    def _all_zero(self, orders: list[int]) -> bool:
+        h, box = self.place.h, (ORIGIN,) * (1 if isinstance(self.place, Line) else len(self.place.at))
+        if symbols_in(h):
+            return None
         with suppress(NotProved):
-            self._exact[self.bits] = exact_coefficients(
-                at_origin(self.h, ((k, _ZERO) for k in orders)), self.bits, AUTO
-            )
-            return True
-        return False
+            evaluation.by_balls(Analytic(h, Domain(box)), self.bits, AUTO)
+            return None
+        if not (found := find_singular(h, box)):
+            return None
+        statement = {**self.asked, "verdict": "not_analytic", "coefficients": []}
+        claim = certify(self.place.problem, "taylor", statement, found.evidence, version=self.version)
+        return Answer(claim, f"{found.cause.rstrip(',')} at the point")
 
-    def _find_symmetry(self, possible: set[int]) -> None:
-        from analytic_check.search.algebra.identity import find_identity
+    def series(self) -> _Found:
+        h = self.place.h
+        series.check_cost(h, self.order, self.bits)
+        refinement = Refinement(h, self.order, self.digits, self.bits)
+        require(refinement.enclosures(self.bits) or not self.singular, "h is not analytic at the point")
+        (coefficients, facts), radius = refinement.finish(), find_radius(h)
+        statement = {"coefficients": [c.to_json() for c in coefficients], **radius.to_json()}
+        evidence = {"bits": refinement.bits, "vanishing": refinement.vanishing, **radius.evidence}
+        fact = from_parts(HasSeries(h, coefficients, radius.value), [*facts, *filter(None, [radius.fact])])
+        return _Found(statement, {k: v for k, v in evidence.items() if v}, [fact], 1 + ("radius_scale" in evidence))
 
-        for parity in (None, 0, 1):
-            orders = [k for k in range(self.order + 1) if parity in (None, k % 2)]
-            start = max((k + 1 for k in orders if k not in possible), default=0)
-            for radius in (
-                (Fraction(1, 1000), Fraction(1, 10**30)) if start <= min(MIRROR_DERIVATIVES, self.order) else ()
-            ):
-                (mirrored,) = rules.by_symmetry(self.h, self.order, parity, start, radius).premises
-                if identity := find_identity(mirrored.f, mirrored.domain.box):
-                    self.vanishing = {"parity": parity, "from": start, "radius": to_text(radius), "identity": identity}
-                    self.zeros |= {k for k in orders if k >= start}
-                    return
+    def terms(self) -> _Found:
+        from analytic_check.search.taylor.formulas import TooLarge
 
+        h, n, facts = self.place.h, len(self.place.at), dict[int, Fact]()
+        if products(walk(h)) <= _SMALL:
+            with suppress(NotProved, TooLarge):
+                return self.formulas(steps=_FEW_STEPS)
 
-def _radius(h: Node) -> tuple[Any, int, list[Fact]]:
-    """A lower bound, which may be infinite, and the precision and the facts that show it."""
-    with suppress(NotProved):
-        return math.inf, 0, [rules.by_entire_operations(h)]
-    size = products(walk(h))
-    # In a large network the bound is far short of the truth anyway, so it is not worth many digits.
-    attempts = (
-        [(FLOAT_BITS, 10, 1.0), (FLOAT_BITS, 100, 1.0), (128, 128, 1.0)]
-        if size > 300
-        else [(128, 128, 2e-4), (4096, 8192, 2e-4)]
-    )
-    for bits, span, accuracy in attempts[: None if size < 20_000 else 2]:
-        with suppress(OutOfTime), budget.searching(0.5):
-            # Narrow down the binary logarithm of the radius.
-            low, high, count, found = -1.0 * span, 1.0 * span, 21 if bits == FLOAT_BITS else 5, None
-            while high - low > accuracy:
-                exponents = np.linspace(low, high, count)[bool(found) : count - bool(found)]
-                radii = list(map(_power_of_two, exponents.tolist()))
-                fact = rules.by_discs(h, radii, bits, AUTO)
-                good = sum(radius <= fact.conclusion.radius for radius in radii)
-                if not (good or found):
-                    break
-                low, found = (exponents[good - 1], fact) if good else (low, found)
-                high = exponents[good] if good < len(radii) else high
-            if found:
-                return round_down(found.conclusion.radius * Fraction(99_999, 100_000), 4), bits, [found]
-    return _ZERO, 0, []
+        def enclose(bits: int) -> Sequence[Interval]:
+            facts[bits] = enclosed_terms(h, n, self.order, bits, AUTO)
+            return facts[bits].conclusion.coefficients
 
+        stated, bits = to_digits(enclose, self.digits, self.bits + 8 * self.order)
+        fact = widened(terms.HasTerms(h, n, self.order, tuple(stated)), facts[bits])
+        return _Found({"coefficients": [c.to_json() for c in stated]}, {"bits": bits}, [fact])
 
-def _power_of_two(exponent: float) -> Fraction:
-    """Roughly, and in few bits, so that it is the same with any libm."""
-    whole = math.floor(exponent) - 20
-    return Fraction(round(2 ** (exponent - whole)) << max(whole, 0), 1 << max(-whole, 0))
+    def formulas(self, removable: bool = False, steps: int = limits.COEFFICIENT_STEPS) -> _Found:
+        from analytic_check.search.taylor.formulas import find_formulas, find_terms
+
+        h, problem = self.place.h, self.place.problem
+        statement: Json = {"coefficients": None}
+        radius = Radius(None, {})
+        if isinstance(self.place, Line):
+            proved = find_formulas(h, self.order, removable, steps)
+            values, radius = proved.fact.conclusion.values, radius if removable else find_radius(h)
+            statement |= {
+                **(radius.to_json() if radius.fact else {"radius": None, "entire": False}),
+                "removable": removable,
+            }
+        else:
+            proved, values = find_terms(h, terms.any_direction(problem.network, problem.inputs), self.order, steps)
+        symbols, evidence = symbols_in(problem.network), {**proved, **radius.evidence}
+        statement["exact"] = graph_json(build.concat(values), symbols)
+        statement["conditions"] = [
+            {"formula": graph_json(formula, symbols), "relation": ">" if positive else "!="}
+            for formula, positive in proved.fact.conclusion.conditions
+        ]
+        facts = [proved.fact, *filter(None, [radius.fact])]
+        if problem.has_values:
+            stated, bits = self.enclosures(values)
+            goals = [Encloses(v, _NOWHERE, c) for v, c in zip(values, stated, strict=True) if rational(v) is None]
+            facts += [evaluation.by_balls(goal, bits, AUTO) for goal in goals]
+            statement["coefficients"] = [c.to_json() for c in stated]
+            evidence |= {"value_bits": bits} if goals else {}
+        return _Found(statement, evidence, facts)
+
+    def enclosures(self, values: Sequence[Node]) -> tuple[list[Interval], int]:
+        formulas = [value for value in values if rational(value) is None]
+
+        def enclose(bits: int) -> list[Interval | None]:
+            with AUTO.at(bits) as balls:
+                found = trace(formulas, balls, {})
+                return [balls.ends(found[formula])[0] for formula in formulas]
+
+        stated, bits = to_digits(enclose, self.digits, max(self.bits, 64))
+        known = dict(zip(formulas, stated, strict=True))
+        return [known.get(value) or Interval(*value.attr.fractions * 2) for value in values], bits

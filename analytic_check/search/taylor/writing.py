@@ -15,6 +15,7 @@ from analytic_check.network.graph import Node, rational
 from analytic_check.search.taylor.atoms import ReadableAlgebra
 
 _MOST_TERMS, _MOST_ATOMS, _MOST_DEGREE = 3_000, 60, 200  # of a polynomial that is worth factoring
+_MOST_SUMMED = 6  # terms that are added one by one
 _MOST_GROUPED = 12  # levels of brackets
 
 Powers = list[tuple[Node, Rational]]
@@ -152,6 +153,8 @@ class Writer:
                 inside = {m: c for m, c in groups[0].items() if shared[0] in dict(m)}
                 others = algebra.of_terms({m: c for m, c in groups[0].items() if m not in inside})
                 groups = [inside, *self._components(others)]
+            elif len(p) > _MOST_SUMMED and all(e > 0 for m in p.terms for _, e in m):
+                return self._dot_product(p)
             elif len(groups[0]) == len(p) or len(p) > 2:
                 groups = [{m: c} for m, c in groups[0].items()]
         groups += [{(): p.terms[()]}] if () in p.terms else []
@@ -160,6 +163,12 @@ class Writer:
         if all(opposites := list(map(_opposite, parts))):
             return build.neg(build.add_all(filter(None, opposites)))
         return build.add_all([parts.pop(opposites.index(None)), *parts])
+
+    def _dot_product(self, p: Poly) -> Node:
+        """It reads as the same sum, and takes far fewer nodes."""
+        monomials = sorted(p.terms, key=self._place)
+        products = build.concat(self.formula(self._algebra.term(dict(m))) for m in monomials)
+        return build.matmul(build.const([p.terms[m] for m in monomials]), products, (1, len(p), 1))
 
     def _powers(self, m: Monomial) -> Powers:
         algebra = self._algebra

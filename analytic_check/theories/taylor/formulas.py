@@ -12,9 +12,12 @@ from analytic_check.kernel.algebra.functions import Algebra
 from analytic_check.kernel.algebra.polynomials import NEVER_ZERO, Poly
 from analytic_check.kernel.algebra.vanishing import vanishing
 from analytic_check.kernel.facts import Proposition, rule
+from analytic_check.kernel.fields import Field
+from analytic_check.kernel.graph_format import read_function
 from analytic_check.network import build
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.network.lines import T
+from analytic_check.network.problem import Problem
 from analytic_check.theories.taylor.laurent import Laurent
 
 
@@ -35,6 +38,18 @@ class HasFormulas(Proposition):
     values: tuple[Node, ...]
     conditions: tuple[Condition, ...] = ()
     removable: bool = False
+
+
+def read_formulas(problem: Problem, statement: Field, count: int) -> tuple[tuple[Node, ...], tuple[Condition, ...]]:
+    """A statement's coefficients, which are the elements of one graph, and its conditions."""
+    symbols = symbols_in(problem.network)
+    values = read_function(statement["exact"], 0, symbols)
+    require(values.size == count, f"there must be {count} formulas, not {values.size}")
+    conditions = (
+        Condition(read_function(item["formula"], 0, symbols), item["relation"].text((">", "!=")) == ">")
+        for item in statement["conditions"].items()
+    )
+    return tuple(build.element(values, k) for k in range(count)), tuple(conditions)
 
 
 @rule(HasFormulas)
@@ -62,7 +77,10 @@ def by_exact_series(
     errors = [part[0, 0] - p for part, p in zip(found, values_of(goal.values, named_in_formulas), strict=True)]
     demands, namings = list(series.demands), (named_in_formulas, lambda *_: False)
     assumed = [(values_of([g], naming)[0], positive) for g, positive in goal.conditions for naming in namings]
-    require(not unmet(demands, assumed), "h or a formula may be singular at the point")
+    require(
+        not unmet(demands, [*assumed, *series.granted] if assumed else []),
+        "h or a formula may be singular at the point",
+    )
     return vanishing([*exact.subtracted, *series.zeros, *errors])
 
 

@@ -1,6 +1,9 @@
 """What the questions `taylor` and `zeros` share: the line, and the meaning of so many digits."""
 
+from collections.abc import Sequence
+
 from analytic_check.errors import require
+from analytic_check.kernel.constants import Constant
 from analytic_check.kernel.fields import Field
 from analytic_check.network.graph import Node
 from analytic_check.network.lines import along
@@ -8,9 +11,10 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import Interval
 
 
-def read_line(problem: Problem, statement: Field) -> Node:
+def read_line(problem: Problem, statement: Field, at: Sequence[Constant] = ()) -> Node:
+    """The point is rational, unless the caller has read it."""
     require(problem.h.size == 1, "the constraint has more than one residual")
-    at, direction = statement["at"].point(problem.inputs), statement["direction"].point(problem.inputs)
+    at, direction = at or statement["at"].point(problem.inputs), statement["direction"].point(problem.inputs)
     fields = statement["weight_direction"].entries() if "weight_direction" in statement else {}
     steps = {name: field.tensor() for name, field in fields.items()}
     for name, step in steps.items():

@@ -1,12 +1,12 @@
 """The Taylor series of a function of one input at 0: its coefficients, and its radius of convergence."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from analytic_check.backends import reals
-from analytic_check.backends.choice import Arithmetic
+from analytic_check.backends.choice import FLOAT_BITS, Arithmetic
 from analytic_check.caching import cached_property
 from analytic_check.errors import require
 from analytic_check.kernel.facts import Proposition, inference, rule
@@ -16,7 +16,7 @@ from analytic_check.network.calculus import partial
 from analytic_check.network.graph import Node, substitute
 from analytic_check.network.lines import T
 from analytic_check.numbers import Interval
-from analytic_check.theories.taylor import discs, series
+from analytic_check.theories.taylor import discs, plane, series
 from analytic_check.theories.taylor.exact import HasCoefficients
 
 ORIGIN = Interval(Fraction(0), Fraction(0))
@@ -99,6 +99,23 @@ def by_discs(f: Node, radii: Sequence[Fraction], bits: int, arithmetic: Arithmet
     with arithmetic.at(bits) as balls:
         count = [*discs.analytic_within(f, radii, balls).tolist(), False].index(False)
     return HasRadius(f, max(radii[:count], default=0)), ()
+
+
+@rule(HasRadius)
+def by_squares(goal: HasRadius, scale: Fraction, split: Collection[plane.Square], arithmetic: Arithmetic) -> tuple[()]:
+    """The continuation of f is analytic on squares that cover the upper half of the disc, and so on its mirror."""
+    require(0 < goal.radius <= scale, "the squares do not cover the disc")
+    split = frozenset(square for square in split if square[0] < plane.LEVELS)
+    squares = [square for square in plane.leaves(split) if not plane.is_beyond(square, goal.radius / scale)]
+    with arithmetic.at(FLOAT_BITS) as balls:
+        require(plane.analytic_on(goal.f, squares, scale, balls).all(), "the radius is not shown")
+    return ()
+
+
+@rule(HasRadius)
+def by_shrinking(goal: HasRadius, larger: End) -> list[Proposition]:
+    require(goal.radius <= larger, "the radius is not shown")
+    return [HasRadius(goal.f, larger)]
 
 
 @inference

@@ -1,14 +1,23 @@
 """Claims on analyticity, Taylor coefficients and zeros, in words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from analytic_check.kernel.fields import Field
+from analytic_check.network.activations import ACTIVATIONS
+from analytic_check.network.calculus import has_jump, is_piecewise
+from analytic_check.network.graph import Node, rational, rewrite, symbols_in, walk
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import brief, from_text
+from analytic_check.numbers import brief, from_text, size_in_bits
+from analytic_check.theories.taylor.formulas import Condition, read_formulas
+from analytic_check.theories.taylor.terms import all_powers
 from analytic_check.wording import Statement
+from analytic_check.wording.formulas import expression_text, fingerprint
 from analytic_check.wording.names import name_words
 from analytic_check.wording.numerals import count, equals, listed, lower, point_words
 from analytic_check.wording.subject import SINGULAR
+
+_SHORT = 400
+_RATIO_BITS = 2_000  # of a number that is written as a ratio, even if it has a decimal
 
 
 def line_words(line: Statement) -> str:
@@ -29,23 +38,73 @@ def is_axis(line: Statement) -> bool:
     return list(map(from_text, line["direction"])) == [1] and not line.get("weight_direction")
 
 
+def place_words(statement: Statement) -> str:
+    if "direction" not in statement or is_axis(statement):
+        return f"at x = {point_words(statement['at'], 15)}"
+    return f"at t = 0 {line_words(statement)}"
+
+
 def taylor(problem: Problem, statement: Statement) -> str:
-    line = "" if is_axis(statement) else f"{line_words(statement)}, as a function of t, "
-    point = "at t = 0" if line else f"at x = {point_words(statement['at'], 15)}"
+    is_line = "direction" in statement
+    line = f"{line_words(statement)}, as a function of t, " if is_line and not is_axis(statement) else ""
+    point = "at t = 0" if line else place_words(statement)
     if statement["verdict"] == "not_analytic":
         return f"{line}{SINGULAR} {point}"
-    coefficients, digits = statement["coefficients"], statement["digits"]
-    orders = [k for k, c in enumerate(coefficients) if from_text(c["lo"]) or from_text(c["hi"])]
-    values = listed(orders, lambda k: f"c{k} {equals(coefficients[k], min(digits, 15))}", 8)
-    others = ", and the others are exactly 0" * (len(orders) < len(coefficients))
-    found = f", enclosed to {count(digits, 'digit')}, are {values}{others}" if orders else " are all exactly 0"
-    return (
-        f"{line}h is analytic {point}, and its radius of convergence is {radius_words(statement)};"
-        f" its Taylor coefficients to order {statement['order']}{found}"
-    )
+    order, coefficients, digits = statement["order"], statement["coefficients"], statement["digits"]
+    powers = all_powers(problem.inputs, order) if not is_line else []
+    names = [f"c{list(p)}" for p in powers] or [f"c{k}" for k in range(order + 1)]
+    found, weights = [], ""
+    if "exact" in statement:
+        values, conditions = read_formulas(problem, Field(statement, "statement"), len(names))
+        weights = f"{weights_words(conditions)}, " if conditions or not problem.has_values else ""
+        found.append(f" are {listed(range(len(names)), lambda k: f'{names[k]} = {_short(values[k])}', 8)}")
+    if coefficients is not None:
+        orders = [k for k, c in enumerate(coefficients) if from_text(c["lo"]) or from_text(c["hi"])]
+        numbers = listed(orders, lambda k: f"{names[k]} {equals(coefficients[k], min(digits, 15))}", 8)
+        others = ", and the others are exactly 0" * (len(orders) < len(coefficients))
+        found.append(
+            f", enclosed to {count(digits, 'digit')}, are {numbers}{others}" if orders else " are all exactly 0"
+        )
+    subject = "h has a continuation that is" if statement.get("removable") else "h is"
+    radius = f", and its radius of convergence is {radius_words(statement)}" if is_line else ""
+    series = f"its Taylor coefficients to order {order}{'; the same coefficients'.join(found)}"
+    return f"{weights}{line}{subject} analytic {point}{radius}; {series}"
+
+
+def weights_words(conditions: Sequence[Condition]) -> str:
+    return f"for all weights{' with ' * bool(conditions)}{' and '.join(map(condition_text, conditions))}"
+
+
+def condition_text(condition: Condition, limit: int = _SHORT) -> str:
+    formula, positive = condition
+    return f"{_by_elements(formula, limit) or _too_long(formula)} {'>' if positive else '!='} 0"
+
+
+def formula_text(formula: Node, limit: int) -> str | None:
+    """For a formula of `HasFormulas`, in which the argument of a step is not 0. None if it is longer than the limit."""
+
+    def in_language(node: Node, args: tuple[Node, ...]) -> Node:
+        is_step = has_jump(node) or (node.op == "where" and list(map(rational, args[1:])) == [1, 0])
+        return ACTIVATIONS["heaviside"](args[0]) if is_step else node.with_args(args)
+
+    if (value := rational(formula)) is not None and size_in_bits(value) < _RATIO_BITS:
+        return str(value)
+    return _by_elements(rewrite(formula, in_language) if any(map(is_piecewise, walk(formula))) else formula, limit)
+
+
+def _by_elements(formula: Node, limit: int) -> str | None:
+    return expression_text(formula, limit, by_elements=any(node.attr[1] for node in symbols_in(formula)))
+
+
+def _short(formula: Node) -> str:
+    return formula_text(formula, _SHORT) or _too_long(formula)
+
+
+def _too_long(formula: Node) -> str:
+    return f"(a formula too long to show, {fingerprint(formula)})"
 
 
 def radius_words(statement: Statement) -> str:
     if statement["entire"]:
         return "infinite"
-    return f"at least {lower(statement['radius'])}" if from_text(statement["radius"]) else "positive"
+    return f"at least {lower(statement['radius'])}" if from_text(statement["radius"] or "0") else "positive"
