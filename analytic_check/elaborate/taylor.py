@@ -47,7 +47,8 @@ def _proved(goal: Proposition, evidence: Field, context: Context) -> Fact:
         fact = attempt(evaluation.by_balls, goal, bits, context.arithmetic)
         return fact or evaluation.by_balls(goal, 2 * bits, context.arithmetic)
     provers: dict[type, Any] = {HasSeries: has_series, HasFormulas: has_formulas, HasRadius: has_radius}
-    return (provers | {Singular: singular, terms.HasTerms: has_terms})[type(goal)](goal, evidence, context)
+    provers |= {Singular: singular, terms.HasTerms: has_terms}
+    return provers[type(goal)](goal, evidence, context)
 
 
 def defined_constant(goal: Defined, context: Context) -> Fact:

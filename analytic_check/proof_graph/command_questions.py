@@ -58,8 +58,8 @@ def _taylor(table: Table, subject: Subject) -> Question:
         by_value["exact"] = table.read("expect", lambda _: expecting_values(problem, count, expect["exact"]))
 
     def search() -> Json:
-        options = {"direction": direction, "weight_direction": steps, "exact": "exact" in expect}
-        result = ac.taylor(problem, place.at, **asked, **options, removable=removable, timeout=None)
+        options: Json = {"direction": direction, "weight_direction": steps, "exact": "exact" in expect}
+        result = ac.taylor(problem, place.at, order, asked["digits"], **options, removable=removable, timeout=None)
         return _certificate(result, "taylor", result.reason)
 
     return Question("taylor", problem, {"taylor": stated}, search, {} if removable else {"removable": False}, by_value)
