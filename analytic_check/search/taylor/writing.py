@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import reduce
+from itertools import repeat
 
 import flint
 
@@ -15,6 +16,7 @@ from analytic_check.network.graph import Node, rational
 from analytic_check.search.taylor.atoms import ReadableAlgebra
 
 _MOST_TERMS, _MOST_ATOMS, _MOST_DEGREE = 3_000, 60, 200  # of a polynomial that is worth factoring
+_FULLY_FACTORED = 24
 _MOST_SUMMED = 6  # terms that are added one by one
 _MOST_GROUPED = 12  # levels of brackets
 
@@ -36,8 +38,8 @@ class Writer:
         return self._written[key]
 
     def _product(self, p: Poly, depth: int) -> Node:
-        algebra, parts = self._algebra, self._components(p)
-        common = self._common(p, denominators=len(parts) == 1)
+        algebra, has_divisor = self._algebra, any(e < 0 for m in p.terms for _, e in m)
+        common = self._common(p, denominators=has_divisor and len(self._components(p)) == 1)
         rest = p * algebra.term({a: -e for a, e in common.items()}) if common else p
         if any(e < 0 and algebra.atoms[a].kind == "sum" for a, e in common.items()):
             spelled = algebra.spelled_out(rest)
@@ -47,7 +49,7 @@ class Writer:
             common = {a: common.get(a, 0) + more.get(a, 0) for a in {*common, *more}}
         scale = algebra.content(rest)
         sums: Powers = []
-        for factor, n in self._factors(rest * (1 / scale)):
+        for factor, n in self._factors(rest if scale == 1 else rest * (1 / scale)):
             if (value := factor.rational()) is not None:
                 scale *= value**n
                 continue
@@ -98,8 +100,10 @@ class Writer:
         if not (is_plain and 2 < len(p) <= _MOST_TERMS and len(atoms) <= _MOST_ATOMS) or len(self._components(p)) > 1:
             return [(p, 1)]
         algebra.spend(len(p))
-        rows = {tuple(int(dict(m).get(a, 0)) for a in atoms): int(c) for m, c in p.terms.items()}
-        content, irreducibles = flint.fmpz_mpoly_ctx.get(("a", len(atoms))).from_dict(rows).factor()
+        rows = {tuple(map(dict(m).get, atoms, repeat(0))): int(c) for m, c in p.terms.items()}
+        whole = flint.fmpz_mpoly_ctx.get(("a", len(atoms))).from_dict(rows)
+        # At a high degree a full factorisation is slow, and hardly shortens the formula.
+        content, irreducibles = whole.factor() if max(exponents) <= _FULLY_FACTORED else whole.factor_squarefree()
         merged: list[tuple[flint.fmpz_mpoly, int]] = []
         for factor, n in irreducibles:
             # 1 - T^2 is shorter than its two factors.
