@@ -52,9 +52,13 @@ class ScopeBoundSearch:
     def resume(self) -> Bounds:
         with budget.watching() as stops, suppress(OutOfTime), budget.searching(0.9):
             budget.undisturbed(self._search)
+        if stops and not (self._stated or self._is_settled() or budget.spent()):
+            # The proof had only a share of the time.
+            with budget.watching() as stops, budget.unshared():
+                self._upper_bound(self._target(), 1)
         try:
             with budget.extended(_CHECKING_SECONDS):
-                return budget.undisturbed(lambda: self._bounds(stops[-1] if stops else None))
+                return budget.undisturbed(lambda: self._bounds(budget.spent() or (stops[-1] if stops else None)))
         except OutOfTime as error:
             return Bounds.unknown(error)
 

@@ -18,6 +18,7 @@ from analytic_check.kernel import (
     Domain,
     Field,
     Json,
+    Zero,
     box_json,
     constant_json,
     evaluation,
@@ -26,12 +27,14 @@ from analytic_check.kernel import (
 from analytic_check.network.graph import Node, symbols_in
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval
+from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.analytic.singular import Singularity, regularity
 from analytic_check.search.audit.holds import find_holds
 from analytic_check.search.domains.boxes import around, is_bounded, outer_box, window, windows
 from analytic_check.search.domains.points import best_points, special_points, truth_at
 from analytic_check.search.lemma.prover import prove
+from analytic_check.search.lemma.steps import by
 from analytic_check.theories.domains import (
     AnalyticOn,
     Scope,
@@ -44,7 +47,7 @@ from analytic_check.theories.domains import (
     freed,
 )
 from analytic_check.theories.inequalities import is_shares
-from analytic_check.theories.lemma import All, Entails, atoms_of
+from analytic_check.theories.lemma import DEFINED, UNDEFINED, ZERO, All, Atom, Entails, atoms_of
 
 EMPTY = "no point that meets the hypotheses was found, so this may hold only because there is none"
 
@@ -109,10 +112,30 @@ def throughout(
     shares = [(place, node) for place, node in enumerate(shared_nodes(general)) if is_shares(node) and node.size > 1]
     for place, node in shares[-1:]:
         step = by_strict_shares(general, node)
-        if step.premises[1] != general and (both := each_proved(step.premises)):
+        if step.premises[1] != general and all(both := list(map(_by_parts, step.premises))):
             return {**start, "shares": place, "proof": both}
-    proof = prove(general)
+    proof = _by_parts(general)
     return {**start, "proof": proof} if proof else None
+
+
+def _by_parts(goal: Entails) -> Proved | None:
+    """An equality about a network goes to the search for identities first, which knows where to cut it."""
+
+    def identity(zero: Zero) -> Json | None:
+        with suppress(OutOfTime), budget.searching(0.3):
+            return find_identity(zero.f, zero.domain.box if is_bounded(zero.domain.box) else window(zero.domain.box))
+        return None
+
+    conclusion, proof = goal.conclusion, None
+    if isinstance(conclusion, All) and any(atom.signs & DEFINED == ZERO for atom in atoms_of(conclusion)):
+        return by(goal, "conjunction", _by_parts)
+    if isinstance(conclusion, Atom) and conclusion.signs == ZERO | UNDEFINED:
+        proof = by(goal, "closure", identity)
+    elif isinstance(conclusion, Atom) and conclusion.signs == ZERO:
+        proof = by(
+            goal, "intersection", lambda part: by(part, "closure", identity), prove, signs=[ZERO | UNDEFINED, DEFINED]
+        )
+    return proof or prove(goal)
 
 
 def singular_in(goal: SingularIn, scope: Scope, names_place: bool = True) -> tuple[Json, Singularity] | None:
@@ -136,7 +159,7 @@ def singular_in(goal: SingularIn, scope: Scope, names_place: bool = True) -> tup
             found = regularity(moved.f, moved.box, smooth=not goal.is_undefined)
             if not isinstance(found, Singularity):
                 continue
-            place = tuple(around(x, 15) for x in point)
+            place = tuple(map(around, point))
             stated = replace(goal, domain=Domain(place)) if names_place else goal
             if inside := prove(by_exact_place(stated, point).premises[1]):
                 evidence = {"point": list(map(constant_json, point)), "singular": found.evidence, "inside": inside}
