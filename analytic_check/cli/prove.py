@@ -11,7 +11,7 @@ from analytic_check.proof_graph.folder import load_folder, shipped_folders
 from analytic_check.proof_graph.regenerate import Regenerated, regenerate
 from analytic_check.proof_graph.replay import Replay, unread
 from analytic_check.proof_graph.results import UNDECIDED, Proof
-from analytic_check.proof_graph.text_view import LABELS, details
+from analytic_check.proof_graph.text_view import LABELS, details, overview
 
 _COLOURS = {"proved": "32", "instance": "32", "refuted": "1;31", "unsupported": "1;33", "failed": "1;7;31"}
 
@@ -25,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"a path, or {' or '.join(shipped_folders())}; default: the paper's",
     )
     add("--step", action="append", metavar="ID", help="replay only this step and what it rests on, and show it in full")
+    add("--all", action="store_true", help="list every step, with what it depends on")
     add("--regenerate", action="store_true", help="first make the certificates afresh from the step files")
     add("--arithmetic", choices=NAMES, default="auto", help="mpmath is a slow second opinion")
     add("--timeout", type=float, metavar="SECONDS", help="default: none")
@@ -41,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         common.show(proof, options)
     elif not refused:
-        text = "\n\n".join([str(proof), *(details(proof[name]) for name in options.step or ())])
+        text = "\n\n".join([overview(proof, options.all), *(details(proof[name]) for name in options.step or ())])
         streams.say(_coloured(common.printable(text)))
     if made and refused:
         left = [f"the search was stopped before it finished {', '.join(made.unfinished)}"] * bool(made.unfinished)
@@ -70,6 +71,6 @@ def _coloured(text: str) -> str:
     if not streams.is_terminal(sys.stdout) or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return text
     for status, colour in _COLOURS.items():
-        text = re.sub(rf"(?m)^( *)({re.escape(LABELS[status])})", rf"\1\033[{colour}m\2\033[0m", text)
+        text = re.sub(rf"(?m)^( *|The [a-z ]+)({re.escape(LABELS[status])})", rf"\1\033[{colour}m\2\033[0m", text)
     text = re.sub(r"(?m)^( +(?:`-> )?)(x [\w-]+):", r"\1\033[1;31m\2\033[0m:", text)
     return re.sub(r"(?m)^( +<- .*)$", r"\033[2m\1\033[0m", text)

@@ -67,9 +67,25 @@ def load_folder(path: str | os.PathLike[str] | None = None) -> ProofFolder:
     title, finding = cover.text("title", root.resolve().name), cover.text("finding", "")
     main = cover.texts("main", ())
     _require_steps(main, steps, f"{cover.file}: main")
+    story = _story(cover.table("story"), steps)
     cover.require_all_known()
     ordered = {name: with_lemma_claims(steps[name], steps) for chapter in chapters for name in chapter.steps}
-    return ProofFolder(root, title, finding, main, chapters, ordered)
+    return ProofFolder(root, title, finding, main, chapters, ordered, story)
+
+
+def _story(table: Table, steps: Mapping[str, Step]) -> dict[str, tuple[str, str]]:
+    story = {}
+    for role in (role for role in ("claim", "fault", "counterexample", "repair") if role in table):
+        part = table.table(role)
+        name, _ = story[role] = part.text("step"), part.text("says", "")
+        part.require_all_known()
+        _require_steps([name], steps, f"{table.file}: {part.path}.step")
+        if role in ("fault", "counterexample") and steps[name].expected != "refuted":
+            raise part.error("step", f"{name} is not a refuted step")
+        if role == "repair" and not steps[name].replaces:
+            raise part.error("step", f"{name} replaces no step")
+    table.require_all_known()
+    return story
 
 
 def _require_steps(names: Sequence[str], known: Collection[str], place: str) -> None:

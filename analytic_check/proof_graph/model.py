@@ -81,6 +81,7 @@ class ProofFolder:
     main: tuple[str, ...]
     chapters: tuple[Chapter, ...]  # the reading order; each step is in exactly one
     steps: Mapping[str, Step]  # in reading order
+    story: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # for a role, its step and a sentence
 
     @cached_property
     def graph(self) -> nx.DiGraph:

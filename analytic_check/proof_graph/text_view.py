@@ -7,8 +7,10 @@ from collections.abc import Iterator
 
 from analytic_check.errors import printable
 from analytic_check.proof_graph.results import UNDECIDED, Proof, StepResult
+from analytic_check.proof_graph.story import Part, story_of
 
 WIDTH = 110
+SHORT = 6  # steps, whose list fits on a screen
 LABELS = {
     "proved": "+ proved",
     "instance": "+ instance",
@@ -24,12 +26,18 @@ LABELS = {
 }
 
 
-def overview(proof: Proof) -> str:
-    """The graph by chapters. What broke comes last, where a terminal leaves it in view."""
+def overview(proof: Proof, every_step: bool = False) -> str:
+    """The story and the totals, or the graph by chapters. What went wrong comes last, where it stays in view."""
     # An author's text never starts a line, where it could pass for a status.
-    heading = [*_wrapped("Proof: ", proof.folder.title), *_wrapped("Finding: ", proof.folder.finding)]
-    blocks = [heading, *_chapters(proof), _refutations(proof)]
-    return "\n\n".join("\n".join(block) for block in [*blocks, _surprises(proof), _summary(proof)] if block)
+    heading, story = _wrapped("Proof: ", proof.folder.title), story_of(proof)
+    if every_step or (len(proof.steps) <= SHORT and not proof.folder.story):
+        finding = _wrapped("Finding: " if proof.ok else "Finding, not confirmed: ", proof.folder.finding)
+        key = "* marks a main step; " * bool(proof.folder.main) + "<- lists what a step depends on; "
+        blocks = [heading + finding, *_chapters(proof), _refutations(proof)]
+    else:
+        key, blocks = "--all lists every step; ", [heading, _story(proof, story)]
+    blocks += [_surprises(proof), [f"{key}--step ID shows one step in full.", *_summary(proof)]]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
 def details(result: StepResult) -> str:
@@ -62,6 +70,18 @@ def _wrapped(start: str, text: str, indent: int | None = None) -> list[str]:
     return textwrap.wrap(
         words, WIDTH, initial_indent=start, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
     )
+
+
+def _story(proof: Proof, story: list[Part]) -> list[str]:
+    lines = []
+    for part in story:
+        lines += _wrapped(
+            f"{part.heading:<22}{LABELS[proof[part.step.id].status]}  ", f"{part.step.id}: {part.step.title}"
+        )
+        lines += _wrapped(" " * 22, part.says)
+    told = {part.step.id for part in story}
+    others = [result.id for result in proof.steps if result.status == "refuted" and result.id not in told]
+    return lines + _wrapped(f"{'Also refuted' if story else 'Refuted':<22}", ", ".join(others))
 
 
 def _chapters(proof: Proof) -> Iterator[list[str]]:
@@ -119,10 +139,8 @@ def _summary(proof: Proof) -> list[str]:
     statuses = ", ".join(f"{counts[status]} {status}" for status in LABELS if counts[status])
     replayed = sum(bool(check.certified) for result in proof.steps for check in result.checks)
     wrong = sum(not result.ok for result in proof.steps)
-    key = ["* marks a main step"] * bool(proof.folder.main) + ["<- lists what a step depends on"]
     verdict = f"NOT OK: the status is not the expected one for {_count(wrong, 'step')}."
     return [
-        f"{'; '.join(key)}; --step ID shows one step in full.",
         *_wrapped("", f"{_count(len(proof.steps), 'step')}: {statuses}. {_count(replayed, 'certificate')} replayed."),
         "OK: every step has the status that its file expects." if proof.ok else verdict,
     ]

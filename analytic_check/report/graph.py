@@ -2,43 +2,62 @@
 
 import math
 import textwrap
+from collections.abc import Collection
 from typing import NamedTuple
 
 import networkx as nx
 
 from analytic_check import limits
 from analytic_check.proof_graph.results import Proof, StepResult
+from analytic_check.proof_graph.story import story_of
 from analytic_check.report.graph_layout import Place, lay_out
+from analytic_check.report.markup import plain_title
+from analytic_check.report.statuses import ARROWS
 from analytic_check.report.templating import render
 
-_LINE = 16  # between the lines of a title
-_ARROW = 8
+_LINE = 21  # between the lines of a title
+_ARROW = 10
 
 
 class _Box(NamedTuple):
     result: StepResult
     main: bool
+    tag: str  # its part in the story
     title: list[str]  # in lines
     width: float
     height: float
 
 
-def graph_svg(proof: Proof, *, linked: bool = False) -> str:
-    """Each step with its status, and an arrow to each step that rests on it directly.
+def graph_svg(proof: Proof, shown: Collection[str] | None = None, *, linked: bool = False) -> str:
+    """Each step with its status, an arrow to each step that rests on it, and one to each of its repairs.
 
-    An arrow that others imply is left out. With `linked`, each step links to its page in the site.
+    An arrow that others imply is left out. If only some steps are `shown`, they are large and run from left to right.
+    With `linked`, each step links to its page in the site.
     """
-    boxes = {result.id: _box(result, result.id in proof.folder.main) for result in proof.steps}
-    edges = drawn_edges(proof.folder.graph.subgraph(boxes))
+    folder, large = proof.folder, shown is not None
+    tags = {result.id: "repair" for result in proof.steps if result.step.replaces}
+    tags |= {part.step.id: "root fault" for part in story_of(proof) if part.role == "fault"}
+    boxes = {
+        result.id: _box(result, result.id in folder.main, tags.get(result.id, ""), large)
+        for result in proof.steps
+        if shown is None or result.id in shown
+    }
+    graph = nx.DiGraph(folder.graph.subgraph(boxes))
+    if large:
+        graph.add_edges_from((below, name) for name in boxes for below in folder.rests_on(name) if below in boxes)
     broken = {result.id for result in proof.steps if result.status in ("refuted", "failed", "unsupported")}
-    # The path of a fault is what a reader looks for first.
-    weights = {(tail, head): 8 if tail in broken else 1 for tail, head in edges}
-    layout = lay_out({name: (box.width, box.height) for name, box in boxes.items()}, weights)
+    kinds = {(tail, head): "broken" if tail in broken else "rests" for tail, head in drawn_edges(graph)}
+    for name in boxes:
+        kinds |= {
+            (old, name): "repair" for old in folder.steps[name].replaces if old in boxes and (old, name) not in kinds
+        }
+    weights = {edge: ARROWS[kind].weight for edge, kind in kinds.items()}
+    layout = lay_out({name: (box.width, box.height) for name, box in boxes.items()}, weights, across=large)
     arrows = [
         {
             "tail": tail,
             "head": head,
-            "broken": tail in broken,
+            "kind": kinds[tail, head],
             "curve": "M{},{} C".format(*curve[0]) + " ".join(f"{x},{y}" for x, y in curve[1:]),
             "point": _arrow_head(curve[-1], layout.tips[tail, head]),
         }
@@ -62,12 +81,13 @@ def drawn_edges(graph: nx.DiGraph) -> list[tuple[str, str]]:
     return sorted(edges)  # the order steers the layout
 
 
-def _box(result: StepResult, main: bool) -> _Box:
-    if not main:
-        return _Box(result, False, [], 20 + max(_width(result.id, 15), 15 + _width(result.status, 12.5)), 40)
-    title = textwrap.wrap(result.step.title, 21, max_lines=3, placeholder=" …")
-    widths = [125, _width(result.id, 19), *(_width(line, 13.5) for line in title)]
-    return _Box(result, True, title, 20 + max(widths), 54 + _LINE * len(title))
+def _box(result: StepResult, main: bool, tag: str, large: bool) -> _Box:
+    if not large:
+        status = f"--- {result.status}" + f" - {tag}" * bool(tag)
+        return _Box(result, main, tag, [], 18 + max(_width(result.id, 18.5 if main else 17), _width(status, 15)), 42)
+    title = textwrap.wrap(plain_title(result.step.title), 21, max_lines=3, placeholder=" …")
+    widths = [_width(f"--- {result.status} - {result.id}", 15), *(_width(line, 20.5) for line in title)]
+    return _Box(result, main, tag, title, 16 + max(widths), 27 + _LINE * (len(title) + bool(tag)))
 
 
 def _width(text: str, size: float) -> int:

@@ -24,25 +24,29 @@ class Layout(NamedTuple):
     tips: dict[tuple[str, str], Place]
 
 
-def lay_out(sizes: Mapping[str, Place], edges: Mapping[tuple[str, str], int]) -> Layout:
-    """Boxes of these widths and heights, with the edges running downwards. Heavier edges are kept shorter."""
+def lay_out(sizes: Mapping[str, Place], edges: Mapping[tuple[str, str], int], across: bool = False) -> Layout:
+    """Boxes of these widths and heights, with the edges running down or across. Heavier edges are kept shorter."""
     size = len(sizes) + len(edges)
     # Graphviz's answer depends much on the order of its input, so a small graph tries several.
     tries = max(1, min(_TRIES, size, _TRIES * 100**2 // size**2))
-    layouts = (_lay_out_once(sizes, edges, random.Random(seed)) for seed in range(tries))
-    return min(layouts, key=lambda layout: _cost(layout, edges))
+    layouts = (_lay_out_once(sizes, edges, random.Random(seed), across) for seed in range(tries))
+    # A picture that is broad, seen along its arrows, is shown small.
+    return min(layouts, key=lambda layout: _cost(layout, edges) * (layout.height**4 if across else layout.width**2))
 
 
 def _cost(layout: Layout, edges: Mapping[tuple[str, str], int]) -> float:
-    """Long arrows are hard to follow, and a wide picture is shown small."""
+    """Long arrows are hard to follow."""
     lengths = (weight * sum(starmap(math.dist, pairwise(layout.curves[edge]))) for edge, weight in edges.items())
-    return sum(lengths) * layout.width**2
+    return sum(lengths)
 
 
-def _lay_out_once(sizes: Mapping[str, Place], edges: Mapping[tuple[str, str], int], chance: random.Random) -> Layout:
+def _lay_out_once(
+    sizes: Mapping[str, Place], edges: Mapping[tuple[str, str], int], chance: random.Random, across: bool
+) -> Layout:
     names = chance.sample(list(sizes), len(sizes))
     number = {name: index for index, name in enumerate(names)}
-    lines = ['nodesep=0.13; ranksep=0.44; node [shape=box, fixedsize=true, label=""]; edge [arrowsize=0.7]']
+    lines = ['nodesep=0.13; ranksep=0.3; node [shape=box, fixedsize=true, label=""]; edge [arrowsize=0.7]']
+    lines += ["rankdir=LR; ranksep=0.35"] * across
     for name in names:
         lines.append(f"{number[name]} [width={sizes[name][0] / _POINTS:f}, height={sizes[name][1] / _POINTS:f}]")
     lines += [f"{number[tail]} -> {number[head]} [weight={weight}]" for (tail, head), weight in edges.items()]

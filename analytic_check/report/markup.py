@@ -1,8 +1,10 @@
 """Markdown with LaTeX, as HTML with MathML. The text is not trusted: it can neither run nor load anything."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import Any
+from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -17,6 +19,9 @@ from analytic_check.readers.typography import quoted
 _LATEX = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 # A macro could nest a short formula deeply enough to overflow the stack.
 _DEFINITION = re.compile(r"\\([a-z]*command|[egx]?def|let|DeclareMathOperator)(?![a-zA-Z])")
+# As in Pandoc, so that "$5 or $6" is no formula.
+_IN_TITLE = re.compile(r"(\$[^\s$](?:[^$]*[^\s$])?\$(?!\d))")
+_IN_ONE_LINE = {"msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{}^{}", "mfrac": "{}/{}"}
 
 
 class _Markdown(MarkdownIt):
@@ -38,17 +43,53 @@ class Typesetter:
         return Markup(_MARKDOWN.renderInline(text, {**self._env, "source": source}))
 
 
+def typeset_title(title: str) -> Markup:
+    """A title is plain text with formulas. What does not render as a formula stays as it is written."""
+    return Markup("").join(_title_pieces(title, Markup))
+
+
+def plain_title(title: str) -> str:
+    """For places that take no MathML."""
+    return "".join(_title_pieces(title, lambda mathml: " ".join(_linear(ElementTree.fromstring(mathml)).split())))
+
+
+def _title_pieces(title: str, convert: Callable[[str], str]) -> list[str]:
+    pieces = _IN_TITLE.split(title)
+    for index in range(1, len(pieces), 2):
+        with suppress(InputError, ElementTree.ParseError, RecursionError):
+            pieces[index] = convert(_mathml(pieces[index][1:-1], False, "a title"))
+    return pieces
+
+
+def _linear(element: ElementTree.Element) -> str:
+    parts = [_linear(child) for child in element]
+    if element.tag in _IN_ONE_LINE:
+        return _IN_ONE_LINE[element.tag].format(
+            *(p if p.strip().isalnum() else f"({p})" for p in map(str.strip, parts))
+        )
+    if element.tag == "msqrt":
+        return f"√({''.join(parts)})"
+    if element.tag not in ("math", "mrow", "mi", "mn", "mo", "mtext", "mspace"):
+        raise InputError("this formula has no form in one line")
+    # U+2061 stands between a function and its argument.
+    text = (element.text or "").replace("\u2061", " ")
+    return " " if element.tag == "mspace" else text + "".join(parts)
+
+
 def _formula(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, env: dict[str, Any]) -> str:
     latex, displayed = tokens[index].content.strip(), tokens[index].type != "math_inline"
-    limits.at_most(len(latex), limits.FORMULA_LENGTH, f"{env['source']}: the length of a formula")
+    return f'<span class="{"displayed" if displayed else "formula"}">{_mathml(latex, displayed, env["source"])}</span>'
+
+
+def _mathml(latex: str, displayed: bool, source: str) -> str:
+    limits.at_most(len(latex), limits.FORMULA_LENGTH, f"{source}: the length of a formula")
     if _DEFINITION.search(latex):
-        raise InputError(f"{env['source']}: the formula {quoted(latex)} defines a macro; write it out instead")
+        raise InputError(f"{source}: the formula {quoted(latex)} defines a macro; write it out instead")
     try:
-        mathml = _LATEX.convert_with_local_state(latex, displaystyle=displayed)
+        return _LATEX.convert_with_local_state(latex, displaystyle=displayed)
     except LatexError as error:
         cause = str(error).partition(": ")[2] or str(error)
-        raise InputError(f"{env['source']}: the formula {quoted(latex)} cannot be rendered: {cause[:200]}") from None
-    return f'<span class="{"displayed" if displayed else "formula"}">{mathml}</span>'
+        raise InputError(f"{source}: the formula {quoted(latex)} cannot be rendered: {cause[:200]}") from None
 
 
 def _code(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, env: dict[str, Any]) -> str:

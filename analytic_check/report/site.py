@@ -1,6 +1,7 @@
 """A replayed proof as the files of a site."""
 
 from collections import Counter
+from collections.abc import Collection
 from importlib import resources
 from typing import Any
 
@@ -8,7 +9,9 @@ from markupsafe import Markup
 
 from analytic_check import files
 from analytic_check.errors import InputError
+from analytic_check.proof_graph.model import Chapter
 from analytic_check.proof_graph.results import Proof
+from analytic_check.proof_graph.story import story_of
 from analytic_check.proof_graph.tables import inside
 from analytic_check.report.exercises import read_exercises
 from analytic_check.report.graph import graph_svg
@@ -23,11 +26,13 @@ def site_files(proof: Proof) -> dict[str, bytes]:
     folder, certificates = proof.folder, _certificates(proof)
     exercises, pictures = read_exercises(folder), read_pictures(proof)
     counts = Counter(result.status for result in proof.steps)
+    story = story_of(proof)
     shared = {
         "proof": proof,
         "folder": folder,
         "results": {result.id: result for result in proof.steps},
         "counts": {status: counts[status] for status in LOOKS if counts[status]},
+        "story": story,
         "pictures": pictures,
         "exercises": exercises,
     }
@@ -40,7 +45,15 @@ def site_files(proof: Proof) -> dict[str, bytes]:
     for result in proof.steps:
         # The reader of step files admits only ids that are safe and distinct as file names.
         add(f"steps/{result.id}.html", "step.html", result=result, copied=certificates)
-    add("index.html", "index.html", graph=Markup(graph_svg(proof, linked=True)))
+
+    def graph(shown: Collection[str] | None = None) -> Markup:
+        return Markup(graph_svg(proof, shown, linked=True))
+
+    main = {*folder.main, *(part.step.id for part in story)} if folder.main else set()
+    add(
+        "index.html", "index.html", graph=graph, main=main, chapters=[_with_repaired(proof, c) for c in folder.chapters]
+    )
+    add("lecture.html", "lecture.html")
     add("reading.html", "reading.html")
     if pictures:
         add("pictures.html", "pictures.html")
@@ -54,6 +67,10 @@ def site_files(proof: Proof) -> dict[str, bytes]:
         **{file: image for picture in pictures for file, image in picture.images.items()},
         **{path: page.encode() for path, page in pages.items()},
     }
+
+
+def _with_repaired(proof: Proof, chapter: Chapter) -> set[str]:
+    return {name for step in chapter.steps for name in (step, *proof.folder.steps[step].replaces)}
 
 
 def _certificates(proof: Proof) -> dict[str, bytes]:

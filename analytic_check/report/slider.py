@@ -42,7 +42,7 @@ def slider_frames(claims: Sequence[Claim], weight: str, by: Fraction) -> Iterato
             {
                 "weight": f"{value:.6g}",
                 "curve": np.rint(curve[::_FINER] / reach * HEIGHT).astype(int).tolist(),
-                "zeros": _zeros(curve),
+                **zeros_in(curve),
                 "largest": f"{np.abs(curve).max():.2g}",
             }
             for value, curve in zip(values[:, index], curves, strict=True)
@@ -50,13 +50,36 @@ def slider_frames(claims: Sequence[Claim], weight: str, by: Fraction) -> Iterato
         yield {"weight": weight, "on": [start, end], "reach": reach, "height": HEIGHT, "frames": frames}
 
 
-def _zeros(curve: np.ndarray) -> list[float] | None:
-    """Where the curve seems to cross or touch zero, as shares of its range. None if all of it is rounding error."""
-    size = np.abs(curve)
-    if size.max() < _ROUNDING:
-        return None
-    before, here, after = curve[:-2], curve[1:-1], curve[2:]
-    dips = (size[1:-1] < size[:-2]) & (size[1:-1] <= size[2:])
-    # Near a zero, the value is no larger than the change from one sample to the next.
-    reached = size[1:-1] <= np.maximum(np.abs(before - here), np.abs(after - here))
-    return np.round((np.flatnonzero(dips & reached) + 1) / (len(curve) - 1), 4).tolist()
+def zeros_in(curve: np.ndarray) -> Json:
+    """Where the curve seems to be zero, as fractions of its range: single points, and stretches."""
+    size, last = np.abs(curve), len(curve) - 1
+    small = size < _ROUNDING
+    points: list[float] = []
+    unclear: list[float] = []
+    stretches = []
+    for start, stop in np.flatnonzero(np.diff(np.pad(small, 1))).reshape(-1, 2):
+        # Rounding error also hides the neighbourhood of a multiple zero, which is no stretch.
+        if stop - start == len(curve) or (stop - start > 3 and _leaves_sharply(size, start, stop)):
+            stretches.append([start / last, (stop - 1) / last])
+        else:
+            (points if stop - start <= _FINER else unclear).append(
+                0 if start == 0 else last if stop > last else (start + stop - 1) / 2
+            )
+    clear = ~small[:-1] & ~small[1:]
+    crosses = clear & (np.sign(curve[:-1]) != np.sign(curve[1:]))
+    points += list(np.flatnonzero(crosses) + 0.5)
+    before, here, after = size[:-2], size[1:-1], size[2:]
+    # Where the curve touches zero, its value is no larger than the change from one sample to the next.
+    touches = (here < before) & (here <= after) & (2 * here <= np.maximum(before, after))
+    one_sign = clear & ~crosses
+    points += list(np.flatnonzero(touches & one_sign[:-1] & one_sign[1:]) + 1)
+    return {
+        "points": np.round(np.sort(points) / last, 4).tolist(),
+        "stretches": np.round(stretches, 4).tolist(),
+        "unclear": len(unclear),
+    }
+
+
+def _leaves_sharply(size: np.ndarray, start: int, stop: int) -> bool:
+    """Whether the curve leaves the axis as at a kink, and does not creep out of the rounding error."""
+    return bool(size[max(start - 2, 0) : stop + 2].max() > 1e3 * _ROUNDING)

@@ -15,6 +15,7 @@ from analytic_check.proof_graph.folder import load_folder, paper_folder, step_fi
 from analytic_check.proof_graph.matching import answering
 from analytic_check.proof_graph.regenerate import certificate_for
 from analytic_check.proof_graph.replay import checked
+from analytic_check.proof_graph.text_view import overview
 
 STEPS = [path.stem for path in step_files(paper_folder())]
 MAIN = {
@@ -140,7 +141,7 @@ def test_the_paper_replays_in_mpmath_without_flint():
 
 
 def test_the_view_shows_the_chain_from_the_broken_step(paper):
-    breaks = str(paper.proof()).split("Where the proof breaks")[1]
+    breaks = overview(paper.proof(), every_step=True).split("Where the proof breaks")[1]
     chain = [
         re.search(rf"(?m)^( *)(`-> )?x {name}:", breaks) for name in ("parameter-count", "test-value", "theorem-3")
     ]

@@ -1,4 +1,4 @@
-"""The site in headless Chromium, opened from disk. Every test also fails on a console error or an outside request."""
+"""The site in headless Chromium and Firefox, opened from disk. Every test also fails on a console error or an outside request."""
 
 import json
 import os
@@ -10,25 +10,32 @@ from playwright.sync_api import expect, sync_playwright
 
 from analytic_check.proof_graph.folder import load_folder
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+BROWSERS = {
+    "Chromium": ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
+    "Firefox": ("firefox-esr", "firefox"),
+}
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic"
 PATIENCE = 180_000  # in milliseconds, so that a busy machine fails no test
 HOSTILE = """"'><script>window.ran=1</script><img src=x onerror="window.ran=1"></svg></title> ]; a -> b {{ 7 }} /\\N"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    path = next(filter(None, map(shutil.which, BROWSERS[request.param])), None)
     if path is None and not os.environ.get("CI"):
-        pytest.skip("no Chromium or Chrome is on PATH")
-    assert path, "CI needs Chromium or Chrome on PATH"
+        pytest.skip(f"no {request.param} is on PATH")
+    assert path, f"CI needs {request.param} on PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
+        if request.param == "Firefox":
+            # This channel drives an ordinary Firefox, by WebDriver BiDi.
+            yield playwright.firefox.launch(executable_path=path, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
 
 
 @pytest.fixture
 def page(browser):
-    context = browser.new_context(viewport={"width": 1600, "height": 900}, offline=True, reduced_motion="reduce")
+    context = browser.new_context(viewport={"width": 1600, "height": 900}, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE)
     expect.set_options(timeout=PATIENCE)
     page, faults = context.new_page(), []
@@ -42,20 +49,21 @@ def page(browser):
 
 
 def node(page, name):
-    return page.locator(f'.node[data-step="{name}"]')
+    return page.locator(f'#graph .node[data-step="{name}"]')
 
 
 def shown(page):
     return set(
         page.eval_on_selector_all(
-            ".node", "nodes => nodes.filter(n => getComputedStyle(n).opacity == 1).map(n => n.dataset.step)"
+            "#graph .node", "nodes => nodes.filter(n => !n.matches('.aside')).map(n => n.dataset.step)"
         )
     )
 
 
 def related(name):
-    graph = load_folder().graph
-    return {name, *nx.ancestors(graph, name), *nx.descendants(graph, name)}
+    folder = load_folder()
+    graph = folder.graph
+    return {name, *folder.repairs_of(name), *nx.ancestors(graph, name), *nx.descendants(graph, name)}
 
 
 def test_a_click_opens_a_step_or_traces_it(page, paper_site):
@@ -113,6 +121,53 @@ def test_the_slider_breaks_an_identity_into_isolated_zeros(page, paper_site):
     expect(page.locator(".slider circle")).to_have_count(0)
 
 
+def test_the_first_screen_has_the_story_in_labels_that_a_room_can_read(page, paper_site):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto((paper_site / "index.html").as_uri())
+    expect(page.locator(".story li > a")).to_have_count(4)
+    expect(page.locator(".main-steps .fault")).to_contain_text("parameter-count")
+    expect(page.locator('.main-steps [data-step="wide-networks"]')).to_contain_text("REPAIR")
+    bottom, scale = page.locator(".main-steps svg").evaluate(
+        "svg => [svg.getBoundingClientRect().bottom, svg.getScreenCTM().a]"
+    )
+    assert bottom <= 720 and 19 * scale >= 16
+
+
+def test_a_trace_keeps_its_controls_in_view(page, paper_site):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto((paper_site / "index.html").as_uri() + "#trace-corollary-1")
+    expect(page.get_by_text("Show all steps")).to_be_in_viewport()
+    expect(node(page, "corollary-1")).to_be_in_viewport()
+
+
+def test_the_lecture_goes_by_keyboard_and_each_slide_fits_a_projector(page, paper_site):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto((paper_site / "lecture.html").as_uri() + "#theorem-3")
+    slide = page.locator(".slide:not([hidden])")
+    for key, part in (("ArrowRight", ".picture"), ("PageDown", ".established"), ("Home", ".story")):
+        page.keyboard.press(key)
+        expect(slide.locator(part).first).to_be_visible()
+    too_tall = page.evaluate(
+        """async () => {
+            await document.fonts.ready;
+            return slides.filter((_, i) => (show(i), document.documentElement.scrollHeight > innerHeight))
+                .map(slide => slide.dataset.address);
+        }"""
+    )
+    assert too_tall == []
+    assert page.evaluate("[...document.fonts].map(font => font.status)") == ["loaded"]
+
+
+def test_reset_leaves_the_arrow_keys_and_the_last_step_leads_on(page, paper_site):
+    page.goto((paper_site / "steps" / "proposition-1.html").as_uri())
+    page.get_by_role("button", name="Reset").click()
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url("**/steps/zero-test.html")
+    page.goto((paper_site / "steps" / f"{list(load_folder().steps)[-1]}.html").as_uri())
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url("**/exercises.html")
+
+
 def test_a_solution_is_hidden_until_asked_for(page, paper_site):
     page.goto((paper_site / "exercises.html").as_uri())
     expect(page.locator("#exercise-1 .command")).to_be_hidden()
@@ -130,10 +185,12 @@ def test_the_pages_fit_a_phone_and_load_their_pictures(page, paper_site):
 
 
 def test_the_whole_graph_fits_on_paper(page, paper_site):
+    if page.context.browser.browser_type.name == "firefox":
+        pytest.skip("WebDriver BiDi cannot switch Firefox to print styles")
     page.set_viewport_size({"width": 680, "height": 1000})
     page.emulate_media(media="print")
     page.goto((paper_site / "index.html").as_uri())
-    assert page.locator(".proof-graph").bounding_box()["width"] <= 680
+    assert page.locator("#graph .proof-graph").bounding_box()["width"] <= 680
     expect(page.locator(".toolbar")).to_be_hidden()
 
 

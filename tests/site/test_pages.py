@@ -34,7 +34,7 @@ def edit(file, old, new):
 def test_the_papers_graph_has_every_step_and_ten_main_ones(paper_site):
     front, folder = (paper_site / "index.html").read_text(), load_folder()
     assert statuses_in(front) == {name: step.expected for name, step in folder.steps.items()}
-    assert front.count('class="node main"') == 10
+    assert front.split('id="graph"')[1].count('class="node main"') == 10
     assert all(f"{name} " in text_of(paper_site / "index.html") for name in folder.steps)
 
 
@@ -155,6 +155,19 @@ def test_a_bad_picture_names_its_place(report, proof, capsys, old, new, cause):
     assert report() == 2
     error = capsys.readouterr().err
     assert "pictures.toml: picture[1]" in error and cause in error
+
+
+def test_titles_show_their_formulas_and_prices_stay_text(report, proof, out):
+    edit(proof / "steps" / "top.toml", '"Odd networks fit no constant"', r"'On $\tanh^2 x$, for $5 or $6 *each*'")
+    assert report() == 0
+    assert not any("\\tanh" in text_of(page) for page in out.rglob("*.html"))
+    assert "for $5 or $6 *each*" in text_of(out / "steps" / "top.html")
+
+
+def test_the_handout_has_a_title_a_summary_and_a_key(report, out):
+    assert report() == 0
+    assert "<h1>A small proof</h1>" in (out / "reading.html").read_text()
+    assert all(words in text_of(out / "reading.html") for words in ("tangent is odd", "taken from the literature"))
 
 
 def test_the_graph_is_well_formed_and_leaves_out_implied_arrows(proof):

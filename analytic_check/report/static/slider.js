@@ -16,16 +16,22 @@ for (const slider of document.querySelectorAll(".slider")) {
   };
 
   const draw = () => {
-    const { weight, curve, zeros, largest } = frames[input.value];
+    const { weight, curve, points, stretches, unclear, largest } = frames[input.value];
     part(".curve").setAttribute("points", curve.map((value, i) => `${x(i / (curve.length - 1))},${y(value)}`).join(" "));
-    part(".curve").classList.toggle("flat", zeros === null);
-    part(".zeros").replaceChildren(...(zeros ?? []).map(dot));
+    part(".stretches").setAttribute("d", stretches.map(([from, to]) => `M${x(from)},${y(0)} H${x(to)}`).join(" "));
+    part(".zeros").replaceChildren(...points.map(dot));
     part(".value").textContent = weight;
     input.setAttribute("aria-valuetext", weight);
+    const covered = stretches.reduce((sum, [from, to]) => sum + to - from, 0);
+    const found = [
+      covered > 0 && `h looks zero on ${Number((100 * covered).toPrecision(3))}% of the range`,
+      unclear > 0 && `h is too small to tell from zero in ${unclear} place${unclear === 1 ? "" : "s"}`,
+      points.length > 0 && `${points.length} isolated zero${points.length === 1 ? "" : "s"} in view`,
+    ].filter(Boolean);
     part("output").textContent =
-      zeros === null
+      covered === 1
         ? "h looks identically zero: what is left is rounding error."
-        : `${zeros.length} isolated zero${zeros.length === 1 ? "" : "s"} in view, and |h| reaches ${largest}.`;
+        : `${found.join("; ") || "No zero in view"}, and |h| reaches ${largest}.`;
   };
 
   input.addEventListener("input", draw);
