@@ -1,5 +1,6 @@
 """Markdown with LaTeX, as HTML with MathML. The text is not trusted: it can neither run nor load anything."""
 
+import html
 import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -50,7 +51,7 @@ def typeset_title(title: str) -> Markup:
 
 def plain_title(title: str) -> str:
     """For places that take no MathML."""
-    return "".join(_title_pieces(title, lambda mathml: " ".join(_linear(ElementTree.fromstring(mathml)).split())))
+    return "".join(_title_pieces(title, lambda mathml: " ".join(_linear(_parsed(mathml)).split())))
 
 
 def _title_pieces(title: str, convert: Callable[[str], str]) -> list[str]:
@@ -59,6 +60,11 @@ def _title_pieces(title: str, convert: Callable[[str], str]) -> list[str]:
         with suppress(InputError, ElementTree.ParseError, RecursionError):
             pieces[index] = convert(_mathml(pieces[index][1:-1], False, "a title"))
     return pieces
+
+
+def _parsed(mathml: str) -> ElementTree.Element:
+    # XML lacks HTML's named characters, such as &ApplyFunction;.
+    return ElementTree.fromstring(re.sub(r"&\w+;", lambda name: html.escape(html.unescape(name[0])), mathml))
 
 
 def _linear(element: ElementTree.Element) -> str:
@@ -78,7 +84,15 @@ def _linear(element: ElementTree.Element) -> str:
 
 def _formula(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, env: dict[str, Any]) -> str:
     latex, displayed = tokens[index].content.strip(), tokens[index].type != "math_inline"
-    return f'<span class="{"displayed" if displayed else "formula"}">{_mathml(latex, displayed, env["source"])}</span>'
+    formula = (
+        f'<span class="{"displayed" if displayed else "formula"}">{_mathml(latex, displayed, env["source"])}</span>'
+    )
+    # Browsers would break the line between a formula and the punctuation after it.
+    for following in tokens[index + 1 : index + 2]:
+        if not displayed and following.type == "text" and following.content.startswith(tuple(".,;:)")):
+            mark, following.content = following.content[0], following.content[1:]
+            return f'<span class="unbroken">{formula}{mark}</span>'
+    return formula
 
 
 def _mathml(latex: str, displayed: bool, source: str) -> str:

@@ -17,7 +17,7 @@ LOOKS = {
         "#166534",
         "#dff3e4",
         "its certificates cover the statement as written",
-        "The step leaves no hypothesis to prose. That its claims say what the statement says is for the reader to judge.",
+        "The step leaves no hypothesis to prose. The reader must judge whether its claims say what it states.",
     ),
     "instance": Look(
         "◐",

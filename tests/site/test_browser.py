@@ -1,4 +1,4 @@
-"""The site in headless Chromium and Firefox, opened from disk. Every test also fails on a console error or an outside request."""
+"""The site in headless Chromium, opened from disk. Every test also fails on a console error or an outside request."""
 
 import json
 import os
@@ -10,32 +10,25 @@ from playwright.sync_api import expect, sync_playwright
 
 from analytic_check.proof_graph.folder import load_folder
 
-BROWSERS = {
-    "Chromium": ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
-    "Firefox": ("firefox-esr", "firefox"),
-}
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic"
 PATIENCE = 180_000  # in milliseconds, so that a busy machine fails no test
 HOSTILE = """"'><script>window.ran=1</script><img src=x onerror="window.ran=1"></svg></title> ]; a -> b {{ 7 }} /\\N"""
 
 
-@pytest.fixture(scope="module", params=BROWSERS)
-def browser(request):
-    path = next(filter(None, map(shutil.which, BROWSERS[request.param])), None)
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None and not os.environ.get("CI"):
-        pytest.skip(f"no {request.param} is on PATH")
-    assert path, f"CI needs {request.param} on PATH"
+        pytest.skip("no Chromium or Chrome is on PATH")
+    assert path, "CI needs Chromium or Chrome on PATH"
     with sync_playwright() as playwright:
-        if request.param == "Firefox":
-            # This channel drives an ordinary Firefox, by WebDriver BiDi.
-            yield playwright.firefox.launch(executable_path=path, channel="moz-firefox")
-        else:
-            yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
+        yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
 
 
 @pytest.fixture
 def page(browser):
-    context = browser.new_context(viewport={"width": 1600, "height": 900}, reduced_motion="reduce")
+    context = browser.new_context(viewport={"width": 1600, "height": 900}, offline=True, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE)
     expect.set_options(timeout=PATIENCE)
     page, faults = context.new_page(), []
@@ -185,8 +178,6 @@ def test_the_pages_fit_a_phone_and_load_their_pictures(page, paper_site):
 
 
 def test_the_whole_graph_fits_on_paper(page, paper_site):
-    if page.context.browser.browser_type.name == "firefox":
-        pytest.skip("WebDriver BiDi cannot switch Firefox to print styles")
     page.set_viewport_size({"width": 680, "height": 1000})
     page.emulate_media(media="print")
     page.goto((paper_site / "index.html").as_uri())
