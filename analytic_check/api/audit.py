@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from analytic_check import budget
-from analytic_check.api.network import Network, load
+from analytic_check.api.network import Network, network_of
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.explain.advice import advice
@@ -50,10 +50,11 @@ def audit(
     timeout: float | None = 60,
     up_to_rounding: bool = False,
     at_convergence: bool = False,
+    example: Any = None,
 ) -> "AuditResult":
     """Ask whether a network satisfies a constraint exactly, whether its architecture is why, and what data could teach.
 
-    `net` is a Network, an ONNX file or formulas. `fixed` names further tensors that are not learned.
+    `net` is a Network, formulas, or what `load` takes with `example`. `fixed` names tensors that are not learned.
     `up_to_rounding` and `at_convergence` each add the answer of that name; the second needs `data`.
     `assume` is a formula, or a list of them: the domain is the part of the box where all hold.
 
@@ -70,7 +71,7 @@ def audit(
             import analytic_check.readers.onnx_model  # noqa: F401  (loading onnx could use up that second)
         try:
             with budget.extended(_LEAST_READING_SECONDS) if is_short else nullcontext(), reading():
-                network = network_of(resolved(net))
+                network = network_of(resolved(net), example)
                 problem, model = _subject(network, constraint, fixed)
                 if data is not None and not problem.has_values:
                     raise InputError("fitting data starts from trained weights: give values with net.with_weights(...)")
@@ -122,20 +123,16 @@ def audit(
 def _subject(network: Network, constraint: Any, fixed: Iterable[str]) -> tuple[Problem, Model]:
     problem, model = network.problem(constraint), network.model
     names = {fixed} if isinstance(fixed, str) else set(fixed)
-    if unknown := sorted(names - {*problem.weights, *model.hidden.values, *model.hidden.removed}):
+    names = {tensor for name in names for tensor in model.aliases.get(name, [name])} | names & set(problem.weights)
+    if unknown := sorted(
+        names - {*problem.weights, *model.hidden.values, *model.hidden.removed, *model.labels.values()}
+    ):
         raise InputError(f"there is no tensor named {unknown[0]!r}; the tensors are {', '.join(problem.weights)}")
     model = replace(model, fixed=model.fixed | names)
     if any(not problem.weights[name].args for name in model.fixed & set(problem.weights)):
         raise InputError("a fixed tensor needs a value: give one with net.with_weights(...)")
     _ = problem.h  # writing out derivatives is part of reading
     return problem, model
-
-
-def network_of(net: Any) -> Network:
-    if isinstance(net, Network):
-        return net
-    is_file = isinstance(net, os.PathLike) or (isinstance(net, str) and net.lower().endswith(".onnx"))
-    return load(net) if is_file else Network.from_expressions(net)
 
 
 def _box(box: Any, rows: Data | None, inputs: int) -> Box:

@@ -16,7 +16,7 @@ from analytic_check.readers.assignment import assigned
 from analytic_check.readers.expressions import read_constraints, read_hypothesis
 from analytic_check.readers.functions import read_function, read_network
 from analytic_check.readers.tensors import find_element
-from analytic_check.readers.values import comes_from, described, items_of
+from analytic_check.readers.values import comes_from, described, items_of, model_library
 from analytic_check.readers.violations import as_formula, closed, problem_with
 from analytic_check.wording.formulas import constraint_text, expression_text
 
@@ -283,18 +283,30 @@ def mlp(
     return network.with_weights(weights) if by_name else network
 
 
-def load(path: str | os.PathLike[str], output: str | Iterable[str] | None = None, fixed: Iterable[str] = ()) -> Network:
-    """An ONNX model, exactly.
+def load(
+    path: Any, output: str | Iterable[str] | None = None, fixed: Iterable[str] = (), *, example: Any = None
+) -> Network:
+    """A model, exactly: an ONNX file or `ModelProto`, a fitted scikit-learn estimator, or a `torch.nn.Module`.
 
     `output` names one of several outputs, or lists some to lay end to end. `fixed` names tensors that are not learned.
+    `example` is an input of a module, for when its shape cannot be told.
     """
-    from analytic_check.readers.onnx_model import read_model
+    from analytic_check.readers.onnx_model import read_model, read_object
 
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"load takes the path of an ONNX file, not {described(path)}")
+    if not (isinstance(path, str | os.PathLike) or model_library(path)):
+        kinds = "the path of an ONNX file, an onnx.ModelProto, a scikit-learn estimator or a torch.nn.Module"
+        raise InputError(f"load takes {kinds}, not {described(path)}")
     if isinstance(output, Set):
         raise InputError("give the outputs as a list, since their order matters")
-    return Network(read_model(path, _names(output, "output"), _names(fixed, "fixed")))
+    chosen = _names(output, "output"), _names(fixed, "fixed")
+    return Network(read_object(path, *chosen, example) if model_library(path) else read_model(path, *chosen))
+
+
+def network_of(net: Any, example: Any = None) -> Network:
+    if isinstance(net, Network):
+        return net
+    is_file = isinstance(net, os.PathLike) or (isinstance(net, str) and net.lower().endswith(".onnx"))
+    return load(net, example=example) if is_file or model_library(net) else Network.from_expressions(net)
 
 
 def _names(given: Any, argument: str) -> list[str]:
@@ -315,6 +327,8 @@ def problem_of(h: Any, inputs: int | None = None) -> Problem:
         return h
     if isinstance(h, Residual):
         return h.problem
+    if model_library(h):
+        h = load(h)
     if isinstance(h, Network):
         if h.model.output.size != 1:
             raise InputError(f'the network has {h.model.output.size} outputs; choose one, as in net.residual("y[0]")')

@@ -25,10 +25,11 @@ def verify(
     model: Any = None,
     output: str | Sequence[str] | None = None,
     timeout: float | None = None,
+    example: Any = None,
 ) -> "Verification":
     """Replay a certificate: a path, a parsed dict, a result, or a list of these.
 
-    With `model`, a Network or an ONNX file, the certificate must also be about exactly that network.
+    With `model`, a Network or what `load` takes, the certificate must also be about exactly that network.
     """
     sources = list(certificate) if isinstance(certificate, list | tuple) else [certificate]
     if not sources:
@@ -42,7 +43,7 @@ def verify(
     with time_limit(timeout):
         try:
             with reading():
-                network = model if model is None or isinstance(model, Network) else load(model, output)
+                network = model if model is None or isinstance(model, Network) else load(model, output, example=example)
                 contents = list(map(_content, sources))
             for source, content in zip(sources, contents, strict=True):
                 name = f"{source}: " if isinstance(source, str | os.PathLike) else ""

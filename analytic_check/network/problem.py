@@ -34,6 +34,7 @@ class Model:
     labels: Mapping[Node, str] = field(default_factory=dict, compare=False)  # for messages, never for certificates
     folded: frozenset[str] = field(default=frozenset(), compare=False)  # tensors that an exporter computed, likewise
     hidden: HiddenParameters = field(default_factory=HiddenParameters, compare=False)
+    aliases: Mapping[str, list[str]] = field(default_factory=dict, compare=False)  # users' names for folded tensors
 
     @property
     def learned(self) -> list[str]:

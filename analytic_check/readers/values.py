@@ -25,6 +25,14 @@ def comes_from(value: object, package: str) -> bool:
     return any(str(kind.__module__).partition(".")[0] == package for kind in type(value).__mro__)
 
 
+def model_library(value: object) -> str | None:
+    """The library whose model this is, if it is one. This imports nothing."""
+    bases = {f"{str(kind.__module__).partition('.')[0]}.{kind.__name__}" for kind in type(value).__mro__}
+    if any(base.endswith(".ModelProto") for base in bases):
+        return "onnx"
+    return next((base.partition(".")[0] for base in bases & {"torch.Module", "sklearn.BaseEstimator"}), None)
+
+
 def described(value: object) -> str:
     """A short name for a value in a message."""
     if isinstance(value, str):

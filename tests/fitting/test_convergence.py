@@ -10,7 +10,7 @@ from fitting.cases import decimals, network, random_layers, simplex_data
 from forging import assert_rejected, edited
 
 import analytic_check as ac
-from analytic_check.api import audit
+from analytic_check.api.network import network_of
 from analytic_check.elaborate.certificate import certificate_json
 from analytic_check.readers.data import read_data
 from analytic_check.readers.values import read_box
@@ -21,8 +21,8 @@ SUM = "sum(y) = 1"
 
 
 def decided(net, constraint, x, y, fixed=()):
-    problem = audit.network_of(net).problem(constraint)
-    learned = [name for name in audit.network_of(net).model.learned if name not in fixed]
+    problem = network_of(net).problem(constraint)
+    learned = [name for name in network_of(net).model.learned if name not in fixed]
     fit = Fit(problem, tuple(learned), tuple(map(tuple, np.hstack([x, y]))))
     answer = decide_at_convergence(fit, read_box((-1, 1), problem.inputs), range(len(x)), [])
     assert not answer.claim or ac.verify(certificate_json([answer.claim])).valid

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -34,24 +34,28 @@ def read_model(path: str | os.PathLike[str], outputs: Sequence[str] = (), fixed:
     """The function from one sample to some outputs of an ONNX file, over the reals and with its weights exact."""
     proto = parse_model(path)
     try:
-        return _model(proto, Path(path).parent, outputs, fixed)
+        return read_proto(proto, Path(path).parent, outputs, fixed)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _model(proto: Proto, folder: Path, outputs: Sequence[str], fixed: Sequence[str]) -> Model:
-    restore_parameters(proto)
+def read_proto(
+    proto: Proto, folder: Path, outputs: Sequence[str], fixed: Sequence[str], known: set[str] | None = None
+) -> Model:
+    """It may edit the proto. If the learned tensors are `known`, nothing is judged from names or values."""
+    if known is None:
+        restore_parameters(proto)
     program = Program(proto, folder)
     results = tuple(program.main.outputs[i] for i in signature.chosen_outputs(proto.graph.output, outputs))
     block = Block(program.main.steps, results).pruned()
     _check_readable(program, block)
     inputs = signature.declared_inputs(program.inputs)
     width = inputs.samples.shape[1]
-    retied = retying_steps(_tensors_used(program, block), block, program.origins)
+    retied = retying_steps(_tensors_used(program, block), block, program.origins) if known is None else []
     originals = {step.outputs[0]: step.inputs[0] for step in retied}
     block = Block((*retied, *block.steps), block.outputs)
 
-    learned = learned_tensors(program, block, width)
+    learned = learned_tensors(program, block, width) if known is None else known
     tracer = Tracer(program.stored, learned, inputs.tensors)
     root, labels = _traced(tracer, block, inputs.samples)
     if block.steps and len(results) == 1:
@@ -61,16 +65,27 @@ def _model(proto: Proto, folder: Path, outputs: Sequence[str], fixed: Sequence[s
         _check_rows_apart(program, block, learned, axis)
 
     floats = [t.name for t in _tensors_used(program, block) if t.element_type in FLOATS and t.name not in originals]
-    doubtful = {name for name in floats if name not in learned and may_be_trained(program, name)}
+    doubtful = {name for name in floats if known is None and name not in learned and may_be_trained(program, name)}
     doubtful = (doubtful | tracer.read_as_constants) - set(fixed)
     hidden = _hidden_parameters(program, block, learned, doubtful, removed_parameters(proto))
     weights = weights_of(root)
-    signature.check_tensor_names(fixed, sorted({*program.stored, *weights, *hidden.removed}), sorted(weights))
-    chosen = {originals.get(name, name) for name in fixed}
+    aliases = _aliases(program, weights)
+    signature.check_tensor_names(fixed, sorted({*program.stored, *weights, *hidden.removed, *aliases}), sorted(weights))
+    chosen = {originals.get(tensor, tensor) for name in fixed for tensor in (name, *aliases.get(name, ()))}
     chosen |= {name for name in weights if name.rpartition(_CAST)[0] in chosen}
     used = {node: labels[node] for node in walk(root) if node in labels}
     folded = frozenset(name for name in weights if name in program.origins.folded or name.startswith("onnx::"))
-    return Model(root, width, frozenset(chosen & {*weights, *hidden.removed}), used, folded, hidden)
+    return Model(root, width, frozenset(chosen & {*weights, *hidden.removed}), used, folded, hidden, aliases)
+
+
+def _aliases(program: Program, weights: Collection[str]) -> dict[str, list[str]]:
+    """For each name in the exported module, the tensors that the exporter computed from it and no other parameter."""
+    aliases = defaultdict(list)
+    for tensor, sources in program.origins.folded.items():
+        for name in sources if tensor in weights else ():
+            if (sources - {name}).isdisjoint(program.origins.parameters):
+                aliases[name].append(tensor)
+    return dict(aliases)
 
 
 def _traced(tracer: Tracer, block: Block, samples: np.ndarray) -> tuple[Node, dict[Node, str]]:
