@@ -20,11 +20,13 @@ from analytic_check.kernel import Claim, Json, are_rational, sides_json
 from analytic_check.network.formula import Formula, with_sides
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
+from analytic_check.options import given, option
 from analytic_check.readers.constants import read_exact_box
 from analytic_check.readers.data import Data, extreme_rows, read_data
 from analytic_check.readers.violations import violation_of
 from analytic_check.search.answer import Answer
 from analytic_check.search.audit.audit import Audit
+from analytic_check.search.audit.explain import enforcing_layer
 from analytic_check.wording.domains import domain_words
 from analytic_check.wording.formulas import constraints_text
 from analytic_check.wording.names import name_words
@@ -63,7 +65,7 @@ def audit(
     'yes'
     """
     if at_convergence and data is None:
-        raise InputError("the answer at convergence is about training data: give data=, or --data")
+        raise InputError(f"the answer at convergence is about training data: give {option('data')}")
     with time_limit(timeout):
         # Even an undecided result names the learned tensors, so a small model is read under any limit.
         is_short = timeout is not None and timeout < _LEAST_READING_SECONDS
@@ -91,21 +93,21 @@ def audit(
                 is_plain = are_rational(*region) and not (hypotheses or problem.formula)
                 if (data is not None or up_to_rounding) and not is_plain:
                     raise InputError(
-                        f"{'--up-to-rounding' if data is None else '--data'} cannot be combined with exact or infinite"
-                        " ends, --assume, strict relations or logic"
+                        f"{option('up_to_rounding' if data is None else 'data')} cannot be combined with exact or"
+                        f" infinite ends, {option('assume')}, strict relations or logic"
                     )
                 for formula in hypotheses:
                     with_sides(formula, problem.written_out)  # which is part of reading
         except OutOfTime as stop:
             kinds = _ORDINARY + _ROUNDING * up_to_rounding + _LEARNING * (data is not None)
             kinds += _CONVERGENCE * at_convergence
-            return AuditResult(dict.fromkeys(kinds, Answer.failed(stop)), None, (), [])
+            return AuditResult(dict.fromkeys(kinds, Answer.failed(stop)), None, (), None)
         if not is_plain:
             from analytic_check.search.domains.audit import audit_on
             from analytic_check.theories.domains import Scope
 
             return AuditResult(
-                audit_on(problem, Scope(region, hypotheses), model), problem, region, model.learned, (), hypotheses
+                audit_on(problem, Scope(region, hypotheses), model), problem, region, model, (), hypotheses
             )
         questions = Audit(problem, region, model)
         with budget.portion(1 if data is None and not up_to_rounding else 0.5):
@@ -117,7 +119,7 @@ def audit(
             known = [answer.claim for answer in questions.answers.values() if answer.claim]
             learning = _learning(problem, region, model.learned, lambda: rows or read_rows(), known, at_convergence)
         questions.finish()
-    return AuditResult(questions.answers | learning, problem, region, model.learned, questions.moved)
+    return AuditResult(questions.answers | learning, problem, region, model, questions.moved)
 
 
 def _subject(network: Network, constraint: Any, fixed: Iterable[str]) -> tuple[Problem, Model]:
@@ -139,7 +141,7 @@ def _box(box: Any, rows: Data | None, inputs: int) -> Box:
     if box is not None:
         return tuple(starmap(Interval, read_exact_box(box, inputs)))
     if rows is None:
-        raise InputError("a box is needed, such as --box -1:1, unless --data gives one")
+        raise InputError(f"a box is needed, such as {given(box='-1:1')}, unless {option('data')} gives one")
     return tuple(Interval(min(column), max(column)) for column in zip(*rows.x, strict=True))
 
 
@@ -175,13 +177,15 @@ class AuditResult(Result):
         answers: dict[str, Answer],
         problem: Problem | None,
         box: Box,
-        learned: list[str],
+        model: Model | None,
         moved: Iterable[str] = (),
         hypotheses: tuple[Formula, ...] = (),
     ) -> None:
         """There is no problem if the time ran out in reading it."""
         super().__init__([answer.claim for answer in answers.values()])
         self._problem, self._box, self._hypotheses = problem, box, hypotheses
+        learned = model.learned if model else []
+        self._head = model and enforcing_layer(model, learned)
         self._causes = {cause for answer in answers.values() for cause in answer.causes}
         self._answers: dict[str, Json] = {}
         for kind, answer in answers.items():
@@ -215,7 +219,9 @@ class AuditResult(Result):
         lines = [f"{textwrap.shorten(constraints, 200)} on {domain_words(sides_json(self._box), self._hypotheses)}"]
         lines += [_wrapped(f"  {kind:<14}  {verdict:<{width}}  ", reason) for kind, verdict, reason in rows]
         learned = self.inductive_bias.learned
-        lines += [_wrapped("Learned tensors (correct with --fixed): ", listed(learned, name_words), 4)] * bool(learned)
+        lines += [
+            _wrapped(f"Learned tensors (correct with {option('fixed')}): ", listed(learned, name_words), 4)
+        ] * bool(learned)
         lines += [_wrapped("What to change: ", text, 2) for text in self._advice()]
         lines += ["About:", *subject_lines(self._problem)]
         statements = (claim.statement for claim in self._claims if "data" in claim.statement)
@@ -227,7 +233,8 @@ class AuditResult(Result):
             return []
         if self.inductive_bias.verdict != "no" or not self.inductive_bias.learned or not self._problem:
             return []
-        return [advice(violation_of(self._problem), self.satisfied.verdict, self._causes)]
+        text = advice(violation_of(self._problem), self.satisfied.verdict, self._causes, self._head)
+        return [text] if text else []
 
 
 def _wrapped(start: str, text: str, indent: int | None = None) -> str:

@@ -15,6 +15,7 @@ from analytic_check.network.formula import Formula, comparisons, with_sides
 from analytic_check.network.graph import walk
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Point, brief, round_up, to_text
+from analytic_check.options import option
 from analytic_check.readers.constants import read_exact_box, read_exact_ranges
 from analytic_check.readers.expressions import inputs_used
 from analytic_check.readers.values import comes_from, items_of, read_number
@@ -56,7 +57,9 @@ def bound(
                 problem, ends, hypotheses = _question(h := resolved(h), box, assume)
                 is_plain = are_rational(*ends) and not hypotheses
                 if eps is not None and not is_plain:
-                    raise InputError("--volume cannot be combined with exact or infinite ends, or --assume")
+                    raise InputError(
+                        f"{option('volume')} cannot be combined with exact or infinite ends, or {option('assume')}"
+                    )
         except OutOfTime as stop:
             share = None if eps is None else Answer.failed(stop)
             return BoundResult(None, (), Bounds.unknown(stop), gap, tol, eps, share)

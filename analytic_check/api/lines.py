@@ -10,6 +10,7 @@ from analytic_check.network.graph import without_values
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Point
+from analytic_check.options import given
 from analytic_check.readers.constants import read_exact_point
 from analytic_check.readers.functions import parameter_names
 from analytic_check.readers.tensors import find_element, flattened
@@ -60,7 +61,7 @@ def _line(problem: Problem, start: Point | None, direction: Any, weight_directio
         direction, weight_direction = None, direction
     n, steps = problem.inputs, _weight_steps(problem, weight_direction)
     if n > 1 and (start is None or (direction is None and not steps)):
-        example = f"--at {','.join('0' * min(n, 8))} --direction {','.join('1'.ljust(min(n, 8), '0'))}"
+        example = given(at=",".join("0" * min(n, 8)), direction=",".join("1".ljust(min(n, 8), "0")))
         raise InputError(f"h has {n} inputs, so name a line by a point and a direction, as in {example}")
     heading = (Fraction(not steps),) * n if direction is None else read_point(direction)
     line = Line(problem, _sized(start or (Fraction(0),), n, "point"), _sized(heading, n, "direction"), steps)

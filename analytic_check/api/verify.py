@@ -14,6 +14,7 @@ from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.certificate import parse, replay
 from analytic_check.errors import InputError, NotProved, OutOfTime, printable, require
 from analytic_check.kernel import Claim, Json
+from analytic_check.options import option
 from analytic_check.readers.values import described
 from analytic_check.wording.subject import subject_lines
 
@@ -37,7 +38,7 @@ def verify(
     choice = Arithmetic(arithmetic)
     _ = choice.reals  # a missing library is the user's setup, and must not pass for a faulty certificate
     if output and model is None:
-        raise InputError("--output belongs with --model")
+        raise InputError(f"{option('output')} belongs with {option('model')}")
     claims: list[Claim] = []
     name = ""
     with time_limit(timeout):

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from analytic_check.cli import streams
 from analytic_check.cli.arguments import CommandParser, Parser
 from analytic_check.errors import InputError, OutOfTime, as_block
+from analytic_check.options import as_flags
 
 COMMANDS = {
     "prove": "replay a proof, the paper's or your own, and show each step's status",
@@ -29,7 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Our products are small, and one thread makes them the same on every run. --jobs uses more cores.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        return _dispatch(words)
+        with as_flags():
+            return _dispatch(words)
     except InputError as error:
         return _fail(f"error: {error}", 2)
     except MemoryError:

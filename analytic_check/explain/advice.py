@@ -1,29 +1,37 @@
-"""What to change in a network whose architecture does not enforce a constraint."""
+"""What to change in a network whose architecture does not enforce a constraint. Each remedy has its cause."""
 
 from collections.abc import Collection
 
 from analytic_check.explain.causes import Cause
 from analytic_check.network.problem import Problem
+from analytic_check.options import given, option
 
 
-def advice(problem: Problem, satisfied: str, causes: Collection[Cause]) -> str:
-    """`satisfied` is the verdict on the stored weights."""
+def advice(problem: Problem, satisfied: str, causes: Collection[Cause], head: str | None) -> str | None:
+    """`satisfied` is the verdict on the stored weights, and `head` names what follows the last learned tensor."""
     if Cause.ROUNDED_CONSTANT in causes:
-        return "use a constant that is exact in binary, or accept the rounding with --up-to-rounding."
+        return f"use a constant that is exact in binary, or accept the rounding with {given(up_to_rounding=True)}."
+    if Cause.UNFIXED_BUFFER in causes:
+        return f"nothing, if those tensors are never trained: name them with {option('fixed')}"
     if Cause.CLAMP in causes:
         return "remove the clamp, or require `satisfied` after each training: it checks that the clamp is idle."
-    start = "further training may break it; to keep it" if satisfied == "yes" else "to make it exact"
-    text = f"{start}, {_remedy(problem)}." + " `bound` measures the violation." * (satisfied == "no")
     if Cause.FOLDED_PARAMETER in causes:
-        text += " If the model is built so already, export it with optimize=False or do_constant_folding=False."
-    return text
+        return "if the model is built to enforce it, export it with optimize=False or do_constant_folding=False."
+    if Cause.SLIGHT_VIOLATION in causes:
+        return None  # the model is likely built for the constraint, and why it misses is not known
+    start = "further training may break it; to keep it" if satisfied == "yes" else "to make it exact"
+    text = f"{start}, {_remedy(problem, head)}."
+    return text + " `bound` measures the violation." * (satisfied == "no")
 
 
-def _remedy(problem: Problem) -> str:
-    if set(problem.relations) != {"="}:
-        if problem.is_pointwise:
-            return "end the network in a function whose range fits, such as softplus, a square or softmax"
+def _remedy(problem: Problem, head: str | None) -> str:
+    is_equality = set(problem.relations) == {"="}
+    if not problem.is_pointwise:
+        if is_equality:
+            return "build the network to have the property: differentiate a potential, or average over the symmetry"
         return "pass the weights through softplus or exp, so that their signs give the shape"
-    if problem.is_pointwise:
+    if head:
+        return f"change or extend {head}, which does not enforce it"
+    if is_equality:
         return "add a head that enforces it, such as softmax, a projection, or one output computed from the others"
-    return "build the network to have the property: differentiate a potential, or average over the symmetry"
+    return "end the network in a function whose range fits, such as softplus, a square or softmax"

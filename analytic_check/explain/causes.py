@@ -15,6 +15,7 @@ class Cause(Enum):
     # Of any answer:
     KINK = auto()  # h differentiates a kink
     ROUNDED_CONSTANT = auto()
+    SLIGHT_VIOLATION = auto()  # the stored weights miss it by no more than rounding could
     UNFIXED_BUFFER = auto()  # it is enforced if some stored tensors are never trained
     CLAMP = auto()  # it is enforced except where a clamp takes effect
     FOLDED_PARAMETER = auto()  # the exporter computed a tensor from parameters

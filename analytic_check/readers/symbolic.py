@@ -15,7 +15,7 @@ from analytic_check.network.build import PI, add, apply, div, mul, power, sqrt, 
 from analytic_check.network.graph import Node, check_size, rational
 from analytic_check.readers import vocabulary
 from analytic_check.readers.typography import quoted
-from analytic_check.readers.values import described, items_of, read_number
+from analytic_check.readers.values import comes_from, described, items_of, model_library, read_number
 
 _UNDEFINED = power(0, -1)
 _SYMPY_NAMES = set(sp.functions.__all__) - {"log", "sqrt"}  # which have their own cases
@@ -80,6 +80,10 @@ def _as_expression(value: Any) -> Any:
         return value.as_expr()
     if isinstance(value, sp.Basic):
         return value
+    if model_library(value):
+        raise InputError("this is a model: pass it to load first, and use the Network or its residual here")
+    if comes_from(value, "keras") or comes_from(value, "flax"):
+        raise InputError(f"export the {type(value).__name__} to ONNX, and pass that file or its ModelProto")
     if isinstance(value, str) or callable(value):
         raise InputError(f"a sympy expression is needed here, not {described(value)}")
     number = read_number(value)

@@ -21,7 +21,7 @@ def test_a_kink_and_a_violation_that_only_a_needle_reaches(tmp_path):
 
 def test_the_reason_names_a_stored_projection(tmp_path):
     path = saved(tmp_path, DENSE + "m = MatMul(z, P) y = Add(m, c)", P=np.eye(2) - 0.5, c=[0.5, 0.5])
-    assert "--fixed P --fixed c," in ac.audit(path, "sum(y) = 1", "-1:1").inductive_bias.reason
+    assert "fixed=['P', 'c']," in ac.audit(path, "sum(y) = 1", "-1:1").inductive_bias.reason
     assert ac.audit(path, "sum(y) = 1", "-1:1", fixed=["P", "c"]).inductive_bias.verdict == "yes"
 
 

@@ -45,7 +45,7 @@ def test_stored_linear_algebra_is_made_exact(tmp_path, head, tensors, kind):
     free = {"B": (4, 3), "b": (3,)} if "N" in tensors else {}
     path = saved(tmp_path, DENSE + head, outputs=5, **free, **{name: kind(value) for name, value in tensors.items()})
     result = assert_enforced(path, LINEAR, "-1:1", fixed=list(tensors), up_to_rounding=True)
-    assert result.inductive_bias.verdict == "no" and "--up-to-rounding" in result.inductive_bias.reason
+    assert result.inductive_bias.verdict == "no" and "up_to_rounding=True" in result.inductive_bias.reason
     assert result.up_to_rounding.moved == sorted(tensors)
     assert result.certificate["format"] == 2 and ac.verify(result.certificate, arithmetic="mpmath").valid
 
@@ -53,7 +53,7 @@ def test_stored_linear_algebra_is_made_exact(tmp_path, head, tensors, kind):
 def test_a_plain_no_names_the_buffers_and_the_flag(tmp_path):
     tensors = {"P": np.float32(np.eye(5) - INVERSE @ MATRIX), "o": np.float32(INVERSE @ TARGET)}
     result = ac.audit(saved(tmp_path, DENSE + "y = Gemm(z, P, o)", outputs=5, **tensors), LINEAR, "-1:1")
-    assert "--up-to-rounding --fixed P --fixed o" in result.inductive_bias.reason
+    assert "up_to_rounding=True, fixed=['P', 'o']" in result.inductive_bias.reason
     assert result.up_to_rounding is None and result.certificate["format"] == 1
 
 
@@ -76,7 +76,7 @@ def scaled_softmax(folder, scale, **options):
 def test_a_constant_that_is_too_far_off_is_a_no(tmp_path):
     result = scaled_softmax(tmp_path, 0.3334)
     assert (result.up_to_rounding.verdict, result.up_to_rounding.moved) == ("no", [])
-    assert "--up-to-rounding" not in result.inductive_bias.reason and ac.verify(result.certificate).valid
+    assert "up_to_rounding=True" not in result.inductive_bias.reason and ac.verify(result.certificate).valid
 
 
 def test_an_enforced_constraint_moves_nothing(tmp_path):

@@ -98,7 +98,7 @@ def test_classes_stand_for_one_hot_labels(tmp_path):
 
 
 def test_the_answer_needs_data():
-    with pytest.raises(ac.InputError, match="--data"):
+    with pytest.raises(ac.InputError, match="data="):
         ac.audit(mlp(2, 4, 3), SUM, (-1, 1), at_convergence=True)
 
 

@@ -48,7 +48,7 @@ def test_folding_that_the_verdict_does_not_rest_on(name):
 
 @pytest.mark.parametrize(("name", "fixed"), [("script_buffer", "onnx::Mul_13"), ("dynamo_one", "g")])
 def test_the_user_can_say_that_it_is_never_trained(name, fixed):
-    assert f"--fixed {fixed}" in audited(name).inductive_bias.reason
+    assert f"fixed={[fixed]}" in audited(name).inductive_bias.reason
     assert audited(name, fixed=fixed).inductive_bias.verdict == "yes"
     network = ac.load(DATA / "folded" / f"{name}.onnx", fixed=fixed)
     assert ac.audit(network, "y <= 1", (-1, 1)).inductive_bias.verdict == "yes"

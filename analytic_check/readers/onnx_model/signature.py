@@ -9,6 +9,7 @@ import numpy as np
 
 from analytic_check.errors import InputError
 from analytic_check.network import build
+from analytic_check.options import option
 from analytic_check.readers.onnx_model.element_types import FLOATS
 from analytic_check.readers.onnx_model.protos import Proto, text
 from analytic_check.readers.onnx_model.values import Real, checked
@@ -78,11 +79,11 @@ def chosen_outputs(infos: Sequence[Proto], wanted: Sequence[str]) -> list[int]:
         raise InputError("the model has no output of floats; a class label cannot be checked, so export the scores")
     choices = ", ".join(map(repr, usable))
     if not wanted and len(usable) > 1:
-        raise InputError(f"the model has several outputs; choose one of {choices} with --output, or repeat it for more")
+        raise InputError(f"the model has several outputs; choose one or more of {choices} with {option('output')}")
     for name in wanted:
         if name not in usable:
             fault = "is not a tensor of floats" if name in names else "does not exist"
-            raise InputError(f"the output {name!r} {fault}; --output can be {choices}")
+            raise InputError(f"the output {name!r} {fault}; {option('output')} can be {choices}")
     return list(map(names.index, wanted or usable))
 
 
@@ -98,4 +99,4 @@ def check_tensor_names(names: Sequence[str], known: Collection[str], learned: Se
             close = [other for other in learned if name and name in other] or difflib.get_close_matches(name, known, 3)
             shown = ", ".join(map(repr, (close or learned)[:12])) + ", ..." * (len(close or learned) > 12)
             hint = f"did you mean {shown}?" if close else f"the learned tensors are {shown or 'none'}"
-            raise InputError(f"unknown tensor {name!r} for --fixed; {hint}")
+            raise InputError(f"unknown tensor {name!r} for {option('fixed')}; {hint}")

@@ -8,6 +8,7 @@ from functools import partial
 from analytic_check import budget
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import OutOfTime
+from analytic_check.explain.causes import Cause
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.search.analytic.decide import decide_analytic
@@ -22,7 +23,7 @@ from analytic_check.search.audit.rounding import decide_up_to_rounding, rounding
 from analytic_check.search.audit.satisfied import decide_satisfied, refuted
 from analytic_check.search.audit.witness import Witness, easy_witness, witness_beside
 
-_ROUNDING_SIZE = Fraction(1, 1000)
+_ROUNDING_SIZE, _SLIGHT = Fraction(1, 1000), Fraction(1, 10**6)
 
 
 class Audit:
@@ -118,6 +119,8 @@ class Audit:
                 bias = bias.remarking(words, cause)
         if bias.claim and bias.verdict == "no":
             is_small = self._witness is not None and abs(self._witness.h.mid) < _ROUNDING_SIZE
+            if self._witness and abs(self._witness.h.mid) < _SLIGHT:
+                bias = replace(bias, causes=bias.causes | {Cause.SLIGHT_VIOLATION})
             with suppress(OutOfTime), budget.within(5), budget.searching(0.5):
                 if remark := rounding_cause(problem, box, model, bias.claim, is_small):
                     bias = bias.remarking(*remark)

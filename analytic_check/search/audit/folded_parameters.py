@@ -8,6 +8,7 @@ from analytic_check.errors import InputError, NotProved
 from analytic_check.network.graph import Node, substitute, weights_of
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
+from analytic_check.options import given
 from analytic_check.search.answer import Answer
 from analytic_check.search.audit.holds import find_holds
 from analytic_check.theories.audit import with_constants
@@ -33,7 +34,7 @@ def despite_folding(
     hidden = model.hidden
     if removed := sorted(hidden.removed - model.fixed):
         doubt = f"the exporter removed {_listed(removed)}, as it does if one is 1 in a product, 0 in a sum or unused"
-        return Answer(None, f"{doubt}; {_EXPORT}, or give --fixed {removed[0]} if it plays no part")
+        return Answer(None, f"{doubt}; {_EXPORT}, or give {given(fixed=removed[:1])} if it plays no part")
     if not (names := sorted(hidden.values.keys() - model.fixed)):
         return bias
     if hidden.output is not None:
@@ -48,7 +49,7 @@ def despite_folding(
     return Answer(
         None,
         f"it holds at the stored value of {_listed(names)}, which may be a parameter or be folded from one, and "
-        f"is not shown to hold for others; {_EXPORT}, or give --fixed {names[0]} if it is never trained",
+        f"is not shown to hold for others; {_EXPORT}, or give {given(fixed=names[:1])} if it is never trained",
     )
 
 

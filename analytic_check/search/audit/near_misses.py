@@ -11,6 +11,7 @@ from analytic_check.network.calculus import has_corner
 from analytic_check.network.graph import substitute, walk
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
+from analytic_check.options import given
 from analytic_check.search.audit.holds import find_holds
 
 _TRAINED = re.compile(r"weight|bias|kernel|coefficient|intercept", re.IGNORECASE)
@@ -21,8 +22,7 @@ def near_misses(problem: Problem, box: Box, model: Model) -> Iterator[tuple[str,
     if set(problem.relations) == {"="}:
         with suppress(OutOfTime, NotProved), budget.within(2), budget.searching(0.5):
             if names := _enforcing_buffers(problem, box, model.learned):
-                flags = " ".join(f"--fixed {name}" for name in names)
-                yield f"it is enforced with {flags}, if never trained", Cause.UNFIXED_BUFFER
+                yield f"it is enforced with {given(fixed=names)}, if never trained", Cause.UNFIXED_BUFFER
                 return
         with suppress(OutOfTime, NotProved), budget.within(2), budget.searching(0.5):
             if clamp := _spoiling_clamp(problem, box, model):

@@ -13,6 +13,7 @@ from analytic_check.kernel import Claim, Field, Json, box_json, graph_json
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
+from analytic_check.options import given
 from analytic_check.search.answer import Answer
 from analytic_check.search.audit.exact_constants import (
     Guess,
@@ -99,10 +100,9 @@ def rounding_cause(
         choices = []
     for buffers in choices + possible_buffers(problem, learned) * is_small:
         if exact := exact_constants(problem, box, [name for name in learned if name not in buffers], against):
-            flags = "".join(f" --fixed {name}" for name in buffers)
             words = f"the cause is the rounded constant {exact.words(problem, model)}: with the exact value"
             words += f", and with {names_words(buffers)} never trained," * bool(buffers)
-            return f"{words} it is enforced (see --up-to-rounding{flags})", Cause.ROUNDED_CONSTANT
+            return f"{words} it is enforced (see {given(up_to_rounding=True, fixed=buffers)})", Cause.ROUNDED_CONSTANT
     return None
 
 

@@ -16,6 +16,7 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Interval, Point, brief, from_text, has_text, round_down, round_up, to_text
+from analytic_check.options import option
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.algebra.simplify import simplified
 from analytic_check.search.analytic.regular import find_regular
@@ -322,7 +323,7 @@ class BoundSearch:
         elif "gap" in statement or "tol" in statement:
             reason = ""
         elif not reason and not self.gap and self.tol is None and lo and hi is not None and hi < lo * (1 + _TOUCH):
-            reason = "a gap of 0 needs a maximum that is exact in binary; ask for a small gap, or use --tol"
+            reason = f"a gap of 0 needs a maximum that is exact in binary; ask for a small gap, or use {option('tol')}"
         elif not reason:
             reason = f"the search reached {limits.SEARCHED_CELLS:,} cells, or cells that it cannot halve"
         return Bounds((*earlier, claim), reason, cells, bool(stop and reason and not self.singularity))

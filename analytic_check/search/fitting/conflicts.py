@@ -86,5 +86,5 @@ def with_architecture(fit: Fit, enforced: Sequence[Enforced], earlier: Sequence[
             cause = "the labels of {} break the constraint, which the architecture enforces"
             yield relations.rows_against(fit, index, box, AUTO), {"cause": "constraint", "element": index}, cause
 
-    cause = "the labels of {} have a sign that the outputs never have, as a softmax is never exactly 0"
+    cause = "the labels of {} have a sign that the outputs never have, such as 0 where an output is always positive"
     yield rows_out_of_range(fit), {"cause": "range"}, cause
