@@ -185,7 +185,7 @@ class AuditResult(Result):
         super().__init__([answer.claim for answer in answers.values()])
         self._problem, self._box, self._hypotheses = problem, box, hypotheses
         learned = model.learned if model else []
-        self._head = model and enforcing_layer(model, learned)
+        self._head = enforcing_layer(model, learned) if model else None
         self._causes = {cause for answer in answers.values() for cause in answer.causes}
         self._answers: dict[str, Json] = {}
         for kind, answer in answers.items():

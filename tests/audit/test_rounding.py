@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from audit.written import DENSE, saved
 from forging import assert_rejected, edited
+from oracle import DATA
 
 import analytic_check as ac
 from analytic_check.cli.main import main
@@ -113,3 +114,10 @@ def test_require_asks_for_the_answer(tmp_path):
     path = saved(tmp_path, DENSE + "s = Softmax(z) y = Mul(s, k)", k=np.float32(1 / 3))
     words = ["audit", str(path), "--constraint", "sum(y) = 1/3", "--box", "-1:1", "--require"]
     assert (main([*words, "up_to_rounding"]), main([*words, "inductive_bias"])) == (0, 1)
+
+
+def test_a_buffer_is_fixed_by_its_name_in_the_module():
+    path, laws = DATA / "buffered_projection.onnx", "y[0] + 2*y[1] - y[3] <= x[0]; y[1] + 3*y[2] + y[3] <= x[1]"
+    result = assert_enforced(path, laws, "-1:1", fixed=["A", "P"], up_to_rounding=True)
+    assert result.up_to_rounding.moved == ["permute_1"]
+    assert ac.load(path, fixed=["A", "P"]).model.learned == result.inductive_bias.learned

@@ -42,6 +42,8 @@ def blurred(text):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
+    if "import torch" in page.read_text():
+        pytest.importorskip("torch", reason="PyTorch is an optional extra")
     for folder in ("examples", "proofs", "tests/data"):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.chdir(tmp_path)

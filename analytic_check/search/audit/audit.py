@@ -117,12 +117,12 @@ class Audit:
         if (bias.verdict, satisfied.verdict) == ("no", "yes"):
             for words, cause in near_misses(problem, box, model):
                 bias = bias.remarking(words, cause)
-        if bias.claim and bias.verdict == "no":
+        if (against := bias.claim) and bias.verdict == "no":
             is_small = self._witness is not None and abs(self._witness.h.mid) < _ROUNDING_SIZE
             if self._witness and abs(self._witness.h.mid) < _SLIGHT:
                 bias = replace(bias, causes=bias.causes | {Cause.SLIGHT_VIOLATION})
             with suppress(OutOfTime), budget.within(5), budget.searching(0.5):
-                if remark := rounding_cause(problem, box, model, bias.claim, is_small):
+                if remark := rounding_cause(problem, box, model, against, is_small):
                     bias = bias.remarking(*remark)
                     satisfied = satisfied.remarking(*remark) if satisfied.verdict == "no" else satisfied
         answers = {"analytic": self._analytic, "inductive_bias": bias, "satisfied": satisfied}
