@@ -10,11 +10,11 @@ from analytic_check.api.lines import read_line
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.kernel import Json, Side, are_rational, constant_json, sides_json
-from analytic_check.numbers import INFINITY, REALS, Interval, from_text
+from analytic_check.numbers import INFINITY, REALS, Interval
 from analytic_check.readers.constants import read_exact_range
 from analytic_check.readers.values import read_count
 from analytic_check.search.answer import Answer
-from analytic_check.search.domains.boxes import outer_box
+from analytic_check.search.domains.boxes import outer_box, range_to_draw
 from analytic_check.search.taylor.line import Line
 from analytic_check.search.zeros.zeros import decide_zeros
 from analytic_check.theories.taylor import line_words
@@ -71,8 +71,8 @@ class ZerosResult(Result):
         super().__init__([answer.claim])
         self._line, self._ends, self._digits = line, on, digits
         self._on = outer = Interval(*on) if are_rational(on) else outer_box([on])[0]
-        if answer.claim and "range" in answer.claim.evidence:
-            self._on = Interval(*map(from_text, answer.claim.evidence["range"]))  # the part to draw
+        if answer.claim and not are_rational(on):
+            self._on = range_to_draw(answer.claim)
         self.verdict, self.reason = answer.verdict, answer.reason or None
         whole = {"lo": constant_json(outer.lo), "hi": constant_json(outer.hi), "at_most": None}
         found: Json = answer.claim.statement if answer.claim else {"zeros": [], "unresolved": [whole]}

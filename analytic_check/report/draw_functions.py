@@ -18,6 +18,7 @@ from analytic_check.network.graph import Node, walk
 from analytic_check.network.interpreter import run
 from analytic_check.network.lines import T
 from analytic_check.report.canvas import BLUE, FAINT, GREEN, GREY, INK, RED, add_legend, panel
+from analytic_check.search.domains.boxes import range_to_draw
 from analytic_check.search.plain import Plain, sample
 from analytic_check.theories.taylor import read_line
 
@@ -108,7 +109,7 @@ def zeros(claims: Sequence[Claim]) -> Iterator[Figure]:
     """The graph of h, with the zeros or the singularity that the certificate lists."""
     for claim in claims:
         statement = claim.statement
-        start, end = (float(Fraction(end)) for end in statement["on"])
+        start, end = map(float, range_to_draw(claim))
         places = list(map(_middle, statement["zeros"]))
         # Between close zeros h is small, and would look flat beside the rest of its range.
         if len(places) > 1 and not statement["unresolved"] and (margin := (places[-1] - places[0]) / 6):
@@ -138,7 +139,11 @@ def zeros(claims: Sequence[Claim]) -> Iterator[Figure]:
                 weight=700,
             )
         for index, region in enumerate(statement["unresolved"]):
-            axes.axvspan(*map(float, ends_of(region)), color=FAINT, label=None if index else "unresolved")
+            axes.axvspan(
+                *np.clip(np.array(ends_of(region), float), start, end),
+                color=FAINT,
+                label=None if index else "unresolved",
+            )
         if "singularity" in statement:
             axes.axvline(_middle(statement["singularity"]), color=RED, ls="--", linewidth=1.2, label="not analytic")
         add_legend(figure)

@@ -65,7 +65,7 @@ def draw_zeros(panel: Axes, result: ZerosResult, across: Scale) -> None:
         text = f"multiplicity {counts[0]}" if len(counts) == 1 else f"{len(counts)} zeros"
         offset = {"xytext": (0, 9), "textcoords": "offset points", "ha": "center"}
         panel.annotate(text, (place, 0), color=ZERO, fontsize=9, **offset)
-    for i, region in enumerate(result.unresolved):
+    for i, region in enumerate(region for region in result.unresolved if region.hi - region.lo < np.inf):
         label = None if i else "zeros not resolved"
         panel.axvspan(across(region.lo), across(region.hi), color=DOUBT, alpha=0.35, lw=2, label=label)
     if result.singularity:

@@ -12,6 +12,7 @@ from analytic_check.network.interpreter import run
 from analytic_check.network.lines import T
 from analytic_check.network.names import element_names
 from analytic_check.report.draw_functions import line_of
+from analytic_check.search.domains.boxes import range_to_draw
 from analytic_check.search.plain import Plain
 
 NOTCHES = 25  # on each side of the stored value
@@ -24,7 +25,7 @@ def slider_frames(claims: Sequence[Claim], weight: str, by: Fraction) -> Iterato
     """The weight moves by up to `by` to either side of its value in the certificate."""
     require(by > 0, "by must be positive")
     for claim in claims:
-        h, (start, end) = line_of(claim), (float(Fraction(end)) for end in claim.statement["on"])
+        h, (start, end) = line_of(claim), map(float, range_to_draw(claim))
         places = {
             name: (tensor, index)
             for tensor in weights_of(h).values()

@@ -150,3 +150,9 @@ def test_what_is_refused(arguments, words, capsys):
 def test_data_need_a_rational_box():
     with pytest.raises(ac.InputError, match="--data cannot be combined"):
         ac.audit("x", "y = x", "0:inf", [[0, 0]])
+
+
+@pytest.mark.parametrize("h", ["sin(x)", "1/(x - 20)"])
+def test_the_whole_line_is_drawn_where_something_happens(h, tmp_path):
+    assert main(["zeros", h, "--plot", str(tmp_path / "zeros.svg")]) == 0
+    assert "<svg" in (tmp_path / "zeros.svg").read_text()

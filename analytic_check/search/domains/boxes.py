@@ -1,9 +1,10 @@
 """Rational boxes around and inside a box with exact or infinite ends."""
 
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from analytic_check.kernel import End, Side
+from analytic_check.kernel import Claim, End, Field, Side, read_constant, read_ends
 from analytic_check.network.graph import Node
 from analytic_check.numbers import INFINITY, Box, Interval
 from analytic_check.readers.constants import enclosure_of
@@ -41,3 +42,13 @@ def window(sides: Sequence[Side], radius: int = _RADII[0]) -> Box:
 
 def windows(sides: Sequence[Side]) -> Iterator[Box]:
     yield from dict.fromkeys(window(sides, radius) for radius in _RADII)
+
+
+def range_to_draw(claim: Claim) -> Interval:
+    """For a claim on zeros: a bounded range that holds all that it lists."""
+    if "range" in claim.evidence:
+        return Field(claim.evidence["range"], "range").range()
+    statement = Field(claim.statement, "statement")
+    far = max(map(abs, statement["singularity"].enclosure())) if "singularity" in statement else 0
+    lo, hi = statement["on"].items(2)
+    return window([read_ends(lo, hi, read_constant)], math.ceil(2 * far) + _RADII[0])[0]
