@@ -1,5 +1,7 @@
 """Right, wrong and undecided answers on true and false lemmas, beside cvc5's. Needs `pip install cvc5`.
 
+An argument N keeps only the first N lemmas.
+
 cvc5 is asked for a point that meets the hypotheses, where the statement is false or undefined. It has exp and sin, from
 which most other functions are written, and no erfc. A logarithm, root or arctangent is a variable with an equation.
 """
@@ -8,6 +10,7 @@ import json
 import statistics
 import sys
 from collections import Counter
+from importlib.metadata import version
 
 import harness
 
@@ -124,15 +127,12 @@ def row(name, results):
 
 
 if __name__ == "__main__":
-    cases = json.loads((harness.DATA / "lemmas.json").read_text())
-    compared = int(sys.argv[1]) if sys.argv[1:] else len(cases)
+    cases = json.loads((harness.DATA / "lemmas.json").read_text())[: int(sys.argv[1]) if sys.argv[1:] else None]
     results = list(map(ours, cases))
-    missed = [case["lemma"] for case, (grade, _) in zip(cases, results, strict=True) if grade != "right"]
-    print("Not right:", *missed, sep="\n  ", end="\n\n", flush=True)
     in_time = [(grade, seconds) if seconds <= SECONDS else ("undecided", SECONDS) for grade, seconds in results]
     rows = [
         row("analytic-check", results),
-        row(f"analytic-check, the first {compared}, {SECONDS} s each", in_time[:compared]),
-        row(f"cvc5, the same, {SECONDS} s each", list(map(theirs, cases[:compared]))),
+        row(f"analytic-check, {SECONDS} s each", in_time),
+        row(f"cvc5 {version('cvc5')}, {SECONDS} s each", list(map(theirs, cases))),
     ]
     harness.table(["tool", "lemmas", "right", "wrong", "undecided", "median seconds", "seconds"], rows)
