@@ -92,3 +92,7 @@ def test_a_proof_does_not_replay_for_a_false_neighbour(true, assume, change):
     certificate = decided(true, assume).certificate
     change(certificate["claims"][0]["statement"])
     assert not ac.verify(certificate).valid
+
+
+def test_numbers_past_the_range_of_floats():
+    assert decided("1e400*u^2 >= v", ["v <= -1e400"]).verdict == "yes"

@@ -81,6 +81,9 @@ class Decision:
 
     def stuck(self) -> str | None:
         """The part of the goal that was not proved, in words."""
+        return briefly(self._stuck, 1)
+
+    def _stuck(self) -> str | None:
         goal, names = self._search.stuck, self.lemma.variables
         if goal is None or not isinstance(goal.conclusion, Atom) or not names:
             return None

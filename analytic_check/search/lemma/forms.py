@@ -153,7 +153,7 @@ def by_multiplier(task: Task) -> Proved | None:
         )
         least = ratios[outside].max(initial=-1e9 if assumed.signs & ~UNDEFINED == ZERO else 0)
         most = ratios[inside].min(initial=1e9)
-        if least > most + 1e-9 or not (c := simplest(Interval(Fraction(least - 1e-9), Fraction(most + 1e-9)))):
+        if not least <= most + 1e-9 or not (c := simplest(Interval(Fraction(least - 1e-9), Fraction(most + 1e-9)))):
             continue
         rest = build.sub(f, build.mul(c, g))
         fact = Atom(rest, task.atom.signs if assumed.signs & ZERO else AT_LEAST)

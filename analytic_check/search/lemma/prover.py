@@ -8,7 +8,6 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.elaborate.evidence import Proved
-from analytic_check.errors import InputError, NotProved
 from analytic_check.network import build
 from analytic_check.network.graph import symbols_in, walk
 from analytic_check.search.lemma import forms, hypotheses, leaves, new_variables
@@ -17,7 +16,7 @@ from analytic_check.search.lemma.one_variable import Stuck, prove_in_one_variabl
 from analytic_check.search.lemma.samples import Samples
 from analytic_check.search.lemma.sliding import by_sliding
 from analytic_check.search.lemma.steps import by
-from analytic_check.search.lemma.task import Task, briefly, by_identity, by_signs, cut
+from analytic_check.search.lemma.task import INAPPLICABLE, Task, briefly, by_identity, by_signs, cut
 from analytic_check.search.lemma.terms import (
     AT_LEAST,
     AT_MOST,
@@ -84,14 +83,17 @@ class Search:
             return leaves.by_ranges(goal) if isinstance(goal.conclusion, Atom) else None
         task = Task(goal, self.samples_on, partial(self._prove, depth), partial(self._prove, depth - 1), self._effort)
         self._open.append(goal)
+        outer_stuck = self.stuck
         if is_needed and all(len(outer.domain.box) == len(goal.domain.box) for outer in self._open):
             self.stuck = goal
         try:
             proof = self._attempt(task)
+        except INAPPLICABLE:
+            proof = None
         finally:
             self._open.pop()
         if proof:
-            self._proofs[goal] = proof
+            self._proofs[goal], self.stuck = proof, outer_stuck
         else:
             self._failed[goal] = depth
         return proof
@@ -119,7 +121,7 @@ class Search:
         stuck = self.stuck
         try:
             for strategy in _strategies(task):
-                with suppress(NotProved, InputError):
+                with suppress(*INAPPLICABLE):
                     if proof := strategy(task):
                         return proof
         finally:

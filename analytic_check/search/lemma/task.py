@@ -9,13 +9,16 @@ from typing import Any
 from analytic_check import budget
 from analytic_check.elaborate.evidence import Context, Proved
 from analytic_check.elaborate.lemma import function_json, proved
-from analytic_check.errors import NotProved, OutOfTime
+from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.kernel import Field, Json, Zero
 from analytic_check.network.graph import Node, walk
 from analytic_check.numbers import Box
 from analytic_check.search.lemma.samples import Samples
 from analytic_check.search.lemma.steps import Prover, by
 from analytic_check.theories.lemma import DEFINED, UNDEFINED, ZERO, Atom, Condition, Entails
+
+# Guesses are made in floats, which cannot hold every number. Past their range, a strategy does not apply.
+INAPPLICABLE = (NotProved, InputError, OverflowError)
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,6 @@ def _by_algebra(goal: Zero) -> Json | None:
 
 
 def briefly(attempt: Callable[[], Any], share: float) -> Any:
-    with suppress(OutOfTime, NotProved), budget.searching(share):
+    with suppress(OutOfTime, *INAPPLICABLE), budget.searching(share):
         return attempt()
     return None
