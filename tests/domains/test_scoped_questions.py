@@ -148,7 +148,7 @@ def test_what_is_refused(arguments, words, capsys):
 
 
 def test_data_need_a_rational_box():
-    with pytest.raises(ac.InputError, match="--data cannot be combined"):
+    with pytest.raises(ac.InputError, match="data= cannot be combined"):
         ac.audit("x", "y = x", "0:inf", [[0, 0]])
 
 
