@@ -19,7 +19,9 @@ def decide_analytic(problem: Problem, box: Box, model: Model) -> Answer:
     if isinstance(found, Singularity):
         statement = {**question, "verdict": "no", "singularity": box_json(found.place)}
         label = f", in {model.labels[found.node]}" if found.node in model.labels else ""
-        return Answer(certify(problem, "analytic", statement, found.evidence), f"h has {found.words}{label}")
+        return Answer(
+            certify(problem, "analytic", statement, found.evidence), f"as written, h has {found.words}{label}"
+        )
     reason = "every operation is analytic wherever the box takes it"
     if any(map(is_piecewise, hazards(problem.h, box, True))):
         reason = "the network has kinks, but the box reaches none of them"

@@ -81,7 +81,9 @@ class _Audit:
             if share < 1 and (found := proofs.singular_in(SingularIn(problem.h, scope.domain, All(conditions)), scope)):
                 statement = {**self.question, "verdict": "no", "singularity": box_json(found[1].place)}
                 label = f", in {self.model.labels[found[1].node]}" if found[1].node in self.model.labels else ""
-                return Answer(certify(problem, "analytic", statement, found[0]), f"h has {found[1].words}{label}")
+                return Answer(
+                    certify(problem, "analytic", statement, found[0]), f"as written, h has {found[1].words}{label}"
+                )
         if not problem.has_values:
             return Answer.obstructed("that depends on the weights, and some have no value")
         return Answer(None, "a kink, a denominator or a domain edge could be neither reached nor ruled out")
