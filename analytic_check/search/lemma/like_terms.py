@@ -127,7 +127,7 @@ class Forms:
             return reduce(product, factors, constant(1))
         if name == "relu":
             if set(argument) <= {()}:
-                return constant(max(lead, 0))
+                return constant(max(lead, Fraction(0)))
             # As (abs(t) + t)/2, so that a power of an absolute value is one monomial.
             atom = self._atom((name, key(total((1 / lead, argument)))), build.div(absolute(t), abs(lead)))
             self.kinks.update(place for m in atom for place, _ in m)
