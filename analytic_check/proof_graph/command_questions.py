@@ -1,6 +1,6 @@
 """Questions that `taylor`, `zeros`, `audit` and `bound` answer, read from a claim's table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,15 +9,16 @@ from analytic_check import limits, numbers
 from analytic_check.api.lines import read_line, read_place
 from analytic_check.api.result import Result
 from analytic_check.errors import NotProved
-from analytic_check.kernel import Json, box_json, point_json, tensor_json
-from analytic_check.numbers import Box
+from analytic_check.kernel import Json, box_json, point_json, sides_json, tensor_json
+from analytic_check.numbers import REALS, Box
 from analytic_check.proof_graph.exact_values import expecting_conditions, expecting_values
 from analytic_check.proof_graph.matching import read_expectation
 from analytic_check.proof_graph.model import Question
 from analytic_check.proof_graph.subjects import Subject
 from analytic_check.proof_graph.tables import Table, as_flag, as_table
-from analytic_check.readers.constants import read_exact_point
-from analytic_check.readers.values import read_count, read_number, read_point, read_range
+from analytic_check.readers.constants import read_exact_point, read_exact_range
+from analytic_check.readers.values import read_count, read_number, read_point
+from analytic_check.readers.violations import violation_of
 from analytic_check.theories.fitting import Fit
 from analytic_check.theories.taylor import terms
 
@@ -66,32 +67,32 @@ def _taylor(table: Table, subject: Subject) -> Question:
 
 
 def _zeros(table: Table, subject: Subject) -> Question:
-    (line, stated), on, digits = _line(table, subject), table.read("on", read_range), _digits(table, 15)
+    (line, stated), on, digits = _line(table, subject), table.read("on", read_exact_range, REALS), _digits(table, 15)
 
     def search() -> Json:
-        result = ac.zeros(subject.problem, on, digits, **line, timeout=None)
+        result = ac.zeros(subject.problem, tuple(on), digits, **line, timeout=None)
         return _certificate(result, "zeros", result.reason)
 
     # A function that is identically zero, or not analytic, also has an empty list of zeros.
-    asked = {"zeros": {**stated, "on": on.to_pair(), "digits": digits}}
+    asked = {"zeros": {**stated, "on": sides_json([on])[0], "digits": digits}}
     return Question("zeros", subject.problem, asked, search, {"verdict": "nonzero", "unresolved": []})
 
 
-def audited(subject: Subject, box: Box, fit: Fit | None, kind: str) -> Json:
+def audited(subject: Subject, box: Box, fit: Fit | None, kind: str, assume: Sequence[str] = ()) -> Json:
     """The audit's certificate, which holds a claim of that kind."""
-    result = ac.audit(subject.network, subject.problem.constraints, box, fit and list(fit.rows), timeout=None)
+    constraints = subject.constraints or subject.problem.constraints
+    result = ac.audit(subject.network, constraints, box, fit and list(fit.rows), assume=assume or None, timeout=None)
     return _certificate(result, kind, getattr(result, kind).reason)
 
 
 def _of_model(kind: str, table: Table, subject: Subject) -> Question:
-    box = subject.box(table)
-    asked: Json = {"box": box_json(box)}
+    scope, asked = subject.scope(table)
     if kind == "inductive_bias":
         asked["learned"] = subject.learned
     else:
         subject.require_values()
     # A margin in the weights names the tensors that may move.
-    search = partial(audited, subject, box, None, kind)
+    search = partial(audited, subject, fit=None, kind=kind, **scope)
     return Question(kind, subject.problem, {kind: asked}, search, {"learned": subject.learned})
 
 
@@ -112,22 +113,23 @@ def _learnability(table: Table, subject: Subject) -> Question:
 
 def _of_violation(kind: str, table: Table, subject: Subject) -> Question:
     subject.require_values()
-    box, gap = subject.box(table), table.read("gap", read_number, "0.01")
-    asked: Json = {"box": box_json(box)}
+    problem, gap = violation_of(subject.problem), table.read("gap", read_number, "0.01")
     if kind == "volume":
-        options: Json = {"volume": table.read("eps", read_number)}
-        asked["eps"] = numbers.to_text(options["volume"])
+        options: Json = {"box": subject.box(table), "volume": table.read("eps", read_number)}
+        asked: Json = {"box": box_json(options["box"]), "eps": numbers.to_text(options["volume"])}
     else:
-        options = {"tol": table.read("tol", read_number)} if "tol" in table else {}
-        asked["tol"] = numbers.to_text(options["tol"]) if options else None
+        options, asked = subject.scope(table)
+        options["tol"] = tol = table.read("tol", read_number, None)
+        asked["tol"] = None if tol is None else numbers.to_text(tol)
 
     def search() -> Json:
-        result = ac.bound(subject.problem, box, gap, **options, timeout=None)
+        result = ac.bound(problem, gap=gap, **options, timeout=None)
         return _certificate(result, kind, result.reason or "the search did not finish")
 
-    return Question(kind, subject.problem, {kind: asked}, search)
+    return Question(kind, problem, {kind: asked}, search)
 
 
+WITH_LOGIC = ("analytic", "inductive_bias", "satisfied", "bound")
 QUESTIONS: dict[str, Callable[[Table, Subject], Question]] = {
     "taylor": _taylor,
     "zeros": _zeros,

@@ -61,6 +61,8 @@ def _read_claim(table: Table, step: str, refutes: bool, folder: Path, networks: 
         network, question = None, lemma_question(read_lemmas(table)[0][""])
     else:
         subject = read_subject(table, folder, networks)
+        if subject.problem.formula and kind not in command_questions.WITH_LOGIC:
+            raise table.error("constraint", f"the question {kind} takes no strict relation, `or`, `not` or `=>`")
         with table.blaming():
             network, question = subject.network, QUESTIONS[kind](table, subject)
     expect = table.read("expect", read_expectation)

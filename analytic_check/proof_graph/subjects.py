@@ -7,14 +7,17 @@ from typing import Any
 
 from analytic_check.api.network import Network, load, mlp
 from analytic_check.errors import InputError
+from analytic_check.kernel import Json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, substitute, weights_of
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box
 from analytic_check.proof_graph.tables import Table, as_flag, as_list, as_table, as_text, as_texts, inside
+from analytic_check.readers.constants import read_exact_box
 from analytic_check.readers.data import Data, read_data
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import read_box
+from analytic_check.theories.domains import Scope
 from analytic_check.theories.fitting import Fit
 
 
@@ -23,6 +26,7 @@ class Subject:
     network: Network
     problem: Problem
     folder: Path
+    constraints: tuple[str, ...] = ()  # as they are written
 
     @property
     def learned(self) -> list[str]:
@@ -30,6 +34,14 @@ class Subject:
 
     def box(self, table: Table) -> Box:
         return table.read("box", lambda value: read_box(value, self.problem.inputs))
+
+    def scope(self, table: Table) -> tuple[Json, Json]:
+        """The keys `box` and `assume`, as `audit` and `bound` take them, and as their statements write them."""
+        sides = table.read("box", lambda value: read_exact_box(value, self.problem.inputs))
+        hypotheses = table.read("assume", lambda value: self.network.hypotheses(as_texts(value)), ())
+        # A certificate must not assume what the step does not.
+        stated = {"assume": None, **Scope(sides, hypotheses).to_json()}
+        return {"box": list(map(tuple, sides)), "assume": table.texts("assume", ())}, stated
 
     def fit(self, table: Table) -> Fit:
         return self._fit_to(self._data(table))
@@ -71,7 +83,8 @@ def read_subject(table: Table, folder: Path, networks: Mapping[str, Network]) ->
         raise table.error("network", f"there is no table [network.NAME] for {quoted(name)}")
     if "constraint" not in table:
         return Subject(network, Problem.of_function(network.model.output, network.model.inputs), folder)
-    return Subject(network, table.read("constraint", lambda value: network.problem(as_texts(value))), folder)
+    problem = table.read("constraint", lambda value: network.problem(as_texts(value)))
+    return Subject(network, problem, folder, table.texts("constraint"))
 
 
 def _read_network(table: Table, folder: Path) -> Network:

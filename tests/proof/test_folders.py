@@ -81,6 +81,8 @@ def test_a_replay_that_runs_out_of_time_is_undecided(run):
         (PROVED.replace("exp(x)", "__import__('os')"), "claim[1].function"),
         (PROVED.replace("-1:1", "1:-1"), "claim[1].box: the range 1:-1 is reversed"),
         (PROVED.replace('"-1:1"', "[0, inf]"), "finite"),
+        (PROVED + 'assume = "x > 0"', "unknown key 'assume'"),
+        (PROVED + 'constraint = "y > 0"', "the question sign takes no strict relation"),
         (PROVED.replace('"-1:1"', "2020-01-01"), "claim[1].box"),
         (PROVED.replace('"sign"', '"sine"'), "claim[1].question: 'sine' is not one of"),
         (PROVED.replace('"positive"', "{}"), "claim[1].expect: give the verdict"),
@@ -240,6 +242,33 @@ def test_no_zeros_does_not_match_a_function_that_is_zero_or_singular(write_steps
     ac.zeros(function, on=(-1, 1)).save(folder / "certificates/a.c.json")
     step = ac.prove(folder)["a"]
     assert step.status == "failed" and "verdict" in step.cause
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        'function = "sin(x)"\nquestion = "zeros"\non = "pi/2:3*pi/2"\nexpect = { zeros = [{ within = "3.1:3.2" }] }',
+        'function = "exp(x) - 2"\nquestion = "zeros"\nexpect = { zeros = [{ multiplicity = 1 }] }',
+        'function = "log(x)"\nquestion = "analytic"\nbox = [0, inf]\nassume = "x > 0"\nexpect = "yes"',
+        'function = "tanh(x)"\nconstraint = "-1 < y < 1"\nquestion = "satisfied"\nbox = "-inf:inf"\nexpect = "yes"',
+        'function = "sin(x)"\nquestion = "bound"\nbox = "0:pi"\nassume = ["x <= 0.1"]\ntol = 0.2\nexpect.within_tol = true',
+        'function = "x"\nconstraint = "y > 1"\nquestion = "bound"\nbox = "0:2"\nexpect.max_violation = "0.9:1.1"',
+    ],
+)
+def test_a_claim_takes_the_whole_language(write_steps, claim):
+    folder = write_steps(a=f'status = "proved"\n[[claim]]\nname = "c"\n{claim}')
+    assert regenerate(load_folder(folder)).failures == [] and ac.prove(folder).ok
+
+
+@pytest.mark.parametrize(
+    "question", ['"satisfied"\nexpect = "yes"', '"inductive_bias"\nexpect = "yes"', '"bound"\nexpect.max_violation = 0']
+)
+def test_a_certificate_cannot_choose_its_own_hypotheses(write_steps, question):
+    claim = f'status = "proved"\n[[claim]]\nname = "c"\nfunction = "x"\nconstraint = "y >= 0"\nquestion = {question}\n'
+    folder = write_steps(a=claim + 'box = "-1:1"\nassume = "x >= 0"')
+    assert regenerate(load_folder(folder)).failures == []
+    for assume in ("", 'assume = "x >= -0.5"'):
+        assert "its assume is" in ac.prove(write_steps(a=f'{claim}box = "-1:1"\n{assume}'))["a"].cause
 
 
 def test_a_certificate_cannot_choose_its_own_tolerance(write_steps):
