@@ -113,9 +113,9 @@ class _Deriver:
         doubtful: list[Instance] = []
         for _ in range(_ROUNDS if depth else 2):
             about = [goal.conclusion, *goal.assumptions, *(instance.conclusion for instance in chosen)]
-            seen, before = {instance.conclusion for instance in chosen + doubtful}, len(chosen)
+            seen, before = {instance.name for instance in chosen + doubtful}, len(chosen)
             found = instances(self.lemmas, about, len(goal.domain.box), self.forms)
-            found = [instance for instance in found if instance.conclusion not in seen][:_INSTANCES]
+            found = [instance for instance in found if instance.name not in seen][:_INSTANCES]
             for instance in found:
                 if instance.foreign == found[0].foreign:
                     (chosen if self.combiner.prove(goal.showing(instance.applies)) else doubtful).append(instance)

@@ -1,5 +1,6 @@
 """Proof by linear combination: deny the goal, and find terms of known sign whose sum is both positive and zero."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial, reduce
@@ -156,16 +157,20 @@ class Combiner:
             pairs = [
                 (factor, term)
                 for term in assumed
-                for factor in dict.fromkeys(times(target, m, -1) for target in targets for m in term.form if m)
+                for factor in dict.fromkeys(times(target, m, -1) for target in targets for m in term.form)
                 if factor and (factor, term.factors) not in seen
             ]
             # The simplest factors first: few function values, and then few variables.
             pairs.sort(key=lambda pair: sum(1 + 2 * bool(self.forms.atoms[a].op == "apply") for a, _ in pair[0]))
+            # One that many share, such as the goal's divisor, is worth trying on every assumption.
+            shared = Counter(factor for factor, _ in pairs if len(factor) == 1).most_common(0 if seen else 3)
+            pairs[:0] = [(factor, term) for factor, _ in shared for term in assumed]
             found = (_multiple(term, factor, signs) for factor, term in pairs)
             multiples = list(islice(filter(None, found), _COLUMNS // 3))
             yield from multiples
             seen.update((term.monomial, term.factors[1:]) for term in multiples)
-            targets = dict.fromkeys(islice((m for term in multiples for m in term.form if m not in targets), 30))
+            further = dict.fromkeys(m for term in (*assumed, *multiples) for m in term.form if m not in targets)
+            targets = dict.fromkeys(islice(further, 40))
         assumed = sorted(assumed, key=lambda term: len(term.form))
         sums = [term for term in terms if len(term.form) > 1 and term not in assumed]
         for a, b in chain(combinations_with_replacement(assumed, 2), ((a, b) for b in sums for a in assumed)):

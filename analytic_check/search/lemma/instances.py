@@ -1,6 +1,6 @@
 """Instances of lemmas that speak of a goal's terms, found by matching the lemmas' terms with those."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice, permutations, product
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Instance(NamedTuple):
     applies: All
     conclusion: Condition
     foreign: int  # how many function values it brings in
+    name: Hashable  # the same for instances that say the same
 
 
 def instances(lemmas: Sequence[Entails], about: Sequence[Condition], inputs: int, forms: Forms) -> list[Instance]:
@@ -43,7 +44,7 @@ def instances(lemmas: Sequence[Entails], about: Sequence[Condition], inputs: int
                 applies = All((*defined, *(at(hypothesis, values) for hypothesis in lemma.assumptions)))
                 rank = len(mentioned - atoms - forms.kinks), len(own - monomials) - len(own & monomials)
                 name = tuple(key(forms.of(atom.f)) for atom in atoms_of(conclusion, *applies.parts[values.size :]))
-                found.setdefault(name, (rank, Instance(place, values, applies, conclusion, rank[0])))
+                found.setdefault(name, (rank, Instance(place, values, applies, conclusion, rank[0], (place, name))))
         ranked += sorted(found.values(), key=lambda pair: pair[0])[:_PER_LEMMA]
     return [instance for _, instance in sorted(ranked, key=lambda pair: pair[0])]
 
