@@ -251,7 +251,7 @@ def test_no_zeros_does_not_match_a_function_that_is_zero_or_singular(write_steps
         'function = "exp(x) - 2"\nquestion = "zeros"\nexpect = { zeros = [{ multiplicity = 1 }] }',
         'function = "log(x)"\nquestion = "analytic"\nbox = [0, inf]\nassume = "x > 0"\nexpect = "yes"',
         'function = "tanh(x)"\nconstraint = "-1 < y < 1"\nquestion = "satisfied"\nbox = "-inf:inf"\nexpect = "yes"',
-        'function = "sin(x)"\nquestion = "bound"\nbox = "0:pi"\nassume = ["x <= 0.1"]\ntol = 0.2\nexpect.within_tol = true',
+        'function = "x"\nquestion = "bound"\nbox = "0:pi"\nassume = "x < 0.1"\ntol = 0.2\nexpect.within_tol = true',
         'function = "x"\nconstraint = "y > 1"\nquestion = "bound"\nbox = "0:2"\nexpect.max_violation = "0.9:1.1"',
     ],
 )
