@@ -52,7 +52,9 @@ LOOKS = {
         "derived by the kernel from lemmas of which some are not proved",
         "The lemmas that it uses are taken as given.",
     ),
-    "argued": Look("¶", "#6b4a2b", "#f5ede4", "argued in prose, with no certificate"),
+    "argued": Look(
+        "¶", "#6b4a2b", "#f5ede4", "argued in prose, with no certificate", "All of it: nothing checks its argument."
+    ),
     "failed": Look("!", "#86198f", "#fae3fb", "a certificate is missing, invalid, or about something else"),
     "undecided": Look("…", "#46505c", "#ffffff", "the replay was stopped before this was checked"),
 }
