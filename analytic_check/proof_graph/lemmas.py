@@ -20,8 +20,6 @@ from analytic_check.readers import vocabulary
 from analytic_check.readers.logic import read_lemma
 from analytic_check.readers.tokens import Source
 from analytic_check.readers.typography import quoted
-from analytic_check.search.lemma.decide import Decision
-from analytic_check.search.lemma.derivation import decide_with
 from analytic_check.theories.lemma import Lemma, lemma_words, read_statement
 
 _SECONDS_TO_WARN = 5
@@ -79,6 +77,8 @@ def _values(value: Any) -> tuple[str, ...]:
 
 def lemma_question(lemma: Lemma, usable: Sequence[tuple[Step, Lemma]] = ()) -> Question:
     def search() -> Json:
+        from analytic_check.search.lemma.derivation import decide_with  # it needs flint, which a replay may lack
+
         proved = [other for step, other in usable if step.expected == "proved"]
         answer = decide_with(lemma, proved, [other for step, other in usable if step.expected != "proved"])
         if not answer.claim:
@@ -118,6 +118,8 @@ def with_lemma_claims(step: Step, steps: Mapping[str, Step]) -> Step:
 
 def warnings_for(step: Step) -> Iterator[str]:
     """What its status would not show: hypotheses that nothing meets, or a false lemma that is taken on trust."""
+    from analytic_check.search.lemma.decide import Decision  # it needs flint, which a replay may lack
+
     for label, lemma in step.lemmas.items() if step.expected != "refuted" else ():
         decision, words = Decision(Problem.of_variables(len(lemma.variables)), lemma), None
         with suppress(OutOfTime), budget.within(_SECONDS_TO_WARN), budget.searching(1):
