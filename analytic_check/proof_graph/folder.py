@@ -80,7 +80,9 @@ def _story(table: Table, steps: Mapping[str, Step]) -> dict[str, tuple[str, str]
         name, _ = story[role] = part.text("step"), part.text("says", "")
         part.require_all_known()
         _require_steps([name], steps, f"{table.file}: {part.path}.step")
-        if role in ("fault", "counterexample") and steps[name].expected != "refuted":
+        # A wrong status beside a counterexample is for the replay to report.
+        is_refuted = steps[name].expected == "refuted" or any(claim.refutes for claim in steps[name].claims)
+        if role in ("fault", "counterexample") and not is_refuted:
             raise part.error("step", f"{name} is not a refuted step")
         if role == "repair" and not steps[name].replaces:
             raise part.error("step", f"{name} replaces no step")
