@@ -63,6 +63,11 @@ def test_only_what_is_removable_is_removed():
     assert not holds("b*x/sin(b*x)", ["1"], removable=True)
 
 
+@pytest.mark.parametrize("h", ["sum(1/[1, 1/x])", "sum(1/[exp(a), 1/x])", "sum([1 + x^2, 1/x]^(-2))"])
+def test_a_pole_in_one_element_does_not_erase_another(h):
+    assert not holds(h, ["0"], removable=True)
+
+
 def test_terms_that_were_never_computed_are_not_zero():
     assert not holds("sin(x)/x", ["1", "0", "0"], removable=True, extra=0)
     assert not holds("x^3/x^3", ["0"], removable=True, extra=1) and holds("x^3/x^3", ["1"], removable=True, extra=6)

@@ -88,7 +88,9 @@ class Laurent:
             if node in guarded:
                 safe = (signs.POSITIVE,) if needs_no_negative(node) else (signs.POSITIVE, signs.NEGATIVE)
                 for p, flag in zip(args[0].jet[0][0], flags[node.args[0]], strict=True):
-                    (self.granted if flag in safe else self.demands).append((p, needs_no_negative(node)))
+                    # Beside a pole in another element, the first coefficient is not the value that the flag is about.
+                    is_granted = flag in safe and not args[0].lowest
+                    (self.granted if is_granted else self.demands).append((p, needs_no_negative(node)))
             is_symbol = node.op == "weight" and not args
             if is_symbol and node not in self.symbols:
                 self.symbols[node] = [self._exact.algebra.symbol() for _ in range(node.size)]
