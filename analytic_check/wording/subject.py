@@ -88,9 +88,9 @@ def _value(value: Node) -> str:
 
 
 def constant_words(problem: Problem, constant: Node) -> str:
-    """By the name of a tensor that holds it, or else by its value."""
-    names = (name_words(name) for name, tensor in problem.weights.items() if tensor.args == (constant,))
-    return next(names, None) or _value(constant)
+    """By the name of the tensor that is its only use, or else by its value."""
+    users = [node for node in walk(problem.network) if constant in node.args]
+    return name_words(users[0].attr[0]) if [node.op for node in users] == ["weight"] else _value(constant)
 
 
 def data_words(problem: Problem, statement: Statement) -> str:

@@ -69,6 +69,14 @@ def test_a_rounded_number_inside_a_function(tmp_path, stored, exact):
     assert result.up_to_rounding.moved == ["k"]
 
 
+def test_a_number_in_two_tensors_is_not_said_to_move_in_one(tmp_path):
+    third = np.float32([1 / 3, 1 / 3])
+    path = saved(tmp_path, DENSE + "s = Softmax(z) u = Mul(s, k) y = Mul(u, m)", k=third, m=third)
+    result = ac.audit(path, "sum(y) = 1/9", "-1:1", fixed=["k", "m"], up_to_rounding=True, timeout=60)
+    assert result.up_to_rounding.verdict == "yes" and "once [~0.3333" in str(ac.verify(result.certificate))
+    assert result.up_to_rounding.moved == ["k", "m"]
+
+
 def scaled_softmax(folder, scale, **options):
     path = saved(folder, DENSE + "s = Softmax(z) y = Mul(s, k)", k=scale)
     return ac.audit(path, "sum(y) = 1/3", "-1:1", up_to_rounding=True, timeout=20, **options)

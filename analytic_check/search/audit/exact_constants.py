@@ -13,7 +13,7 @@ from analytic_check.errors import InputError, NotProved
 from analytic_check.network import build
 from analytic_check.network.graph import Node, moving_nodes, walk, weights_of
 from analytic_check.network.interpreter import run
-from analytic_check.network.problem import Problem
+from analytic_check.network.problem import Model, Problem
 from analytic_check.search.exact_matrices import least_norm
 from analytic_check.theories.audit import TOLERANCE, fixed_constants
 from analytic_check.theories.fitting import relations
@@ -177,6 +177,8 @@ def _is_near(exact: np.ndarray, stored: np.ndarray) -> bool:
     return bool(np.abs(exact - stored).max() <= _NEAR * np.abs(stored).max())
 
 
-def tensor_name(problem: Problem, labels: Mapping[Node, str], constant: Node) -> str | None:
-    holders = (name for name, tensor in weights_of(problem.network).items() if constant in walk(tensor))
-    return next(holders, labels.get(constant))
+def tensor_names(problem: Problem, model: Model, constant: Node) -> list[str]:
+    """Equal constants are one node, so it moves in every fixed tensor that holds it."""
+    holders = [name for name, tensor in weights_of(problem.network).items() if constant in walk(tensor)]
+    labels = [model.labels[constant]] if constant in model.labels else []
+    return [name for name in holders if name in model.fixed] or holders or labels

@@ -20,7 +20,7 @@ from analytic_check.search.audit.exact_constants import (
     linear_guesses,
     rounded_constants,
     simple_guesses,
-    tensor_name,
+    tensor_names,
 )
 from analytic_check.search.audit.folded_parameters import despite_folding
 from analytic_check.search.audit.holds import find_holds
@@ -43,7 +43,7 @@ class Exact(NamedTuple):
     evidence: Json
 
     def words(self, problem: Problem, model: Model) -> str:
-        names = ((guess.words, tensor_name(problem, model.labels, node)) for node, guess in self.guesses.items())
+        names = ((g.words, ", ".join(tensor_names(problem, model, node))) for node, g in self.guesses.items())
         return listed(list(dict.fromkeys(f"{w} in {name}" if name else w for w, name in names)), str, 6, " and ")
 
 
@@ -65,7 +65,9 @@ def decide_up_to_rounding(problem: Problem, box: Box, model: Model, bias: Answer
             values = {node: guess.value for node, guess in exact.guesses.items()}
             reason += where_defined(with_constants(problem, learned, values), question)
             answer = Answer(certify(problem, "up_to_rounding", statement, exact.evidence), reason)
-            names = (tensor_name(problem, model.labels, node) or g.words for node, g in exact.guesses.items())
+            names = (
+                name for node, g in exact.guesses.items() for name in tensor_names(problem, model, node) or [g.words]
+            )
             answer = despite_folding(answer, problem, box, model, values)
             return answer, sorted(set(names)) if answer.claim else []
     for weights, found in hunts(problem, box, learned, []):
