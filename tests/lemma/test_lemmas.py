@@ -94,5 +94,11 @@ def test_a_proof_does_not_replay_for_a_false_neighbour(true, assume, change):
     assert not ac.verify(certificate).valid
 
 
+@pytest.mark.parametrize("statement", ["log(log(t)) < 12", "1/log(t) > 1e-12"])
+def test_a_counterexample_past_the_range_of_floats(statement):
+    assert decided(statement, ["t > 3"]).verdict == "no"
+
+
 def test_numbers_past_the_range_of_floats():
+    assert decided("exp(1/t^3) >= 1", ["t > 1e400"]).verdict == "yes"
     assert decided("1e400*u^2 >= v", ["v <= -1e400"]).verdict == "yes"

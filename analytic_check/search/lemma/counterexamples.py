@@ -170,6 +170,8 @@ def _far_out(condition: Condition, names: list[Node]) -> Iterator[tuple[Node, ..
 
 def _closed_forms(x: float) -> list[Node]:
     """Short exact constants that are near to x, or else a short number."""
+    if not math.isfinite(x):
+        return []
     if not 1e-6 < abs(x) < 50:
         return [build.const(Fraction(f"{x:.3g}") if abs(x) > 1 else 0)]
     sign = 1 if x > 0 else -1

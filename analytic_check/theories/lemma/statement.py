@@ -39,6 +39,9 @@ def read_statement(problem: Problem, statement: Field) -> Lemma:
     """A lemma without variables has one input, which it does not name or use."""
     stated = _read_formulas(statement)
     require(max(len(stated.variables), 1) == problem.inputs, "each input needs a name")
+    operations = {node.op for node in _nodes(stated)}
+    require(stated.variables or "input" not in operations, "each input needs a name")
+    require("y" not in stated.variables or "call" not in operations, "y names both a variable and the network's output")
     if statement["verdict"].text(("yes", "no")) == "yes":
         require(statement["counterexample"].is_null(), "a true lemma has no counterexample")
         given = statement["given"].items() if "given" in statement else []
@@ -55,10 +58,13 @@ def _read_formulas(field: Field) -> Lemma:
     return Lemma(names, read_formula(field["lemma"]), tuple(map(read_formula, field["assume"].items())))
 
 
+def _nodes(stated: Lemma) -> list[Node]:
+    return walk(*(part.residual for formula in (stated.lemma, *stated.hypotheses) for part in comparisons(formula)))
+
+
 def _read_given(field: Field) -> Lemma:
     given = _read_formulas(field)
-    residuals = [part.residual for formula in (given.lemma, *given.hypotheses) for part in comparisons(formula)]
-    for node in walk(*residuals):
+    for node in _nodes(given):
         is_foreign = node.op == "call" or (node.op == "input" and node.size != len(given.variables))
         require(not is_foreign, "a given lemma may speak only of its own variables")
     return given
