@@ -18,7 +18,7 @@ NAN, INF = float("nan"), float("inf")
 @pytest.mark.parametrize(
     ("body", "options", "message"),
     [
-        ("[pool] y = MaxPool(x)", {}, r"unsupported op MaxPool \(node 'pool'\)"),
+        ("[pool] y = Hardmax(x)", {}, r"unsupported op Hardmax \(node 'pool'\)"),
         ("y = local.Relu(x)", {}, "unsupported op local.Relu"),
         ("y = Floor(x)", {}, "Floor.*infinitely many jumps"),
         ("i = Cast<to=7>(x); y = Cast<to=1>(i)", {}, "Cast.*to an integer"),

@@ -202,6 +202,80 @@ SKLEARN = [
         inputs="float[1,2] x",
     ),
 ]
+IMAGE = "float[1,4,5,4] x"
+WINDOWS = [
+    case("y = Conv(x, w, b)", inputs="float[1,2,5] x", w=(3, 2, 2), b=(3,)),
+    case("y = Conv<strides=[2,1], pads=[1,0,2,1], dilations=[1,2]>(x, w)", inputs=IMAGE, w=(2, 4, 3, 2)),
+    case("y = Conv<group=2>(x, w, b)", inputs="float[2,4,3,3] x", w=(6, 2, 2, 2), b=(6,)),
+    case('y = Conv<group=4, auto_pad="SAME_LOWER", strides=[2,3]>(x, w)', inputs=IMAGE, w=(4, 1, 2, 3)),
+    case('y = Conv<auto_pad="SAME_UPPER">(x, w)', inputs="float[1,1,2,3,2] x", w=(2, 1, 2, 2, 2)),
+    case("y = ConvTranspose<strides=[3], pads=[1,2], output_padding=[1]>(x, w)", inputs="float[2,2,3] x", w=(2, 3, 2)),
+    case("y = ConvTranspose<group=2, dilations=[2,1]>(x, w, b)", inputs="float[1,4,2,2] x", w=(4, 3, 2, 2), b=(6,)),
+    case('y = ConvTranspose<auto_pad="SAME_UPPER", strides=[2]>(x, w)', inputs="float[1,1,3] x", w=(1, 2, 3)),
+    case("y = ConvTranspose<output_shape=[6], strides=[2]>(x, w)", inputs="float[1,1,3] x", w=(1, 2, 3)),
+    *(
+        case(f"y = {op}kernel_shape=[3,2], {attributes}>(x)", inputs="float[2,2,5,4] x", opset=22)
+        for op in ("MaxPool<", "AveragePool<", "AveragePool<count_include_pad=1, ", "LpPool<p=3, ")
+        for attributes in ("strides=[3,2], pads=[1,1,0,1], ceil_mode=1", "dilations=[1,2]", 'auto_pad="SAME_LOWER"')
+    ),
+    case("r = Relu(x); y = MaxPool<kernel_shape=[2], pads=[1,1]>(r)", inputs="float[1,2,5] x"),
+    case("y = GlobalLpPool(x)", inputs=CUBE),
+]
+
+
+def recurrent(op, gates, attributes="", more="", ways=1, **tensors):
+    """Its outputs end to end, for three steps of two inputs and a state of two."""
+    names = ["a", "b", "c"][: 2 + (op == "LSTM")]
+    body = f"t = Transpose<perm=[1,0,2]>(x); {','.join(names)} = {op}<hidden_size=2{attributes}>(t, w, r{more}); "
+    body += "".join(f"f{name} = Flatten<axis=0>({name}); " for name in names)
+    body += f"y = Concat<axis=1>({','.join('f' + name for name in names)})"
+    return case(body, inputs="float[1,3,2] x", w=(ways, 2 * gates, 2), r=(ways, 2 * gates, 2), **tensors)
+
+
+BOTH = ', direction="bidirectional"'
+RECURRENT = [
+    recurrent("RNN", 1),
+    recurrent("RNN", 1, BOTH + ', activations=["Relu", "Softsign"]', ', u, "", h', 2, u=(2, 4), h=(2, 1, 2)),
+    recurrent("GRU", 3, ', direction="reverse"', ", u, n", u=(1, 12), n=np.array([3], np.int32)),
+    recurrent("GRU", 3, BOTH + ", linear_before_reset=1", ', u, "", h', 2, u=(2, 12), h=(2, 1, 2)),
+    recurrent("GRU", 3, ', activations=["HardSigmoid", "Elu"], activation_alpha=[0.2, 0.7], activation_beta=[0.5]'),
+    recurrent("LSTM", 4),
+    recurrent("LSTM", 4, BOTH, ', u, "", h, m, p', 2, u=(2, 16), h=(2, 1, 2), m=(2, 1, 2), p=(2, 6)),
+]
+SCORES, CAUSAL = "float[1,3,3] x", np.tri(3, dtype=bool)
+MASKS = [
+    case("s = Add(x, m); y = Softmax(s)", inputs=SCORES, m=floats([0, -INF, -INF], [0.5, 0, -INF], [1, 2, 3])),
+    case("s = Where(c, x, m); t = Div(s, k); y = Softmax<axis=1>(t)", inputs=SCORES, c=CAUSAL, m=-INF, k=2.0),
+    case("m = Where(c, z, n); s = Add(m, x); y = Softmax(s)", inputs=SCORES, c=CAUSAL, n=-INF, z=0.0),
+    case(
+        "e = Expand(n, d); m = Trilu(e, k); s = Add(x, m); t = Transpose<perm=[0,2,1]>(s); p = Softmax(t); "
+        "c = IsNaN(p); y = Where(c, z, p)",
+        inputs=SCORES,
+        n=-INF,
+        d=[3, 3],
+        k=1,
+        z=0.0,
+    ),
+    case("y = Attention<is_causal=1>(x, x, x)", inputs=CUBE, opset=23),
+    case("y = Attention(x, k, v, m)", inputs=CUBE, k=(1, 1, 3, 4), v=(1, 1, 3, 2), m=CAUSAL, opset=23),
+    case(
+        "y = Attention<q_num_heads=2, kv_num_heads=2, scale=0.3>(x, x, x, m)",
+        inputs="float[1,3,4] x",
+        m=(3, 3),
+        opset=23,
+    ),
+]
+CLASSIFIERS = [
+    case(
+        f'l, y = ai.onnx.ml.LinearClassifier<{numbers}, post_transform="{transform}">(x)',
+        inputs="float[1,2] x",
+    )
+    for transform in ("NONE", "SOFTMAX", "LOGISTIC")
+    for numbers in (
+        "classlabels_ints=[0,1], coefficients=[-1.0, 2.0, 1.0, -2.0], intercepts=[0.5, -0.5]",
+        "classlabels_ints=[0,1,2], coefficients=[1.0, 2.0, 3.0, -4.0, 0.5, 0.1], intercepts=[0.5, 0.1, -1.0]",
+    )
+]
 NEWEST = [
     case("y = CumProd<exclusive=1>(x, axis)", axis=1, opset=26),
     case("y = SwiGLU<alpha=0.5>(x, w)", w=(1, 6), opset=28),
@@ -211,6 +285,7 @@ NEWEST = [
     case("y = Gemm<transA=1>(x, w, b)", inputs=CUBE, w=(3, 2), b=(2,), opset=29),
 ]
 CASES = ELEMENTWISE + LOGIC + LINEAR + REDUCING + NORMALISING + MOVING + CONSTANT + SKLEARN
+CASES += WINDOWS + RECURRENT + MASKS + CLASSIFIERS
 
 
 @pytest.mark.parametrize(("body", "options"), CASES)

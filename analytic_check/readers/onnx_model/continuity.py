@@ -6,8 +6,12 @@ points. The meeting is established by exact evaluation. Where that fails, the Wh
 
 from collections.abc import Callable, Mapping
 
+import numpy as np
+
+from analytic_check.kernel import signs
 from analytic_check.network import build, calculus
-from analytic_check.network.graph import Node, rational, rewrite, walk
+from analytic_check.network.graph import Node, check_size, rational, rewrite, walk
+from analytic_check.network.interpreter import run
 
 _FAR = 2**20
 _ELEMENTWISE = ("add", "mul", "power", "apply")
@@ -18,6 +22,15 @@ _EXACT = {"exp": (0, 1), "log": (1, 0), "cos": (0, 1), "erfc": (0, 1), "sin": (0
 def is_total(root: Node) -> bool:
     """Whether it is plainly defined for all inputs and weights."""
     return not any(map(calculus.is_partial, walk(root)))
+
+
+def is_always_defined(root: Node) -> bool:
+    """Likewise, with an eye to signs, which show that a softmax or a normalisation never divides by zero."""
+    if is_total(root):
+        return True
+    check_size(root)
+    free = {node: np.full(node.size, signs.ANY, np.uint8) for node in walk(root) if node.op in ("input", "weight")}
+    return not (run(root, signs.Signs(False), free) & signs.TROUBLE).any()
 
 
 def is_mask(node: Node) -> bool:

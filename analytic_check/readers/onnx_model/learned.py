@@ -4,7 +4,7 @@ The answer never changes the function. A doubtful tensor counts as learned, beca
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import IntEnum
 
 import numpy as np
@@ -15,9 +15,12 @@ from analytic_check.readers.onnx_model.element_types import FLOATS
 from analytic_check.readers.onnx_model.program import Block, Program, Step
 from analytic_check.readers.onnx_model.rounding import COMPARISONS
 
-_PRODUCTS = ("MatMul", "Gemm", "Einsum")
+_PRODUCTS = ("MatMul", "Gemm", "Einsum", "Conv", "ConvTranspose")
 _ARITHMETIC = ("Add", "Sub", "Mul", "Div", "Sum")
-_LAYER_SLOTS = dict.fromkeys(_PRODUCTS, range(64)) | {
+_MIXING = ("Normalization", "Softmax", "Regressor", "Classifier", "Attention", "RNN", "GRU", "LSTM")
+_LAYER_SLOTS: dict[str, Collection[int]] = {
+    **dict.fromkeys(_PRODUCTS, range(64)),
+    **dict.fromkeys(("RNN", "GRU", "LSTM"), (1, 2, 3, 7)),
     "PRelu": range(1, 2),
     "RMSNormalization": range(1, 2),
     **{f"{kind}Normalization": range(1, 3) for kind in ("Batch", "Layer", "Instance", "Group")},
@@ -109,7 +112,9 @@ class _Flow:
             elif is_bias or self.is_parameter(source, stage if step.op in _ARITHMETIC else _Stage.DEEP):
                 self.learned.add(source)
         if stage != _Stage.CONSTANT and step.op in _PRODUCTS:
-            stage = _Stage.DEEP if step.op == "Gemm" and any(step.inputs[2:]) else _Stage.PRODUCT
+            stage = (
+                _Stage.DEEP if step.op in ("Gemm", "Conv", "ConvTranspose") and any(step.inputs[2:]) else _Stage.PRODUCT
+            )
         elif (stage == _Stage.PRODUCT and not moves) or (stage == _Stage.RAW and self._ends_raw(step, inputs)):
             stage = _Stage.DEEP
         for name in step.outputs:
@@ -130,7 +135,7 @@ class _Flow:
                 yield position, source, direct
 
     def _ends_raw(self, step: Step, inputs: list[tuple[int, str]]) -> bool:
-        mixes = step.op.startswith("Reduce") or step.op.endswith(("Normalization", "Softmax", "Regressor"))
+        mixes = step.op.startswith("Reduce") or step.op.endswith(_MIXING)
         return mixes or any(source in self.learned for _, source, _ in self._uses(inputs))
 
     def is_parameter(self, name: str, stage: _Stage) -> bool:

@@ -17,8 +17,11 @@ from analytic_check.readers.onnx_model.values import (
     Tensor,
     as_real,
     common_shape,
+    compared,
     elementwise,
+    masked,
     merged,
+    unmasked_parts,
 )
 
 _FLOAT32_MAX = Fraction(float(np.finfo(np.float32).max))
@@ -51,7 +54,23 @@ def combined(name: str, a: Tensor, b: Tensor) -> Tensor:
             and isinstance(value, Real)
         ):
             return _partly_bounded(name, value, bound, is_unbounded)
+    if isinstance(a, NonFinite) or isinstance(b, NonFinite):
+        return _with_mask(name, a, b)
     return on_reals(as_real(a), as_real(b))
+
+
+def _with_mask(name: str, a: Tensor, b: Tensor) -> Tensor:
+    """Minus infinity stays when anything is added to it, and when it is scaled by a positive constant."""
+    a, b = (b, a) if name == "Mul" and isinstance(b, NonFinite) else (a, b)
+    (left, hidden), (right, also_hidden) = unmasked_parts(a), unmasked_parts(b)
+    common_shape(a.shape, b.shape)
+    if name == "Add":
+        return masked(left + right, hidden | also_hidden, [a, b])
+    is_positive = name in ("Mul", "Div") and right.node.op == "const" and np.all(compared(right, 0))
+    for value in (b,) if name == "Sub" or is_positive else (b, a):
+        if isinstance(value, NonFinite):
+            raise value.error()
+    return masked(_BINARY[name][0](left, right), hidden, [a])
 
 
 def _partly_bounded(name: str, value: Real, bound: NonFinite, is_unbounded: np.ndarray) -> Tensor:

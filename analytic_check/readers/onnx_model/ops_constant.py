@@ -16,6 +16,7 @@ from analytic_check.readers.onnx_model.element_types import DISCRETE, FLOATS, WI
 from analytic_check.readers.onnx_model.stored import Stored
 from analytic_check.readers.onnx_model.values import (
     Condition,
+    Masked,
     NonFinite,
     Real,
     Tensor,
@@ -114,8 +115,11 @@ def _to_float(name: str, value: Tensor, target: int) -> Tensor:
     """A stored number is rounded as the runtime rounds it. A computed one is real, and stays as it is."""
     if isinstance(value, np.ndarray):
         return from_floats(name, rounded(value, target), target)
+    if isinstance(value, Masked):
+        return replace(value, rest=as_real(_to_float(name, value.rest, target)))
     if isinstance(value, NonFinite):
-        return NonFinite(value.name, rounded(value.values, target))
+        learned = value.learned and as_real(_to_float(name, value.learned, target))
+        return replace(value, values=rounded(value.values, target), learned=learned)
     if isinstance(value, Condition):
         return replace(indicator(value, 1, 0), element_type=target)
     if value.element_type == target or not value.size:

@@ -7,7 +7,16 @@ import numpy as np
 
 from analytic_check.errors import InputError
 from analytic_check.readers.onnx_model.call import Call, axes_of, axis_of, op
-from analytic_check.readers.onnx_model.values import Real, Tensor, Value, checked, common_shape, merged, moved
+from analytic_check.readers.onnx_model.values import (
+    NonFinite,
+    Real,
+    Tensor,
+    Value,
+    checked,
+    common_shape,
+    merged,
+    moved,
+)
 
 
 @op("Identity", moves=True)
@@ -118,7 +127,7 @@ def _slice(call: Call) -> Tensor:
 
 
 def _zero_like(value: Tensor) -> Tensor:
-    return Real.number(0) if isinstance(value, Real) else np.zeros((), getattr(value, "dtype", bool))
+    return Real.number(0) if isinstance(value, Real | NonFinite) else np.zeros((), getattr(value, "dtype", bool))
 
 
 @op("Pad", moves=True)

@@ -77,7 +77,7 @@ def _contracted(values: Sequence[Real], names: Sequence[Sequence[Hashable]], res
     return a.summed(result).grouped(*([name] for name in result))
 
 
-def _stacked_product(a: Real, b: Real) -> Real:
+def stacked_product(a: Real, b: Real) -> Real:
     if not (a.ndim and b.ndim) or a.shape[-1] != b.shape[max(b.ndim - 2, 0)]:
         raise InputError(f"tensors of shapes {list(a.shape)} and {list(b.shape)} cannot be multiplied")
     row, column = ["row"] * (a.ndim > 1), ["column"] * (b.ndim > 1)
@@ -87,7 +87,7 @@ def _stacked_product(a: Real, b: Real) -> Real:
 
 @op("MatMul")
 def _matmul(call: Call) -> Real:
-    return _stacked_product(call.real(0), call.real(1))
+    return stacked_product(call.real(0), call.real(1))
 
 
 @op("Gemm")
@@ -97,7 +97,7 @@ def _gemm(call: Call) -> Real:
         raise InputError("its first two inputs must be matrices")
     if call.integer("transA", 0) and a.ndim > 1:
         a = a.moved(np.matrix_transpose)
-    result = _stacked_product(a, b.transpose() if call.integer("transB", 0) else b)
+    result = stacked_product(a, b.transpose() if call.integer("transB", 0) else b)
     alpha, beta = call.number("alpha", 1), call.number("beta", 1)
     result = result if alpha == 1 else result * alpha
     if call.has(2) and common_shape(result.shape, call.real(2).shape) != result.shape:

@@ -7,7 +7,7 @@ import numpy as np
 from analytic_check.errors import InputError
 from analytic_check.network import activations
 from analytic_check.readers.onnx_model.call import Call, op
-from analytic_check.readers.onnx_model.continuity import continuous_choice, is_total
+from analytic_check.readers.onnx_model.continuity import continuous_choice, is_always_defined
 from analytic_check.readers.onnx_model.values import (
     Condition,
     NonFinite,
@@ -98,6 +98,6 @@ def _is_not_finite(call: Call) -> np.ndarray:
     value = call.tensor(0)
     if isinstance(value, NonFinite):
         raise value.error()
-    if not (isinstance(value, Real) and is_total(value.node)):
+    if not (isinstance(value, Real) and is_always_defined(value.node)):
         raise InputError("testing a value that may be undefined has no meaning over the reals")
     return np.zeros(value.shape, bool)

@@ -11,7 +11,16 @@ from analytic_check.errors import InputError
 from analytic_check.network import activations, build
 from analytic_check.readers.onnx_model.call import Call, axes_of, axis_of, op
 from analytic_check.readers.onnx_model.ops_arithmetic import combined
-from analytic_check.readers.onnx_model.values import Condition, Real, Tensor, as_real, compared, indicator, merged
+from analytic_check.readers.onnx_model.values import (
+    Condition,
+    Real,
+    Tensor,
+    as_real,
+    compared,
+    indicator,
+    merged,
+    unmasked_parts,
+)
 
 Axes = Sequence[int]
 
@@ -81,21 +90,25 @@ def _reduce(call: Call) -> Tensor:
     return compared(result, 0) if truths else result
 
 
-@op("GlobalAveragePool", "GlobalMaxPool")
-def _global_pool(call: Call) -> Real:
-    """Keras writes them for reductions over all axes after the second, as in a group normalisation."""
-    x = call.real(0)
-    return REDUCTIONS["ReduceMean" if call.step.op == "GlobalAveragePool" else "ReduceMax"](x, range(2, x.ndim))
+def softmax(scores: Tensor, axes: Axes) -> Real:
+    z, hidden = unmasked_parts(scores)
+    exponentials = z.apply("exp")
+    if hidden.any():
+        if hidden.all(axis=tuple(axes)).any():
+            raise InputError("a whole row of its scores is masked by minus infinity, so it has no softmax")
+        # As in floats, a score that is undefined stays so when minus infinity is added.
+        exponentials *= indicator(hidden, 0, 1)
+    return exponentials / total(exponentials, axes)
 
 
 @op("Softmax", "LogSoftmax")
 def _softmax(call: Call) -> Real:
-    z = call.real(0)
-    axis = axis_of(call.integer("axis", -1 if call.opset >= 13 else 1), z.ndim)
-    axes = range(axis, axis + 1 if call.opset >= 13 else z.ndim)
-    exponentials = z.apply("exp")
-    sums = total(exponentials, axes)
-    return exponentials / sums if call.step.op == "Softmax" else z - sums.apply("log")
+    rank = len(call.tensor(0).shape)
+    axis = axis_of(call.integer("axis", -1 if call.opset >= 13 else 1), rank)
+    axes = range(axis, axis + 1 if call.opset >= 13 else rank)
+    if call.step.op == "Softmax":
+        return softmax(call.tensor(0), axes)
+    return call.real(0) - REDUCTIONS["ReduceLogSumExp"](call.real(0), axes)
 
 
 @op("CumSum", "CumProd")

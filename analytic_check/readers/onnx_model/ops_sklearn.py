@@ -1,4 +1,4 @@
-"""The ops of the ai.onnx.ml domain that skl2onnx writes around dense networks."""
+"""The ops of the ai.onnx.ml domain that skl2onnx writes for dense networks and linear models."""
 
 import numpy as np
 from onnx import AttributeProto, TensorProto
@@ -9,7 +9,19 @@ from analytic_check.readers.onnx_model.continuity import is_total
 from analytic_check.readers.onnx_model.ops_layout import joined
 from analytic_check.readers.onnx_model.ops_linear import product
 from analytic_check.readers.onnx_model.ops_normalisation import unit_vectors
-from analytic_check.readers.onnx_model.values import Real, Tensor, as_real, compared, from_floats, indicator, moved
+from analytic_check.readers.onnx_model.ops_reduction import softmax
+from analytic_check.readers.onnx_model.values import (
+    ClassLabel,
+    Real,
+    Tensor,
+    as_real,
+    compared,
+    from_floats,
+    indicator,
+    moved,
+)
+
+_OF_CLASSIFIER = ("coefficients", "intercepts")
 
 
 def _numbers(call: Call, name: str, learned: bool = False) -> Real:
@@ -55,6 +67,26 @@ def _linear_regressor(call: Call) -> Real:
     if "intercepts" not in call.step.attributes:
         return result
     return result + _numbers(call, "intercepts", learned=True).reshape([targets])
+
+
+@op("ai.onnx.ml.LinearClassifier")
+def _linear_classifier(call: Call) -> list[Tensor]:
+    call.ignore("classlabels_ints", "classlabels_strings", "multi_class")  # the scores do not depend on them
+    x, transform = call.real(0).moved(np.atleast_2d), call.choice("post_transform", "NONE", "SOFTMAX", "LOGISTIC")
+    stored = {name: np.array(call.attribute(name, AttributeProto.FLOATS, required=True)) for name in _OF_CLASSIFIER}
+    if (classes := len(stored["intercepts"])) < 2:
+        raise InputError("runtimes disagree on a classifier with one row of coefficients")
+    # For two classes scikit-learn trains one row w, which is exported as the rows -w and w.
+    is_binary = classes == 2 and not any(values.reshape(2, -1).sum(axis=0).any() for values in stored.values())
+    matrix, bias = (
+        as_real(from_floats(f"{call.step.outputs[0]}.{name}", values[len(values) // 2 * is_binary :], 0, True))
+        for name, values in stored.items()
+    )
+    scores = product(x, matrix.reshape([bias.size, -1]).transpose()) + bias
+    scores = as_real(joined([-scores, scores], 1)) if is_binary else scores
+    if transform != "NONE":
+        scores = softmax(scores, [1]) if transform == "SOFTMAX" else scores.apply("sigmoid")
+    return [ClassLabel(call.step.outputs[0], np.full(x.shape[0], np.nan)), scores]
 
 
 @op("ai.onnx.ml.ArrayFeatureExtractor", moves=True)

@@ -42,8 +42,12 @@ def removed_parameters(model: Proto) -> frozenset[str]:
     kept = stored.union(*(sources for name, sources in origins.folded.items() if name in stored))
     # A batch normalisation is fused into the layer before it, whose weights can then do all that both could.
     fused = [call for call in _noted_calls(model.graph) if "batch_norm" in call.function]
-    kept.update(*(call.arguments for call in fused if call.nodes[0].op_type == "Gemm"))
+    kept.update(*(call.arguments for call in fused if _takes_in_norm(call.nodes[0])))
     return frozenset(origins.parameters - origins.folded.keys() - kept)
+
+
+def _takes_in_norm(node: Proto) -> bool:
+    return node.op_type == "Gemm" or (node.op_type in ("Conv", "ConvTranspose") and len(node.input) == 3)
 
 
 def _noted_calls(graph: Proto) -> list[_Call]:

@@ -11,12 +11,16 @@ from analytic_check.network.graph import Node
 from analytic_check.readers.onnx_model import (  # noqa: F401  (importing a module registers its ops)
     ops_activation,
     ops_arithmetic,
+    ops_attention,
     ops_constant,
+    ops_convolution,
     ops_indexing,
     ops_layout,
     ops_linear,
     ops_logic,
     ops_normalisation,
+    ops_pooling,
+    ops_recurrent,
     ops_reduction,
     ops_sequence,
     ops_sklearn,
@@ -24,9 +28,10 @@ from analytic_check.readers.onnx_model import (  # noqa: F401  (importing a modu
 from analytic_check.readers.onnx_model.call import OPS, Call
 from analytic_check.readers.onnx_model.element_types import DISCRETE, FLOATS, WIDE_INTEGERS
 from analytic_check.readers.onnx_model.program import Block, Step
+from analytic_check.readers.onnx_model.pytorch_atan2 import exported_atan2
 from analytic_check.readers.onnx_model.rounding import COMPARISONS, agreed_results, is_discontinuous
 from analytic_check.readers.onnx_model.stored import Stored
-from analytic_check.readers.onnx_model.values import Real, Value, from_floats, from_integers
+from analytic_check.readers.onnx_model.values import Masked, Real, Value, from_floats, from_integers
 
 _INTEGER_ARITHMETIC = ("Add", "Sub", "Mul", "Neg", "Abs", "Sign", "Max", "Min", "Clip")
 _INTEGER_REDUCTIONS = ("ReduceSum", "ReduceMax", "ReduceMin", "ReduceProd", "CumSum")
@@ -73,6 +78,13 @@ class Tracer:
             for inner, name in zip(branch.outputs, step.outputs, strict=False):
                 self._producers[name] = Step("Identity", step.name, step.opset, (inner,), (name,), {})
             return results
+        if (
+            step.op == "IsNaN"
+            and call.has(0)
+            and (found := exported_atan2(step.inputs[0], self._values, self._producers))
+        ):
+            self._keep(step.inputs[0], found[0], self._producers[step.inputs[0]].label)
+            return [found[1]]
         is_jump = is_discontinuous(call)
         for value in operands[1:] if step.op == "Pow" else operands if is_jump and step.op not in COMPARISONS else ():
             if isinstance(value, Real) and value.node.op == "weight":
@@ -148,10 +160,14 @@ def _float_type(call: Call) -> int:
         for part in value if isinstance(value, tuple) else [value]:
             if isinstance(part, Real):
                 return part.element_type
+            if isinstance(part, Masked) and part.rest.element_type:
+                return part.rest.element_type
     return 0
 
 
 def _typed(value: Value | np.generic, element_type: int) -> Value:
     if isinstance(value, Real) and not value.element_type:
         return replace(value, element_type=element_type)
+    if isinstance(value, Masked) and not value.rest.element_type:
+        return replace(value, rest=replace(value.rest, element_type=element_type))
     return np.asarray(value) if isinstance(value, np.generic) else value

@@ -7,7 +7,7 @@ Integers that do, such as a mask, are real tensors with an integer element type.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Union
 
@@ -159,10 +159,11 @@ class Condition:
 
 @dataclass(frozen=True, eq=False)
 class NonFinite:
-    """A stored tensor with a NaN or an infinity. It can only be a bound that never applies."""
+    """A stored tensor with a NaN or an infinity. It can only be a bound that never applies, or a mask."""
 
     name: str
     values: np.ndarray
+    learned: Real | None = field(default=None, kw_only=True)  # its finite elements, if they are a learned tensor's
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -174,13 +175,44 @@ class NonFinite:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class Masked(NonFinite):
+    """Minus infinity in fixed places, as attention scores have before their softmax, and `rest` in the others.
+
+    `values` is NaN in those others, so that an op that knows nothing of masks refuses it.
+    """
+
+    rest: Real
+
+    @classmethod
+    def of(cls, name: str, rest: Real, hidden: np.ndarray) -> "Masked":
+        return cls(name, np.where(np.broadcast_to(hidden, rest.shape), -math.inf, math.nan), rest)
+
+    @property
+    def hidden(self) -> np.ndarray:
+        return np.isneginf(self.values)
+
+    def error(self) -> InputError:
+        return InputError(f"minus infinity, from the tensor {self.name!r}, is supported only as a mask before Softmax")
+
+
+class ClassLabel(NonFinite):
+    """A classifier's choice, which no op can use."""
+
+    def error(self) -> InputError:
+        return InputError(f"the class label {self.name!r} cannot be checked; use the scores")
+
+
 Tensor = Real | Condition | NonFinite | np.ndarray
 Value = Tensor | tuple[Tensor, ...]  # a tuple is an ONNX sequence
 
 
 def from_floats(name: str, values: np.ndarray, element_type: int, learned: bool = False) -> Real | NonFinite:
     if not np.isfinite(values).all():
-        return NonFinite(name, values)
+        finite = np.where(np.isfinite(values), values, 0)
+        # Zeros and infinities make a plain mask, but other numbers may be a bias that was folded into one.
+        weights = as_real(from_floats(name, finite, element_type, True)) if learned and finite.any() else None
+        return NonFinite(name, values, learned=weights)
     node = build.const(np.asarray(values) if values.size else 0)
     if learned and values.size:
         node = build.weight(name, values.shape, node)
@@ -191,6 +223,21 @@ def as_real(value: Value) -> Real:
     if isinstance(value, Real):
         return value
     raise value.error() if isinstance(value, NonFinite) else InputError("a tensor of floats is expected")
+
+
+def unmasked_parts(value: Value) -> tuple[Real, np.ndarray]:
+    """Reals, and the places in which the tensor is minus infinity instead."""
+    if isinstance(value, Masked):
+        return value.rest, value.hidden
+    if isinstance(value, NonFinite) and (value.values < math.inf).all():
+        hidden = np.asarray(np.isneginf(value.values))
+        return value.learned or as_real(from_floats(value.name, np.where(hidden, 0.0, value.values), 0)), hidden
+    return as_real(value), np.zeros(as_real(value).shape, bool)
+
+
+def masked(rest: Real, hidden: np.ndarray, sources: Sequence[Tensor]) -> Real | Masked:
+    names = (source.name for source in sources if isinstance(source, NonFinite))
+    return Masked.of(next(names), rest, hidden) if hidden.any() else rest
 
 
 def from_integers(values: np.ndarray) -> Real:
@@ -226,8 +273,12 @@ def moved(value: Tensor, move: Move) -> Tensor:
     """The tensor with its elements rearranged as `move` rearranges those of an array."""
     if isinstance(value, Condition):
         return Condition(value.left.moved(move), value.right.moved(move), value.negated)
+    if isinstance(value, Masked):
+        return Masked(value.name, np.asarray(move(value.values)), value.rest.moved(move))
     if isinstance(value, NonFinite):
-        return NonFinite(value.name, np.asarray(move(value.values)))
+        return replace(
+            value, values=np.asarray(move(value.values)), learned=value.learned and value.learned.moved(move)
+        )
     return value.moved(move) if isinstance(value, Real) else np.asarray(move(value))
 
 
@@ -237,6 +288,9 @@ def merged(values: Sequence[Tensor], merge: Callable[..., Any]) -> Tensor:
         return np.asarray(merge(*values))
     if any(isinstance(value, Condition) for value in values):
         return compared(as_real(merged([indicator(value, 1, -1) for value in values], merge)), 0)
+    if any(isinstance(value, NonFinite) for value in values):
+        rests, hidden = zip(*map(unmasked_parts, values), strict=True)
+        return masked(as_real(merged(rests, merge)), np.asarray(merge(*hidden)), values)
     reals = [as_real(value) for value in values]
     # A view of a gather may draw on nodes that it no longer needs, and flattening drops those.
     reals = [Real.of(real.flat(), real.shape) if real.node.op == "gather" and real.size else real for real in reals]
