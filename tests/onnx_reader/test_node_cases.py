@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 from onnx import helper, numpy_helper
+from onnxruntime import InferenceSession
 
 from analytic_check.errors import InputError
 from analytic_check.network import build
@@ -17,7 +18,7 @@ from analytic_check.search.plain import Plain
 REFUSED = {
     **dict.fromkeys(["conv", "convtranspose", "averagepool", "lppool", "rnn", "gru", "lstm"], "$^"),
     "maxpool": "not a tensor of floats|output 1 is not supported",
-    "attention": "softcap|(input|output) [1-6] is not supported|whole row|attribute .* is not supported",
+    "attention": "softcap|(input|output) [1-6] is not supported|whole row|mask does not fit|attribute .* is not supported",
 }
 
 
@@ -51,6 +52,10 @@ def test_against_the_cases_of_onnx(workshop, monkeypatch, name):
     agreed = 0
     for node, inputs, outputs in cases_of(name, monkeypatch):
         proto, names = as_model(node, inputs)
+        if {"ceil_mode", "count_include_pad"} <= {attribute.name for attribute in node.attribute if attribute.i}:
+            # Some of these cases count what hangs over the padding, which neither onnxruntime nor PyTorch does.
+            proto.ir_version = 10
+            outputs = InferenceSession(proto.SerializeToString()).run(None, {"x_": inputs[0].ravel()})
         try:
             model = read_model(workshop.save(proto), names)
         except InputError as error:

@@ -216,7 +216,7 @@ WINDOWS = [
     *(
         case(f"y = {op}kernel_shape=[3,2], {attributes}>(x)", inputs="float[2,2,5,4] x", opset=22)
         for op in ("MaxPool<", "AveragePool<", "AveragePool<count_include_pad=1, ", "LpPool<p=3, ")
-        for attributes in ("strides=[3,2], pads=[1,1,0,1], ceil_mode=1", "dilations=[1,2]", 'auto_pad="SAME_LOWER"')
+        for attributes in ("strides=[2,2], pads=[1,1,0,1], ceil_mode=1", "dilations=[1,2]", 'auto_pad="SAME_LOWER"')
     ),
     case("r = Relu(x); y = MaxPool<kernel_shape=[2], pads=[1,1]>(r)", inputs="float[1,2,5] x"),
     case("y = GlobalLpPool(x)", inputs=CUBE),

@@ -18,6 +18,8 @@ from analytic_check.readers.onnx_model.windows import Axis, sliding, table, wind
 def _windows(call: Call) -> tuple[Real, list[Axis], list[np.ndarray], np.ndarray]:
     x = call.real(0)
     axes, places = sliding(call, x, call.integers("kernel_shape") or [], bool(call.integer("ceil_mode", 0)))
+    if call.string("auto_pad", "").startswith("SAME") and any(axis.extent > axis.kernel for axis in axes):
+        raise InputError("runtimes disagree on auto_pad with dilations; write the pads out")
     found = table(x, places)
     checked([*x.shape[:2], *found.shape])
     if (found < 0).all(axis=0).any():
