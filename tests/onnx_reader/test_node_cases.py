@@ -16,7 +16,8 @@ from analytic_check.search.plain import Plain
 
 # For each module of cases, the reasons for which some of them are refused.
 REFUSED = {
-    **dict.fromkeys(["conv", "convtranspose", "averagepool", "lppool", "rnn", "gru", "lstm"], "$^"),
+    **dict.fromkeys(["conv", "convtranspose", "lppool", "rnn", "gru", "lstm"], "$^"),
+    "averagepool": "runtimes disagree on auto_pad with dilations",
     "maxpool": "not a tensor of floats|output 1 is not supported",
     "attention": "softcap|(input|output) [1-6] is not supported|whole row|mask does not fit|attribute .* is not supported",
 }

@@ -39,7 +39,7 @@ def test_only_the_chosen_output_is_read(workshop):
     path = workshop.save(workshop.model("a = Neg(x); b = Floor(x); label = ArgMax(x)", outputs=outputs))
     assert values(read_model(path, ["a"]), *range(6)) == [0, -1, -2, -3, -4, -5]
     for output, message in [
-        (None, "one of 'a', 'b' with --output"),
+        (None, "one or more of 'a', 'b' with output="),
         ("label", "not a tensor of floats"),
         ("c", "exist"),
     ]:
