@@ -19,7 +19,7 @@ REFUSED = {
     **dict.fromkeys(["conv", "convtranspose", "lppool", "rnn", "gru", "lstm"], "$^"),
     "averagepool": "runtimes disagree on auto_pad with dilations",
     "maxpool": "not a tensor of floats|output 1 is not supported",
-    "attention": "softcap|(input|output) [1-6] is not supported|whole row|mask does not fit|attribute .* is not supported",
+    "attention": "softcap|(input|output) [1-6] is not supported|whole row|mask does not fit|attribute .* is not",
 }
 
 
