@@ -13,7 +13,7 @@ _HOMES = {
     "lemma": "api.lemma",
     "load": "api.network",
     "mlp": "api.network",
-    "prove": "proof_graph.replay",
+    "prove": "proof_graph.prove",
     "taylor": "api.taylor",
     "verify": "api.verify",
     "zeros": "api.zeros",
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from analytic_check.api.taylor import taylor
     from analytic_check.api.verify import verify
     from analytic_check.api.zeros import zeros
-    from analytic_check.proof_graph.replay import prove
+    from analytic_check.proof_graph.prove import prove
 else:
     # Hidden from type checkers, which would otherwise accept any name.
     def __getattr__(name: str) -> Any:

@@ -13,6 +13,7 @@ from analytic_check.options import as_flags
 
 COMMANDS = {
     "prove": "replay a proof, the paper's or your own, and show each step's status",
+    "init": "write a small proof folder to start from",
     "lemma": "prove a statement for all real values of its variables, or find a counterexample",
     "taylor": "enclose Taylor coefficients, and bound the radius of convergence",
     "zeros": "prove that a function is zero, or find every zero with its multiplicity",

@@ -3,14 +3,12 @@ import os
 import re
 import sys
 
-from analytic_check.api.result import reading, time_limit
 from analytic_check.backends.choice import NAMES
 from analytic_check.cli import common, streams
-from analytic_check.errors import OutOfTime, as_block
-from analytic_check.proof_graph.folder import load_folder, shipped_folders
-from analytic_check.proof_graph.regenerate import Regenerated, regenerate
-from analytic_check.proof_graph.replay import Replay, unread
-from analytic_check.proof_graph.results import UNDECIDED, Proof
+from analytic_check.errors import as_block
+from analytic_check.proof_graph.folder import shipped_folders
+from analytic_check.proof_graph.prove import prove
+from analytic_check.proof_graph.results import UNDECIDED
 from analytic_check.proof_graph.text_view import LABELS, details, overview
 
 _COLOURS = {"proved": "32", "instance": "32", "refuted": "1;31", "unsupported": "1;33", "failed": "1;7;31"}
@@ -32,8 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with common.showing_progress(), time_limit(options.timeout):
-        proof, made = _replayed(options)
+    with common.showing_progress():
+        proof = prove(
+            options.folder, options.arithmetic, options.timeout, step=options.step, regenerate=options.regenerate
+        )
+    made = proof.regenerated
     refused = made and (made.failures or made.unfinished)
     if made:
         for warning in made.warnings:
@@ -42,7 +43,9 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         common.show(proof, options)
     elif not refused:
-        text = "\n\n".join([overview(proof, options.all), *(details(proof[name]) for name in options.step or ())])
+        text = "\n\n".join(
+            [overview(proof, options.all), *(details(proof[name], proof.folder) for name in options.step or ())]
+        )
         streams.say(_coloured(common.printable(text)))
     if made and refused:
         left = [f"the search was stopped before it finished {', '.join(made.unfinished)}"] * bool(made.unfinished)
@@ -51,20 +54,6 @@ def run(options: argparse.Namespace) -> int:
     if any(not step.ok and step.status != UNDECIDED for step in proof.steps):
         return common.FAILED
     return common.ANSWERED if proof.ok else common.UNDECIDED
-
-
-def _replayed(options: argparse.Namespace) -> tuple[Proof, Regenerated | None]:
-    try:
-        with reading():
-            folder = load_folder(options.folder)
-    except OutOfTime as stop:
-        proof = unread(options.folder, stop)
-        for name in options.step or ():
-            proof.folder.step(name)  # refuses an unknown one
-        return proof, None
-    replay = Replay(folder, options.arithmetic)
-    made = regenerate(folder, options.step, options.timeout) if options.regenerate else None
-    return replay.proof(options.step), made
 
 
 def _coloured(text: str) -> str:

@@ -10,6 +10,7 @@ import networkx as nx
 from analytic_check.errors import InputError
 from analytic_check.proof_graph.lemmas import with_lemma_claims
 from analytic_check.proof_graph.model import Chapter, ProofFolder, Step, graph_of
+from analytic_check.proof_graph.notation import read_notation
 from analytic_check.proof_graph.step_file import read_step
 from analytic_check.proof_graph.subjects import read_networks
 from analytic_check.proof_graph.tables import Table, inside
@@ -60,24 +61,25 @@ def load_folder(path: str | os.PathLike[str] | None = None) -> ProofFolder:
     cover = Table({}, root / FOLDER_FILE)
     if os.path.lexists(cover.file):
         cover = Table.load(inside(root, FOLDER_FILE))
-    networks = read_networks(cover, root)
-    tables = (Table.load(inside(root, f"{STEPS}/{file.name}")) for file in step_files(root))
-    steps = {table.file.stem: read_step(table, root, networks) for table in tables}
+    notation = read_notation(cover, root)
+    cover.notation, networks = notation.read, read_networks(cover, root)
+    tables = (Table.load(inside(root, f"{STEPS}/{file.name}"), notation.read) for file in step_files(root))
+    steps = {table.file.stem: read_step(table, root, networks, notation) for table in tables}
     chapters = _chapters(cover, _dependency_order(steps))
-    title, finding = cover.text("title", root.resolve().name), cover.text("finding", "")
+    title, finding = cover.markup("title", root.resolve().name), cover.markup("finding", "")
     main = cover.texts("main", ())
     _require_steps(main, steps, f"{cover.file}: main")
     story = _story(cover.table("story"), steps)
     cover.require_all_known()
     ordered = {name: with_lemma_claims(steps[name], steps) for chapter in chapters for name in chapter.steps}
-    return ProofFolder(root, title, finding, main, chapters, ordered, story)
+    return ProofFolder(root, title, finding, main, chapters, ordered, story, notation)
 
 
 def _story(table: Table, steps: Mapping[str, Step]) -> dict[str, tuple[str, str]]:
     story = {}
     for role in (role for role in ("claim", "fault", "counterexample", "repair") if role in table):
         part = table.table(role)
-        name, _ = story[role] = part.text("step"), part.text("says", "")
+        name, _ = story[role] = part.text("step"), part.markup("says", "")
         part.require_all_known()
         _require_steps([name], steps, f"{table.file}: {part.path}.step")
         # A wrong status beside a counterexample is for the replay to report.
@@ -118,7 +120,7 @@ def _chapters(cover: Table, order: list[str]) -> tuple[Chapter, ...]:
     chapters: list[Chapter] = []
     listed: list[str] = []
     for table in cover.tables("chapter"):
-        chapters.append(Chapter(table.text("title"), table.texts("steps")))
+        chapters.append(Chapter(table.markup("title"), table.texts("steps")))
         table.require_all_known()
         listed += chapters[-1].steps
         _require_steps(listed, order, f"{cover.file}: {table.path}.steps")

@@ -12,6 +12,8 @@ from analytic_check.api.network import Network
 from analytic_check.errors import InputError
 from analytic_check.kernel import Claim, Json
 from analytic_check.network.problem import Problem
+from analytic_check.proof_graph.bibliography import Reference
+from analytic_check.proof_graph.notation import Notation
 from analytic_check.readers.typography import quoted
 from analytic_check.theories.lemma import Lemma
 
@@ -65,6 +67,7 @@ class Step:
     prose: tuple[str, ...]  # what no certificate covers
     claims: tuple[StepClaim, ...]
     lemmas: Mapping[str, Lemma] = field(default_factory=dict)  # by their values, as in "m = 2"
+    cites: tuple[str, ...] = ()  # keys in the folder's bibliography
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,7 @@ class ProofFolder:
     chapters: tuple[Chapter, ...]  # the reading order; each step is in exactly one
     steps: Mapping[str, Step]  # in reading order
     story: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # for a role, its step and a sentence
+    notation: Notation = field(default_factory=Notation, compare=False)
 
     @cached_property
     def graph(self) -> nx.DiGraph:
@@ -97,6 +101,12 @@ class ProofFolder:
         """The steps under this one, at any depth, in reading order."""
         below = nx.ancestors(self.graph, self.step(name).id)
         return [other for other in self.steps if other in below]
+
+    def references_of(self, name: str) -> list[Reference]:
+        """Those under its key `cites`, and then those that its texts cite."""
+        step = self.steps[name]
+        texts = [step.statement, step.argument, *step.prose, *(claim.says for claim in step.claims)]
+        return list(dict.fromkeys([*map(self.notation.reference, step.cites), *self.notation.cited_in(texts)]))
 
     def repairs_of(self, name: str) -> list[str]:
         return [step.id for step in self.steps.values() if name in step.replaces]

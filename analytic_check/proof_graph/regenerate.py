@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from analytic_check import budget, files, host
 from analytic_check.api.result import certificate_text, time_limit
@@ -16,16 +15,10 @@ from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.proof_graph.lemmas import warnings_for
 from analytic_check.proof_graph.model import CERTIFICATES, ProofFolder, StepClaim
 from analytic_check.proof_graph.replay import checked
+from analytic_check.proof_graph.results import Regenerated
 from analytic_check.proof_graph.tables import inside
 
 SECONDS_PER_CLAIM = 60
-
-
-class Regenerated(NamedTuple):
-    changed: list[str]  # the paths of the certificates
-    failures: list[str]  # for each claim that is false or stayed undecided, its name and the cause
-    unfinished: list[str]  # the names of the claims that the time limit or Ctrl-C left
-    warnings: list[str]
 
 
 def regenerate(folder: ProofFolder, steps: Sequence[str] | None = None, timeout: float | None = None) -> Regenerated:

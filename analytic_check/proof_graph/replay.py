@@ -1,48 +1,20 @@
 """Statuses, computed by replaying each step's certificates along the graph."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
 import networkx as nx
 
 from analytic_check import budget, files
-from analytic_check.api.result import reading, time_limit
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate import certificate
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
 from analytic_check.kernel import Claim
-from analytic_check.proof_graph.folder import find_folder, load_folder, step_files
 from analytic_check.proof_graph.lemmas import steps_used
 from analytic_check.proof_graph.matching import answering
-from analytic_check.proof_graph.model import CERTIFIED, DECLARED, UNCHECKED, Chapter, ProofFolder, Step, StepClaim
+from analytic_check.proof_graph.model import CERTIFIED, DECLARED, UNCHECKED, ProofFolder, Step, StepClaim
 from analytic_check.proof_graph.results import UNDECIDED, Check, Proof, StepResult
 from analytic_check.proof_graph.tables import inside
-
-
-def prove(
-    folder: str | os.PathLike[str] | None = None, arithmetic: str = "auto", timeout: float | None = None
-) -> Proof:
-    """Replay a proof folder, by default the paper's. Steps that a timeout cuts short are "undecided"."""
-    with time_limit(timeout):
-        try:
-            with reading():
-                loaded = load_folder(folder)
-        except OutOfTime as stop:
-            return unread(folder, stop)
-        return Replay(loaded, arithmetic).proof()
-
-
-def unread(path: str | os.PathLike[str] | None, stop: OutOfTime) -> Proof:
-    """The result if even reading the folder was stopped. Nothing is known of a step but its name."""
-    root = find_folder(path)
-    steps = {
-        file.stem: Step(file.stem, file, "(not read)", "", "", "", "", "unknown", (), (), (), ())
-        for file in step_files(root)
-    }
-    folder = ProofFolder(root, root.resolve().name, "", (), (Chapter("Steps", tuple(steps)),), steps)
-    cause = f"the folder was not read to the end: {stop}"
-    return Proof(folder, tuple(StepResult(step, UNDECIDED, (), cause) for step in steps.values()))
 
 
 class Replay:

@@ -2,6 +2,7 @@
 
 import importlib
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from analytic_check.api.result import Report
 from analytic_check.errors import printable
@@ -11,6 +12,13 @@ from analytic_check.theories.lemma import lemma_words
 from analytic_check.wording.subject import subject_words
 
 UNDECIDED = "undecided"  # only when a time limit cuts the replay short
+
+
+class Regenerated(NamedTuple):
+    changed: list[str]  # the paths of the certificates
+    failures: list[str]  # for each claim that is false or stayed undecided, its name and the cause
+    unfinished: list[str]  # the names of the claims that the time limit or Ctrl-C left
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -84,6 +92,7 @@ class StepResult:
             "prose": list(step.prose),
             "lemmas": list(map(lemma_words, step.lemmas.values())),
             "uses": self.uses,
+            "cites": list(step.cites),
         }
 
     def __repr__(self) -> str:
@@ -94,6 +103,7 @@ class StepResult:
 class Proof(Report):
     folder: ProofFolder
     steps: tuple[StepResult, ...]  # in reading order
+    regenerated: Regenerated | None = None  # if the certificates were first made afresh
 
     @property
     def ok(self) -> bool:

@@ -9,13 +9,14 @@ from analytic_check.proof_graph import command_questions, lemma_questions
 from analytic_check.proof_graph.lemmas import lemma_question, read_lemmas
 from analytic_check.proof_graph.matching import read_expectation
 from analytic_check.proof_graph.model import CERTIFICATES, EXPECTABLE, Step, StepClaim
+from analytic_check.proof_graph.notation import Notation
 from analytic_check.proof_graph.subjects import read_networks, read_subject
-from analytic_check.proof_graph.tables import Table, as_name
+from analytic_check.proof_graph.tables import Table, as_name, as_texts
 
 QUESTIONS = {**command_questions.QUESTIONS, **lemma_questions.QUESTIONS}
 
 
-def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network]) -> Step:
+def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network], notation: Notation) -> Step:
     budget.tick()
     with table.blaming():
         name = as_name(table.file.stem)
@@ -30,17 +31,18 @@ def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network]
     step = Step(
         id=name,
         path=table.file,
-        title=table.text("title"),
+        title=table.markup("title"),
         place=table.text("place", ""),
-        statement=f"{formula}\n\n{table.text('statement', '')}".rstrip() if lemmas else table.text("statement"),
-        argument=table.text("argument", ""),
+        statement=f"{formula}\n\n{table.markup('statement', '')}".rstrip() if lemmas else table.markup("statement"),
+        argument=table.markup("argument", ""),
         why=table.text("why", ""),
         expected=table.choice("status", EXPECTABLE),
         depends_on=table.texts("depends_on", ()),
         replaces=table.texts("replaces", ()),
-        prose=table.texts("prose", ()),
+        prose=table.markups("prose"),
         claims=tuple(claims.values()),
         lemmas=lemmas,
+        cites=table.read("cites", lambda keys: tuple(notation.reference(key).key for key in as_texts(keys)), ()),
     )
     if lemmas and step.expected in ("instance", "defined"):
         raise table.error("status", "a lemma is proved, follows, refuted, argued, cited, assumed or unsupported")
@@ -53,7 +55,7 @@ def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network]
 
 
 def _read_claim(table: Table, step: str, refutes: bool, folder: Path, networks: Mapping[str, Network]) -> StepClaim:
-    name, says = table.read("name", as_name), table.text("says", "")
+    name, says = table.read("name", as_name), table.markup("says", "")
     budget.tick()
     if (kind := table.choice("question", [*QUESTIONS, "lemma"])) == "lemma":
         if "for" in table.content:

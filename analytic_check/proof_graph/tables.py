@@ -22,19 +22,23 @@ class _Placed(InputError):
 
 
 class Table:
-    def __init__(self, content: dict[str, Any], file: Path, path: str = "") -> None:
+    def __init__(
+        self, content: dict[str, Any], file: Path, path: str = "", notation: Callable[[str], str] = str
+    ) -> None:
         self.content, self.file, self.path = content, file, path
+        self.notation = notation  # reads a text that may use the folder's macros and references
         self._known: set[str] = set()
 
     @classmethod
-    def load(cls, file: Path) -> "Table":
+    def load(cls, file: Path, notation: Callable[[str], str] = str) -> "Table":
         if not file.is_file():
             raise InputError(f"{file} is not an ordinary file")
         raw = files.read_bytes(file)
         limits.at_most(len(raw), 10 * limits.TEXT_LENGTH, f"{file}: the size of a step file in bytes")
         try:
             # A decimal stays text, so that 0.1 is read as 1/10.
-            return cls(tomllib.loads(raw.decode("utf-8-sig"), parse_float=lambda text: text.replace("_", "")), file)
+            content = tomllib.loads(raw.decode("utf-8-sig"), parse_float=lambda text: text.replace("_", ""))
+            return cls(content, file, "", notation)
         except UnicodeDecodeError as error:
             raise InputError(f"{file}: byte {error.start} is not UTF-8") from None
         except RecursionError:
@@ -77,6 +81,13 @@ class Table:
     def texts(self, key: str, default: Any = _REQUIRED) -> tuple[str, ...]:
         return self.read(key, as_texts, default)
 
+    def markup(self, key: str, default: Any = _REQUIRED) -> str:
+        """Text for readers, which may hold formulas."""
+        return self.read(key, lambda value: self.notation(as_text(value)), default)
+
+    def markups(self, key: str) -> tuple[str, ...]:
+        return self.read(key, lambda value: tuple(map(self.notation, as_texts(value))), ())
+
     def choice(self, key: str, choices: Collection[str]) -> str:
         text = self.text(key)
         if text not in choices:
@@ -84,14 +95,16 @@ class Table:
         return text
 
     def table(self, key: str) -> "Table":
-        return Table(self.read(key, as_table, {}), self.file, self._place(key))
+        return Table(self.read(key, as_table, {}), self.file, self._place(key), self.notation)
 
     def tables(self, key: str) -> list["Table"]:
         """The entries of [[key]], which messages count from 1."""
         entries = self.read(key, lambda value: value, [])
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
             raise self.error(key, f"write each entry under a line [[{key}]]")
-        return [Table(entry, self.file, f"{self._place(key)}[{i}]") for i, entry in enumerate(entries, 1)]
+        return [
+            Table(entry, self.file, f"{self._place(key)}[{i}]", self.notation) for i, entry in enumerate(entries, 1)
+        ]
 
     def require_all_known(self) -> None:
         for key in self.content:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from analytic_check.errors import printable
+from analytic_check.proof_graph.model import ProofFolder
 from analytic_check.proof_graph.results import UNDECIDED, Proof, StepResult
 from analytic_check.proof_graph.story import Part, story_of
 
@@ -31,7 +32,8 @@ def overview(proof: Proof, every_step: bool = False) -> str:
     # An author's text never starts a line, where it could pass for a status.
     heading, story = _wrapped("Proof: ", proof.folder.title), story_of(proof)
     if every_step or (len(proof.steps) <= SHORT and not proof.folder.story):
-        finding = _wrapped("Finding: " if proof.ok else "Finding, not confirmed: ", proof.folder.finding)
+        words = proof.folder.notation.in_words(proof.folder.finding)
+        finding = _wrapped("Finding: " if proof.ok else "Finding, not confirmed: ", words)
         key = "* marks a main step; " * bool(proof.folder.main) + "<- lists what a step depends on; "
         blocks = [heading + finding, *_chapters(proof), _refutations(proof)]
     else:
@@ -40,17 +42,22 @@ def overview(proof: Proof, every_step: bool = False) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def details(result: StepResult) -> str:
+def details(result: StepResult, folder: ProofFolder) -> str:
     """One step in full, with the kernel's words beside its own."""
-    step = result.step
+    step, in_words = result.step, folder.notation.in_words
     lines = _wrapped(f"{LABELS[result.status]}  ", f"{step.id}: {step.title}")
-    fields = {"Place": step.place, "Statement": step.statement, "Argument": step.argument, "Cause": result.cause}
+    fields = {
+        "Place": step.place,
+        "Statement": in_words(step.statement),
+        "Argument": in_words(step.argument),
+        "Cause": result.cause,
+    }
     for name, text in {**fields, "Uses": ", ".join(result.uses), "Replaces": ", ".join(step.replaces)}.items():
         for index, paragraph in enumerate(re.split(r"\n\n|\n(?=- |\d\. )", text or "")):
             lines += _wrapped(f"  {'' if index else name + ':':<11}", paragraph)
     for check in result.checks:
         role = "Counterexample" if check.claim.refutes else "Claim"
-        lines += ["", *_wrapped(f"  {role} ", f"{check.claim.name}. {check.claim.says}", 6)]
+        lines += ["", *_wrapped(f"  {role} ", f"{check.claim.name}. {in_words(check.claim.says)}", 6)]
         for label, words in check.subject.items():
             lines += _wrapped(f"    {label}: ", words)
         for words in check.established:
@@ -61,7 +68,11 @@ def details(result: StepResult) -> str:
             else _wrapped("    file: ", check.claim.certificate)
         )
     lines += ["", "  Left to prose:"] * bool(step.prose)
-    return "\n".join(lines + [line for text in step.prose for line in _wrapped("    - ", text)])
+    lines += [line for text in step.prose for line in _wrapped("    - ", in_words(text))]
+    references = folder.references_of(step.id)
+    lines += ["", "  References:"] * bool(references)
+    lines += [line for _, label, text, link in references for line in _wrapped("    [", f"{label}] {text} {link}", 6)]
+    return "\n".join(lines)
 
 
 def _wrapped(start: str, text: str, indent: int | None = None) -> list[str]:
@@ -78,7 +89,7 @@ def _story(proof: Proof, story: list[Part]) -> list[str]:
         lines += _wrapped(
             f"{part.heading:<22}{LABELS[proof[part.step.id].status]}  ", f"{part.step.id}: {part.step.title}"
         )
-        lines += _wrapped(" " * 22, part.says)
+        lines += _wrapped(" " * 22, proof.folder.notation.in_words(part.says))
     told = {part.step.id for part in story}
     others = [result.id for result in proof.steps if result.status == "refuted" and result.id not in told]
     return lines + _wrapped(f"{'Also refuted' if story else 'Refuted':<22}", ", ".join(others))

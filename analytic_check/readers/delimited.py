@@ -30,16 +30,16 @@ class Row(NamedTuple):
     is_plain: bool = False  # it has only numbers such as -1.5e3, which need no cleaning
 
 
-def decoded(content: bytes) -> str:
+def decoded(content: bytes, fix: str = "save the data as CSV") -> str:
     for magic, kind in _OTHER_FORMATS.items():
         if content.startswith(magic):
-            raise InputError(f"this is {kind}; save the data as CSV")
+            raise InputError(f"this is {kind}; {fix}")
     from bs4.dammit import UnicodeDammit  # slow to import
 
     # The first encoding that fits. A statistical guess would take the UTF-8 minus of a short file for Windows-1252.
     markup = UnicodeDammit(content, user_encodings=[json.detect_encoding(content), "cp1252", "latin-1"]).unicode_markup
     if "\x00" in (text := (markup or "").rstrip("\x00\x1a")):
-        raise InputError("this is not a text file, or is cut short; save the data as CSV")
+        raise InputError(f"this is not a text file, or is cut short; {fix}")
     return text
 
 

@@ -29,10 +29,10 @@ def read_exercises(folder: ProofFolder) -> list[Exercise]:
         exercises.append(
             Exercise(
                 source=f"{table.file}: {table.path}, for step {step}",
-                title=table.text("title"),
+                title=table.markup("title"),
                 step=step,
-                task=table.text("task"),
-                solution=table.text("solution"),
+                task=table.markup("task"),
+                solution=table.markup("solution"),
                 language=language,
                 code=table.text(language),
                 prints=table.texts("prints", ()),

@@ -10,7 +10,7 @@ def entries(folder: ProofFolder, file: str, key: str) -> list[Table]:
     """The tables [[key]] of the file, and none if the folder has no such file."""
     if not os.path.lexists(folder.path / file):
         return []
-    top = Table.load(inside(folder.path, file))
+    top = Table.load(inside(folder.path, file), folder.notation.read)
     tables = top.tables(key)
     top.require_all_known()
     return tables

@@ -2,12 +2,14 @@
 
 import html
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
@@ -15,6 +17,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from analytic_check import limits
 from analytic_check.errors import InputError
+from analytic_check.proof_graph.model import ProofFolder
+from analytic_check.proof_graph.notation import CITATION
 from analytic_check.readers.typography import quoted
 
 _LATEX = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
@@ -33,8 +37,8 @@ class _Markdown(MarkdownIt):
 class Typesetter:
     """For a page that reaches the site's top folder by the path `root`. A step's id in backticks links to it."""
 
-    def __init__(self, steps: Collection[str], root: str) -> None:
-        self._env = {"steps": steps, "root": root}
+    def __init__(self, folder: ProofFolder, root: str) -> None:
+        self._env = {"steps": folder.steps, "notation": folder.notation, "root": root}
 
     def block(self, text: str, source: str) -> Markup:
         """Paragraphs. An error names the source."""
@@ -98,7 +102,7 @@ def _formula(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any,
 def _mathml(latex: str, displayed: bool, source: str) -> str:
     limits.at_most(len(latex), limits.FORMULA_LENGTH, f"{source}: the length of a formula")
     if _DEFINITION.search(latex):
-        raise InputError(f"{source}: the formula {quoted(latex)} defines a macro; write it out instead")
+        raise InputError(f"{source}: the formula {quoted(latex)} defines a macro; use a file of macros")
     try:
         return _LATEX.convert_with_local_state(latex, displaystyle=displayed)
     except LatexError as error:
@@ -113,8 +117,27 @@ def _code(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, en
     return str(Markup("<code>{}</code>").format(text))
 
 
+def _read_citation(state: StateInline, silent: bool) -> bool:
+    notation = state.env["notation"]
+    if not (match := notation.bibliography and CITATION.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        token = state.push("citation", "", 0)
+        token.meta["references"], token.meta["note"] = notation.citation(match)
+    state.pos = match.end()
+    return True
+
+
+def _citation(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, env: dict[str, Any]) -> str:
+    link, cited = Markup('<a href="{}references.html#{}">{}</a>'), tokens[index].meta
+    labels = Markup("; ").join(link.format(env["root"], quote(key), label) for key, label, *_ in cited["references"])
+    return str(Markup("[{}{}]").format(labels, typeset_title(f", {cited['note']}" * bool(cited["note"]))))
+
+
 _MARKDOWN = _Markdown("commonmark", {"html": False}).enable("table").disable("image")
 _MARKDOWN.use(dollarmath_plugin, allow_labels=False, double_inline=True)
+_MARKDOWN.inline.ruler.before("escape", "citation", _read_citation)
+_MARKDOWN.add_render_rule("citation", _citation)
 _MARKDOWN.add_render_rule("code_inline", _code)
 for _kind in ("math_inline", "math_inline_double", "math_block"):
     _MARKDOWN.add_render_rule(_kind, _formula)

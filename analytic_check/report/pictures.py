@@ -69,7 +69,7 @@ def read_pictures(proof: Proof) -> list[Picture]:
 
 def _picture(table: Table, number: int, proof: Proof) -> Picture:
     name, step = table.choice("kind", KINDS), step_of(table, proof.folder)
-    kind, title, caption = KINDS[name], table.text("title"), table.text("caption", "")
+    kind, title, caption = KINDS[name], table.markup("title"), table.markup("caption", "")
     settings = {key: table.read(key, reader) for key, reader in kind.settings.items()}
     panels = [_panel(entry, f"pictures/{number}-{i}.svg", proof) for i, entry in enumerate(table.tables("panel"), 1)]
     if not panels:
@@ -102,7 +102,7 @@ def _panel(table: Table, file: str, proof: Proof) -> Panel:
             )
         return step, checks[name]
 
-    panel = Panel(*table.read("claim", find), table.text("label"), file)
+    panel = Panel(*table.read("claim", find), table.markup("label"), file)
     table.require_all_known()
     return panel
 

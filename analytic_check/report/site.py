@@ -40,7 +40,7 @@ def site_files(proof: Proof) -> dict[str, bytes]:
 
     def add(path: str, template: str, **values: Any) -> None:
         root = "../" * path.count("/")
-        pages[path] = render(template, **shared, **values, root=root, page=path, typeset=Typesetter(folder.steps, root))
+        pages[path] = render(template, **shared, **values, root=root, page=path, typeset=Typesetter(folder, root))
 
     for result in proof.steps:
         # The reader of step files admits only ids that are safe and distinct as file names.
@@ -59,6 +59,8 @@ def site_files(proof: Proof) -> dict[str, bytes]:
         add("pictures.html", "pictures.html")
     if exercises:
         add("exercises.html", "exercises.html")
+    if folder.notation.references:
+        add("references.html", "references.html")
     static = resources.files("analytic_check.report") / "static"
     return {
         **{f"static/{file.name}": file.read_bytes() for file in static.iterdir()},
