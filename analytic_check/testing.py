@@ -7,7 +7,6 @@ import analytic_check as ac
 from analytic_check.api.audit import AuditResult
 from analytic_check.api.bound import BoundResult
 from analytic_check.api.lemma import LemmaResult
-from analytic_check.api.network import network_of
 from analytic_check.api.zeros import ZerosResult
 from analytic_check.numbers import brief
 from analytic_check.readers.values import read_number
@@ -51,7 +50,7 @@ def assert_identically_zero(h: Any, on: Any = None, **options: Any) -> ZerosResu
 def assert_within(net: Any, constraint: Any, box: Any, tol: Any, **options: Any) -> BoundResult:
     """The largest violation on the box is at most `tol`. `options` go to `bound`."""
     __tracebackhide__ = True
-    result = ac.bound(network_of(net, options.pop("example", None)).residual(constraint), box, tol=tol, **options)
+    result = ac.bound(net, box, tol=tol, constraint=constraint, **options)
     found, most = result.to_json()["max_violation"], read_number(tol)
     holds = found["hi"] is not None and read_number(found["hi"]) <= most
     is_beyond = result.unbounded or read_number(found["lo"]) > most

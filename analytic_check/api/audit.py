@@ -21,7 +21,6 @@ from analytic_check.network.formula import Formula, with_sides
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import Box, Interval
 from analytic_check.options import given, option
-from analytic_check.readers.constants import read_exact_box
 from analytic_check.readers.data import Data, extreme_rows, read_data
 from analytic_check.readers.violations import violation_of
 from analytic_check.search.answer import Answer
@@ -30,6 +29,7 @@ from analytic_check.search.audit.explain import enforcing_layer
 from analytic_check.wording.domains import domain_words
 from analytic_check.wording.formulas import constraints_text
 from analytic_check.wording.names import name_words
+from analytic_check.wording.notation import with_input_words
 from analytic_check.wording.numerals import listed, number
 from analytic_check.wording.subject import data_words, subject_lines, where_defined
 
@@ -52,13 +52,20 @@ def audit(
     timeout: float | None = 60,
     up_to_rounding: bool = False,
     at_convergence: bool = False,
+    output: Any = None,
+    names: Any = None,
+    let: Any = None,
+    free: Any = None,
     example: Any = None,
 ) -> "AuditResult":
     """Ask whether a network satisfies a constraint exactly, whether its architecture is why, and what data could teach.
 
-    `net` is a Network, formulas, or what `load` takes with `example`. `fixed` names tensors that are not learned.
+    `net` is a Network, formulas, or what `load` takes with `output` and `example`.
+    `fixed` names tensors that are not learned.
     `up_to_rounding` and `at_convergence` each add the answer of that name; the second needs `data`.
     `assume` is a formula, or a list of them: the domain is the part of the box where all hold.
+    `names`, such as "x,t -> u,v,p", names the inputs and outputs. `let` maps names to numbers, arrays, second
+    models or their files. `free` maps the names of further variables to their ranges, or lists some that have none.
 
     >>> from analytic_check import mlp
     >>> audit(mlp([2, 3, 3], "tanh", head="softmax"), "sum(y) = 1", box=(-1, 1)).inductive_bias.verdict
@@ -73,8 +80,10 @@ def audit(
             import analytic_check.readers.onnx_model  # noqa: F401  (loading onnx could use up that second)
         try:
             with budget.extended(_LEAST_READING_SECONDS) if is_short else nullcontext(), reading():
-                network = network_of(resolved(net), example)
+                network = network_of(resolved(net), example, output, names, let, free)
                 problem, model = _subject(network, constraint, fixed)
+                if data is not None and network._glossary.free:
+                    raise InputError(f"{option('data')} cannot be combined with {option('free')}")
                 if data is not None and not problem.has_values:
                     raise InputError("fitting data starts from trained weights: give values with net.with_weights(...)")
                 read_rows = partial(read_data, data, problem.inputs, problem.network.size)
@@ -89,7 +98,7 @@ def audit(
                         budget.tick()
                         outline = extreme_rows(data, problem.inputs, problem.network.size)
                         rows = None if outline else read_rows()
-                region, hypotheses = _box(box, rows or outline, problem.inputs), network.hypotheses(assume)
+                region, hypotheses = _box(box, rows or outline, network), network.hypotheses(assume)
                 is_plain = are_rational(*region) and not (hypotheses or problem.formula)
                 if (data is not None or up_to_rounding) and not is_plain:
                     raise InputError(
@@ -137,9 +146,9 @@ def _subject(network: Network, constraint: Any, fixed: Iterable[str]) -> tuple[P
     return problem, model
 
 
-def _box(box: Any, rows: Data | None, inputs: int) -> Box:
+def _box(box: Any, rows: Data | None, network: Network) -> Box:
     if box is not None:
-        return tuple(starmap(Interval, read_exact_box(box, inputs)))
+        return tuple(starmap(Interval, network._sides(box)))
     if rows is None:
         raise InputError(f"a box is needed, such as {given(box='-1:1')}, unless {option('data')} gives one")
     return tuple(Interval(min(column), max(column)) for column in zip(*rows.x, strict=True))
@@ -190,7 +199,7 @@ class AuditResult(Result):
         self._answers: dict[str, Json] = {}
         for kind, answer in answers.items():
             stated = {k: v for k, v in (answer.claim.statement if answer.claim else {}).items() if k not in _QUESTION}
-            self._answers[kind] = {"verdict": answer.verdict, "reason": answer.reason}
+            self._answers[kind] = {"verdict": answer.verdict, "reason": with_input_words(problem, answer.reason)}
             self._answers[kind] |= dict.fromkeys(_ALWAYS.get(kind, ())) | stated
             if answer.claim and (kind, answer.verdict) in (("inductive_bias", "yes"), ("learnability", "enforced")):
                 reason = answer.reason if learned else "it holds as the network stands, and no tensor is learned"
@@ -216,7 +225,8 @@ class AuditResult(Result):
         constraints = constraints_text(self._problem)
         rows = [(kind.replace("_", " "), a["verdict"], a["reason"]) for kind, a in self._answers.items()]
         width = max(len(verdict) for _, verdict, _ in rows)
-        lines = [f"{textwrap.shorten(constraints, 200)} on {domain_words(sides_json(self._box), self._hypotheses)}"]
+        domain = domain_words(sides_json(self._box), self._hypotheses, self._problem.notation)
+        lines = [f"{textwrap.shorten(constraints, 200)} on {domain}"]
         lines += [_wrapped(f"  {kind:<14}  {verdict:<{width}}  ", reason) for kind, verdict, reason in rows]
         learned = self.inductive_bias.learned
         lines += [

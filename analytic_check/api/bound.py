@@ -7,7 +7,7 @@ from typing import Any
 
 from analytic_check import budget
 from analytic_check.api.enclosure import Enclosure, ends_of
-from analytic_check.api.network import Network, Residual, problem_of
+from analytic_check.api.network import Network, Residual, problem_of, residual_of
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime, printable
 from analytic_check.kernel import Json, Side, are_rational
@@ -24,6 +24,7 @@ from analytic_check.search.bounds.bound import Bounds, BoundSearch
 from analytic_check.search.domains.boxes import window
 from analytic_check.search.executors import executor_for
 from analytic_check.wording.domains import scope_words
+from analytic_check.wording.notation import input_words, with_input_words
 from analytic_check.wording.numerals import point_words
 
 
@@ -38,11 +39,18 @@ def bound(
     scheduler: str | None = None,
     *,
     assume: Any = None,
+    constraint: Any = None,
+    output: Any = None,
+    names: Any = None,
+    let: Any = None,
+    free: Any = None,
+    example: Any = None,
 ) -> "BoundResult":
     """Enclose the largest violation on the box until hi <= (1 + gap) lo, or until it is within `tol` or beyond it.
 
     `volume` also encloses the share of the box on which the violation is at most that number.
     `assume` is a formula, or a list of them: the domain is the part of the box where all hold.
+    With `constraint`, h is a network, and it and the keywords after it are as for `audit`.
 
     >>> found = bound("tanh(x) - x", box=(-1, 1)).max_violation
     >>> float(found.lo), found.hi <= found.lo * Fraction("1.01")
@@ -54,7 +62,8 @@ def bound(
     with time_limit(timeout):
         try:
             with reading():
-                problem, ends, hypotheses = _question(h := resolved(h), box, assume)
+                h = residual_of(resolved(h), constraint, example, output, names, let, free)
+                problem, ends, hypotheses = _question(h, box, assume)
                 is_plain = are_rational(*ends) and not hypotheses
                 if eps is not None and not is_plain:
                     raise InputError(
@@ -85,7 +94,8 @@ def _question(h: Any, box: Any, assume: Any) -> tuple[Problem, tuple[Side, ...],
     ranges, assumed = read_exact_ranges(box), [assume] if isinstance(assume, str) else items_of(assume) or []
     texts = [text for text in (h, *assumed) if isinstance(text, str)] if assumed and isinstance(h, str) else []
     problem = problem_of(h, max([len(ranges), *(map(inputs_used, texts) if len(ranges) == 1 else ())]))
-    sides, hypotheses = read_exact_box(ranges, problem.inputs), _hypotheses(h, problem, assume)
+    sides = h.network._sides(ranges) if isinstance(h, Residual) else read_exact_box(ranges, problem.inputs)
+    hypotheses = _hypotheses(h, problem, assume)
     if missing := [name for name, tensor in problem.weights.items() if not tensor.args]:
         raise InputError(f"the weights {missing[0]!r} have no value: give values with net.with_weights(...)")
     _ = problem.h  # writing out derivatives is part of reading
@@ -163,7 +173,7 @@ class BoundResult(Result):
         self.within_tol: bool | None = self._statement.get("within_tol")
         self.singularity: str | None = self._statement.get("singularity")
         self.unbounded: bool = self._statement.get("unbounded", False)
-        self.reason = found.reason or None
+        self.reason = with_input_words(problem, found.reason) or None
         self._measured: Json = share.claim.statement if share and share.claim else {"volume": {"lo": "0", "hi": "1"}}
         self.volume = Enclosure(*ends_of(self._measured["volume"])) if share else None
         self.tends_to_zero: bool | None = self._measured.get("tends_to_zero")
@@ -190,12 +200,12 @@ class BoundResult(Result):
         return deepcopy({**printed, "cells": self.cells, "reason": self.reason})
 
     def __str__(self) -> str:
-        if "box" not in self._statement:
+        if "box" not in self._statement or not self.problem:
             return f"undecided: {self.reason}"
         answer, found = self._statement["max_violation"], self.max_violation
-        lines = [f"largest violation on {scope_words(self._statement)}: {self._range()}"]
+        lines = [f"largest violation on {scope_words(self._statement, self.problem)}: {self._range()}"]
         if found.lo:
-            lines.append(f"  the lower bound is reached at x = {point_words(answer['x'])}")
+            lines.append(f"  the lower bound is reached at {input_words(self.problem)} = {point_words(answer['x'])}")
         if self.tol is not None:
             verdict = {True: "yes", False: "no", None: "undecided"}[self.within_tol]
             lines.append(f"  at most {to_text(self.tol)}: {verdict}")

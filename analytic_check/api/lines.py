@@ -1,6 +1,7 @@
 """Reading the line along which `taylor` and `zeros` look."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -20,6 +21,7 @@ from analytic_check.search.taylor.line import Centre, Line
 
 def read_line(h: Any, at: Any, direction: Any, weight_direction: Any) -> Line:
     """Through a rational point, for weights that all have values."""
+    _refuse_ranges(h)
     start = None if at is None else read_point(at)
     problem = _one_residual(problem_of(h, len(start) if start else None))
     if symbolic := [name for name, tensor in problem.weights.items() if not tensor.args]:
@@ -29,6 +31,7 @@ def read_line(h: Any, at: Any, direction: Any, weight_direction: Any) -> Line:
 
 def read_place(h: Any, at: Any, direction: Any, weight_direction: Any, parameters: Any = ()) -> Line | Centre:
     """Where `taylor` expands: along a line or, with several inputs and no direction, all around a point."""
+    _refuse_ranges(h)
     start = None if at is None else read_exact_point(at)
     problem = _one_residual(with_parameters(h, len(start) if start else None, parameters))
     if problem.inputs > 1 and start and direction is None and weight_direction is None:
@@ -47,7 +50,12 @@ def with_parameters(h: Any, inputs: int | None, parameters: Any) -> Problem:
         raise InputError(
             f"there is no tensor named {unknown[0]!r}; the tensors are {', '.join(problem.weights) or 'none'}"
         )
-    return Problem(without_values(problem.network, names), problem.inputs, problem.constraints)
+    return replace(problem, network=without_values(problem.network, names))
+
+
+def _refuse_ranges(h: Any) -> None:
+    if isinstance(h, Residual) and (names := [name for name, side in h.network._glossary.free.items() if side]):
+        raise InputError(f"here the free variable {names[0]} takes no range: it is a last coordinate of the point")
 
 
 def _one_residual(problem: Problem) -> Problem:

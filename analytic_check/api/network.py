@@ -3,22 +3,30 @@
 import html
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from analytic_check.errors import InputError
+from analytic_check.kernel import Side
 from analytic_check.network.formula import Formula
 from analytic_check.network.graph import Node, check_size, walk, weights_of
 from analytic_check.network.names import element_names
+from analytic_check.network.notation import Given
 from analytic_check.network.problem import Constraint, Model, Problem
+from analytic_check.numbers import REALS
+from analytic_check.options import given, option
 from analytic_check.readers import layers
+from analytic_check.readers.arrays import read_array
 from analytic_check.readers.assignment import assigned
+from analytic_check.readers.constants import read_exact_box, read_exact_range
 from analytic_check.readers.expressions import read_constraints, read_hypothesis
 from analytic_check.readers.functions import read_function, read_network
+from analytic_check.readers.glossary import Glossary, as_stored, read_names, read_pairs, with_free_inputs
 from analytic_check.readers.tensors import find_element
 from analytic_check.readers.values import comes_from, described, items_of, model_library
 from analytic_check.readers.violations import as_formula, closed, problem_with
-from analytic_check.wording.formulas import constraint_text, expression_text
+from analytic_check.wording.formulas import constraints_text, expression_text
 
 _SHOWN_TENSORS = 20
 
@@ -26,12 +34,20 @@ _SHOWN_TENSORS = 20
 class Network:
     """An exact function of some inputs and some weights. Get one from `mlp`, `load` or `from_expressions`."""
 
-    def __init__(self, model: Model, *, inputs: Sequence[Any] = (), parameters: Sequence[Any] = ()) -> None:
+    def __init__(
+        self,
+        model: Model,
+        *,
+        inputs: Sequence[Any] = (),
+        parameters: Sequence[Any] = (),
+        glossary: Glossary | None = None,
+    ) -> None:
         """`inputs` and `parameters` are the user's own names or symbols. Tensors are listed in the latter's order."""
         if not isinstance(model, Model):
             raise InputError("get a Network from mlp, load or Network.from_expressions")
         check_size(model.output)
         self.model = model
+        self._glossary = glossary or Glossary((model.inputs, model.output.size), model.ports)
         self._inputs, self._parameters = tuple(inputs), tuple(parameters)
         symbolic = {name for name, tensor in self._tensors.items() if not tensor.args}
         if symbolic and (clashes := symbolic.intersection(self._input_names)):
@@ -72,7 +88,10 @@ class Network:
     @property
     def _input_names(self) -> list[str]:
         count = self.model.inputs
-        return list(map(_name, self._inputs)) or (["x"] if count == 1 else [f"x{i}" for i in range(count)])
+        count -= len(free := self._glossary.free)
+        chosen = [name for name, size in self._glossary.chosen[0] if size == 1]
+        own = list(map(_name, self._inputs)) or (chosen if len(chosen) == count else [])
+        return [*(own or (["x"] if count == 1 else [f"x{i}" for i in range(count)])), *free]
 
     @property
     def _parameter_names(self) -> list[str]:
@@ -124,26 +143,53 @@ class Network:
                     " use a mapping to set some of them, or to change stored ones"
                 )
             named = dict(zip(names, items, strict=True))
-        return Network(assigned(self.model, named), inputs=self._inputs, parameters=self._parameters)
+        return Network(
+            assigned(self.model, named), inputs=self._inputs, parameters=self._parameters, glossary=self._glossary
+        )
+
+    def _with_names(self, names: Any = None, let: Any = None, free: Any = None, **loading: Any) -> "Network":
+        """With more names for its constraints. `loading` is how it was loaded itself, which a second model follows."""
+        if names is None and let is None and free is None:
+            return self
+        old = self._glossary
+        added = read_let(let, **loading)
+        ranges = {name: _range_of(name, value) for name, value in read_pairs(free, "free").items()}
+        chosen = old.chosen if names is None else read_names(names, old)
+        glossary = replace(old, chosen=chosen, let={**old.let, **added}, free={**old.free, **ranges})
+        model = with_free_inputs(self.model, len(glossary.free) - len(old.free))
+        return Network(model, inputs=self._inputs, parameters=self._parameters, glossary=glossary)
+
+    def _sides(self, box: Any) -> tuple[Side, ...]:
+        """The box, and then the ranges of the free variables."""
+        free = (REALS if side is None else side for side in self._glossary.free.values())
+        return (*read_exact_box(box, self._glossary.sizes[0]), *free)
+
+    @property
+    def _own_names(self) -> tuple[list[str], set[str], Glossary]:
+        inputs = [] if self._glossary.chosen[0] else list(map(_name, self._inputs))
+        return inputs, set(map(_name, self._parameters)), self._glossary
 
     def problem(self, constraint: Any) -> Problem:
         """The network with a constraint, or with each of a list. A constraint is text or sympy."""
-        constraints = [part for item in _listed(constraint) for part in self._constraints(item, for_all_weights=True)]
-        return problem_with(self.model.output, self.model.inputs, constraints)
+        items = _listed(constraint)
+        constraints = [part for item in items for part in self._constraints(item, for_all_weights=True)]
+        problem = problem_with(self.model.output, self.model.inputs, constraints)
+        return replace(problem, notation=notation) if (notation := self._glossary.notation(items)) else problem
 
     def hypotheses(self, assume: Any) -> tuple[Formula, ...]:
         """Formulas in the language of constraints, from one or a list."""
-        names = list(map(_name, self._inputs)), set(map(_name, self._parameters))
         formulas: list[Formula] = []
         for item in () if assume is None else _listed(assume):
             if isinstance(item, str):
-                formulas.append(read_hypothesis(item, self.model.inputs, self.model.output.size, *names))
+                formulas.append(read_hypothesis(item, self.model.inputs, self.model.output.size, *self._own_names))
             else:
                 formulas += map(as_formula, self._constraints(item, for_all_weights=False))
         return tuple(formulas)
 
-    def residual(self, constraint: Any) -> "Residual":
-        """h = L - R for the constraint L = R, as `taylor`, `zeros` and `bound` take it."""
+    def residual(self, constraint: Any, *, names: Any = None, let: Any = None, free: Any = None) -> "Residual":
+        """h = L - R for the constraint L = R, as `taylor`, `zeros` and `bound` take it. The keywords are `audit`'s."""
+        if (named := self._with_names(names, let, free)) is not self:
+            return named.residual(constraint)
         items = _listed(constraint)
         parts = [part for item in items for part in self._constraints(item, for_all_weights=False)]
         constraints, has_logic = closed(parts), not all(isinstance(part, Constraint) for part in parts)
@@ -151,7 +197,8 @@ class Network:
         # Outputs that sympy wrote out hold stored weights as plain numbers, so h must not seem to move with those.
         is_written_out = "call" not in operations and any(comes_from(item, "sympy") for item in items)
         if "weight" not in operations and not is_written_out:
-            return Residual(Problem(self.model.output, self.model.inputs, constraints), self, has_logic)
+            problem = Problem(self.model.output, self.model.inputs, constraints, None, self._glossary.notation(items))
+            return Residual(problem, self, has_logic)
         from analytic_check.readers.sympy_constraints import as_function
 
         return Residual(as_function(constraints, self.model), self, has_logic)
@@ -160,12 +207,13 @@ class Network:
         if isinstance(constraint, Constraint):
             return [constraint]
         if isinstance(constraint, str):
-            inputs, parameters = list(map(_name, self._inputs)), set(map(_name, self._parameters))
-            return read_constraints(constraint, self.model.inputs, self.model.output.size, inputs, parameters)
+            return read_constraints(constraint, self.model.inputs, self.model.output.size, *self._own_names)
         if isinstance(constraint, bool):
             raise InputError(f"the constraint is {constraint}: Python's == compares at once, so write sympy.Eq(L, R)")
         if not comes_from(constraint, "sympy"):
             raise InputError(f'a constraint is text such as "sum(y) = 1" or sympy, not {described(constraint)}')
+        if self._glossary.free:
+            raise InputError("with a free variable, write the constraint as text")
         from analytic_check.readers.sympy_constraints import read_sympy_constraints
 
         return read_sympy_constraints(
@@ -236,7 +284,7 @@ class Residual:
     def __repr__(self) -> str:
         if self.problem.network != self.network.model.output:
             return f"<Residual {expression_text(self.problem.network, 120) or 'of a sympy constraint'}>"
-        return f"<Residual of {'; '.join(constraint_text(c, self.problem.inputs) for c in self.problem.constraints)}>"
+        return f"<Residual of {constraints_text(self.problem, '; ')}>"
 
 
 def _name(key: Any) -> str:
@@ -284,12 +332,17 @@ def mlp(
 
 
 def load(
-    path: Any, output: str | Iterable[str] | None = None, fixed: Iterable[str] = (), *, example: Any = None
+    path: Any,
+    output: str | Iterable[str] | None = None,
+    fixed: Iterable[str] = (),
+    *,
+    example: Any = None,
+    names: Any = None,
 ) -> Network:
     """A model, exactly: an ONNX file or `ModelProto`, a fitted scikit-learn estimator, or a `torch.nn.Module`.
 
     `output` names one of several outputs, or lists some to lay end to end. `fixed` names tensors that are not learned.
-    `example` is an input of a module, for when its shape cannot be told.
+    `example` is an input of a module, for when its shape cannot be told. `names` is as for `audit`.
     """
     from analytic_check.readers.onnx_model import read_model, read_object
 
@@ -299,14 +352,69 @@ def load(
     if isinstance(output, Set):
         raise InputError("give the outputs as a list, since their order matters")
     chosen = _names(output, "output"), _names(fixed, "fixed")
-    return Network(read_object(path, *chosen, example) if model_library(path) else read_model(path, *chosen))
+    model = read_object(path, *chosen, example) if model_library(path) else read_model(path, *chosen)
+    return Network(model)._with_names(names)
 
 
-def network_of(net: Any, example: Any = None) -> Network:
-    if isinstance(net, Network):
-        return net
-    is_file = isinstance(net, os.PathLike) or (isinstance(net, str) and net.lower().endswith(".onnx"))
-    return load(net, example=example) if is_file or model_library(net) else Network.from_expressions(net)
+def network_of(
+    net: Any, example: Any = None, output: Any = None, names: Any = None, let: Any = None, free: Any = None
+) -> Network:
+    if _is_file(net) or model_library(net):
+        net = load(net, output, example=example)
+    elif output:
+        raise InputError(f"{option('output')} chooses among the outputs of a model that is still to be loaded")
+    network = net if isinstance(net, Network) else Network.from_expressions(net)
+    return network._with_names(names, let, free, output=output, example=example)
+
+
+def residual_of(
+    h: Any, constraint: Any, example: Any, output: Any, names: Any, let: Any, free: Any, parameters: Any = ()
+) -> Any:
+    """H as `problem_of` takes it, from the keywords that `taylor`, `zeros` and `bound` share."""
+    if constraint is not None:
+        if isinstance(h, Residual):
+            raise InputError(f"a residual has its constraint already; leave out {option('constraint')}")
+        if parameters and not (isinstance(h, Network) or _is_file(h) or model_library(h)):
+            h = Network.from_expressions(h, parameters=parameters)
+        return network_of(h, example, output, names, let, free).residual(constraint)
+    if unused := [key for key, value in {"names": names, "let": let, "free": free}.items() if value is not None]:
+        raise InputError(f"{option(unused[0])} gives names to use in a constraint: give {option('constraint')} too")
+    return network_of(h, example, output) if model_library(h) or isinstance(h, os.PathLike) or output else h
+
+
+def _is_file(net: Any) -> bool:
+    return isinstance(net, os.PathLike) or (isinstance(net, str) and net.lower().endswith(".onnx"))
+
+
+def read_let(let: Any, output: Any = None, example: Any = None) -> dict[str, Given | Model]:
+    return {name: _given(name, value, output, example) for name, value in read_pairs(let, "let").items()}
+
+
+def _given(name: str, value: Any, output: Any, example: Any) -> Given | Model:
+    if value is None:
+        raise InputError(f"{name} needs a value, as in {given(let=f'{name}=matrix.npy')}")
+    if isinstance(value, Network):
+        return as_stored(name, value.model)
+    if not (model_library(value) or (_is_file(value) and os.fsdecode(value).lower().endswith(".onnx"))):
+        return read_array(name, value)
+    try:
+        # Where it has the first model's outputs, those are meant. Otherwise it must have only one.
+        network = load(value, output, example=example)
+    except InputError as error:
+        if not output and example is None:
+            raise
+        try:
+            network = load(value)
+        except InputError:
+            raise error from None
+    return as_stored(name, network.model)
+
+
+def _range_of(name: str, value: Any) -> Side | None:
+    try:
+        return None if value is None else read_exact_range(value)
+    except InputError as error:
+        raise InputError(f"the range of {name}: {error}") from None
 
 
 def _names(given: Any, argument: str) -> list[str]:

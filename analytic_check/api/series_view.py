@@ -15,6 +15,7 @@ from analytic_check.readers.symbolic import variables_of
 from analytic_check.readers.sympy_view import is_small, to_sympy
 from analytic_check.readers.values import comes_from
 from analytic_check.theories.taylor import Condition, is_axis
+from analytic_check.wording.notation import line_parameter
 
 Powers = Sequence[tuple[int, ...]]
 
@@ -38,7 +39,7 @@ class SeriesView:
             self._inputs = [self._fresh("x" if problem.inputs == 1 else f"x{i}") for i in range(problem.inputs)]
         self._at = [self._converted(build.as_node(read_constant(x))) for x in Field(statement["at"], "at").items()]
         if "direction" in statement and not is_axis(statement):
-            self._inputs, self._at = [self._fresh("t")], [sp.S.Zero]
+            self._inputs, self._at = [self._fresh(line_parameter(problem))], [sp.S.Zero]
 
     def _converted(self, formula: Node) -> Any:
         return to_sympy(formula, (), self._parameters)[0]

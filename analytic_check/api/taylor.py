@@ -10,6 +10,7 @@ from typing import Any
 from analytic_check import limits
 from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_place
+from analytic_check.api.network import residual_of
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.caching import cached_property
 from analytic_check.errors import InputError, OutOfTime
@@ -32,6 +33,7 @@ from analytic_check.theories.taylor import (
     terms,
     weights_words,
 )
+from analytic_check.wording.notation import with_input_words
 
 _LONGEST = 100 * limits.COEFFICIENT_LENGTH  # the limit is on an estimate
 
@@ -48,12 +50,19 @@ def taylor(
     parameters: Any = (),
     removable: bool = False,
     timeout: float | None = 60,
+    constraint: Any = None,
+    output: Any = None,
+    names: Any = None,
+    let: Any = None,
+    free: Any = None,
+    example: Any = None,
 ) -> "TaylorResult":
     """Enclose the Taylor coefficients in t of h(at + t direction), up to `order`.
 
     With several inputs and no direction, it gives the terms in all. `weight_direction` moves the weights with t:
     it maps tensor names or single weights to numbers. `exact` adds a formula for each coefficient, as does any weight
     without a value, such as one named in `parameters`. `removable` expands the continuation of h through 0/0.
+    With `constraint`, h is a network, and it and the keywords after it are as for `audit`.
 
     >>> taylor("1/(1 - x/2)", at=0, order=2).coefficients[2].lo
     Fraction(1, 4)
@@ -64,7 +73,8 @@ def taylor(
     with time_limit(timeout):
         try:
             with reading():
-                place = read_place(h := resolved(h), at, direction, weight_direction, parameters)
+                h = residual_of(resolved(h), constraint, example, output, names, let, free, parameters)
+                place = read_place(h, at, direction, weight_direction, parameters)
         except OutOfTime as stop:
             return TaylorResult(Answer.failed(stop), digits, exact=exact or bool(parameter_names(parameters)))
         in_all = isinstance(place, Centre)
@@ -91,7 +101,8 @@ class TaylorResult(Result):
         super().__init__([answer.claim])
         self._statement, self._digits = answer.claim.statement if answer.claim else {}, digits
         self._is_exact, self._in_all, self._subject = exact, in_all, subject
-        self.verdict, self.reason = answer.verdict, answer.reason or None
+        self.verdict = answer.verdict
+        self.reason = with_input_words(answer.claim.problem if answer.claim else None, answer.reason) or None
         stated = self._statement.get("coefficients", ())
         self._enclosures = None if stated is None else [Enclosure(*ends_of(c)) for c in stated]
         self.coefficients: Any = None if in_all else self._enclosures  # None also if a weight has no value
@@ -161,7 +172,7 @@ class TaylorResult(Result):
         return {"verdict": self.verdict, **found, **radius, "reason": self.reason}
 
     def _heading(self) -> str:
-        statement, place = self._statement, place_words(self._statement)
+        statement, place = self._statement, place_words(self._statement, self._claims[0].problem)
         if self.verdict != "analytic":
             return f"not analytic as written {place}: {self.reason}"
         words = f"{'the continuation through 0/0 is ' * bool(statement.get('removable'))}analytic {place}"

@@ -8,13 +8,16 @@ from functools import partial
 from typing import Any
 
 from analytic_check import budget, files
-from analytic_check.api.network import Network, load
+from analytic_check.api.network import Network, load, read_let
 from analytic_check.api.result import Report, Result, reading, time_limit
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.certificate import parse, replay
 from analytic_check.errors import InputError, NotProved, OutOfTime, printable, require
 from analytic_check.kernel import Claim, Json
+from analytic_check.network.notation import Given
+from analytic_check.network.problem import Model, Problem
 from analytic_check.options import option
+from analytic_check.readers.glossary import as_given, with_free_inputs
 from analytic_check.readers.values import described
 from analytic_check.wording.subject import subject_lines
 
@@ -27,10 +30,12 @@ def verify(
     output: str | Sequence[str] | None = None,
     timeout: float | None = None,
     example: Any = None,
+    let: Any = None,
 ) -> "Verification":
     """Replay a certificate: a path, a parsed dict, a result, or a list of these.
 
     With `model`, a Network or what `load` takes, the certificate must also be about exactly that network.
+    With `let`, as for `audit`, these names must stand for exactly these values in it.
     """
     sources = list(certificate) if isinstance(certificate, list | tuple) else [certificate]
     if not sources:
@@ -45,21 +50,27 @@ def verify(
         try:
             with reading():
                 network = model if model is None or isinstance(model, Network) else load(model, output, example=example)
+                named = read_let(let, output, example)
                 contents = list(map(_content, sources))
             for source, content in zip(sources, contents, strict=True):
                 name = f"{source}: " if isinstance(source, str | os.PathLike) else ""
                 # A replay that is cut short leaves nothing to state, so Ctrl-C stops it at once.
                 with budget.searching(1):
                     claims += (replayed := budget.undisturbed(partial(replay, parse(content), choice)))
-                subject = replayed[0].problem
-                same = network is None or (subject.network, subject.inputs) == (
-                    network.model.output,
-                    network.model.inputs,
-                )
-                require(same, "the certificate is about another network than the model")
+                _require_about(replayed[0].problem, network, named)
         except (NotProved, OutOfTime) as why:
             return Verification(False if isinstance(why, NotProved) else None, [], f"{name}{why}")
     return Verification(True, claims, None)
+
+
+def _require_about(subject: Problem, network: Network | None, named: Mapping[str, Given | Model]) -> None:
+    notation = subject.notation
+    if network:
+        model = with_free_inputs(network.model, len(notation.free) if notation else 0)
+        same = (subject.network, subject.inputs) == (model.output, model.inputs)
+        require(same, "the certificate is about another network than the model")
+    for entry in as_given(named):
+        require(notation and entry in notation.given, f"in the certificate, {entry.name} does not have that value")
 
 
 def _content(source: Any) -> bytes:

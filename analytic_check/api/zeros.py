@@ -7,6 +7,7 @@ from typing import Any
 from analytic_check import limits
 from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_line
+from analytic_check.api.network import residual_of
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.kernel import Json, Side, are_rational, constant_json, sides_json
@@ -31,10 +32,17 @@ def zeros(
     direction: Any = None,
     weight_direction: Any = None,
     timeout: float | None = 60,
+    constraint: Any = None,
+    output: Any = None,
+    names: Any = None,
+    let: Any = None,
+    free: Any = None,
+    example: Any = None,
 ) -> "ZerosResult":
     """Decide whether h(at + t direction) is identically zero for t in the range, and otherwise find its zeros.
 
     The ends may be exact constants or infinite. Without `on`, the range is the whole line.
+    With `constraint`, h is a network, and it and the keywords after it are as for `audit`.
 
     >>> zeros("tanh(x) - x + x^3/3", on=(-1, 1)).zeros[0].multiplicity
     5
@@ -45,7 +53,12 @@ def zeros(
     with time_limit(timeout):
         try:
             with reading():
-                line = read_line(resolved(h), at, direction, weight_direction)
+                line = read_line(
+                    residual_of(resolved(h), constraint, example, output, names, let, free),
+                    at,
+                    direction,
+                    weight_direction,
+                )
         except OutOfTime as stop:
             return ZerosResult(Answer.failed(stop), None, span, digits)
         if are_rational(span):
@@ -94,10 +107,10 @@ class ZerosResult(Result):
         return "\n".join([self._findings(), *self._about()])
 
     def _findings(self) -> str:
-        if not self._line:
+        if not (line := self._line):
             return f"undecided: {self.reason}"
         on = box_words(sides_json([self._ends]), 40)
-        on = f"on {on}" if self._line.variable == "x" else f"for t in {on} {line_words(self._line.to_json())}"
+        on = f"on {on}" if line.is_plain else f"for {line.variable} in {on} {line_words(line.to_json(), line.problem)}"
         if self.verdict != "nonzero":
             headings = {"zero": "identically zero", "not_analytic": "not analytic as written", "undecided": "undecided"}
             return f"{headings[self.verdict]} {on}: {self.reason}"

@@ -6,7 +6,6 @@ from typing import Any
 
 from analytic_check import files
 from analytic_check.api.audit import audit
-from analytic_check.api.network import load
 from analytic_check.cli import common
 from analytic_check.errors import InputError
 
@@ -37,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
     asked: dict[str, Any] = {name: getattr(options, name) or name in options.require for name in _ON_REQUEST}
     result, status = common.answer(
         options,
-        lambda _: load(options.model, options.output, options.fixed),
+        lambda _: common.model_of(options.model, options),
         lambda network: audit(
             network,
             options.constraint,

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from analytic_check import budget, errors, files
-from analytic_check.api.network import Network, Residual, load
+from analytic_check.api.network import Network, Residual, load, residual_of
 from analytic_check.api.result import Report, Result, Unread, time_limit
 from analytic_check.cli import streams
 from analytic_check.errors import InputError, OutOfTime
@@ -29,6 +29,18 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--constraint", action="append", metavar="C", help="such as 'sum(y) = 1'; several mean all of them")
     add("--output", action="append", metavar="NAME", help="one of the model's outputs; several are laid end to end")
     add("--fixed", action="append", default=[], metavar="NAME", help="a stored tensor that is not learned")
+    add("--names", metavar="NAMES", help="names for the inputs and outputs, such as 'x,t -> u,v,p'")
+    add_let(parser, "a matrix or vector (.npy or CSV), a number, or a second model (.onnx) to call as NAME(x)")
+    add("--free", action="append", metavar="NAME[=A:B]", help="a further variable, such as a shift or an angle")
+
+
+def add_let(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--let", action="append", metavar="NAME=FILE", help=purpose)
+
+
+def model_of(path: str, options: argparse.Namespace) -> Network:
+    network = load(path, options.output, options.fixed)
+    return network._with_names(options.names, options.let, options.free, output=options.output)
 
 
 def add_subject(parser: argparse.ArgumentParser) -> None:
@@ -55,14 +67,11 @@ def subject_of(options: argparse.Namespace) -> str | Residual:
     if text.lower().endswith(".onnx") or (options.constraint and text != "x" and os.path.isfile(text)):
         if not options.constraint:
             raise InputError("a model needs --constraint, such as --constraint 'sum(y) = 1'")
-        return load(options.subject, options.output, options.fixed).residual(options.constraint)
+        return model_of(options.subject, options).residual(options.constraint)
     if options.output or options.fixed:
         raise InputError("--output and --fixed belong to an ONNX model, not to an expression")
-    return (
-        Network.from_expressions(text, parameters=getattr(options, "parameters", ())).residual(options.constraint)
-        if options.constraint
-        else text
-    )
+    parameters = getattr(options, "parameters", ())
+    return residual_of(text, options.constraint, None, None, options.names, options.let, options.free, parameters)
 
 
 @contextmanager

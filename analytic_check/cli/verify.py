@@ -10,13 +10,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--arithmetic", choices=NAMES, default="auto", help="mpmath is a slow second opinion")
     parser.add_argument("--model", metavar="FILE", help="an ONNX file that the certificates must be about")
     parser.add_argument("--output", action="append", metavar="NAME", help="that model's outputs, as they were chosen")
+    common.add_let(parser, "a matrix or second model that the certificates must have under that name")
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="default: none")
 
 
 def run(options: argparse.Namespace) -> int:
     with common.showing_progress():
         found = verify(
-            options.files, options.arithmetic, model=options.model, output=options.output, timeout=options.timeout
+            options.files,
+            options.arithmetic,
+            model=options.model,
+            output=options.output,
+            let=options.let,
+            timeout=options.timeout,
         )
     common.show(found, options)
     return {True: common.ANSWERED, False: common.FAILED, None: common.UNDECIDED}[found.valid]

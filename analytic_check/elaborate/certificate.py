@@ -16,7 +16,8 @@ FORMAT = 2  # the latest
 def certificate_json(claims: Sequence[Claim]) -> Json:
     (problem,) = {claim.problem for claim in claims}
     entries = [{"kind": c.kind, "statement": c.statement, "evidence": c.evidence} for c in claims]
-    return {"format": max(claim.version for claim in claims), "subject": problem_json(problem), "claims": entries}
+    version = max(2 if problem.notation else claim.version for claim in claims)
+    return {"format": version, "subject": problem_json(problem), "claims": entries}
 
 
 def parse(content: bytes) -> Any:
@@ -50,6 +51,7 @@ def replay(certificate: Any, arithmetic: Arithmetic = AUTO) -> list[Claim]:
         require(version <= FORMAT, f"format {version} needs a later release of analytic-check")
         problem = read_problem(root["subject"])
         root["subject"].require_all_read()
+        require(version > 1 or not problem.notation, "names need format 2")
         entries = root["claims"].items()
         require(len(certificate) == 3, "a certificate has only format, subject and claims")
         require(entries, "the certificate has no claim")

@@ -1,6 +1,7 @@
 """Graphs and problems as JSON. A graph is a list of nodes, arguments first, whose last node is its value."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from analytic_check.errors import require
 from analytic_check.kernel.fields import Field, tensor_json
 from analytic_check.network.formula import COMPARISONS, CONNECTIVES, Comparison, Connective, Formula
 from analytic_check.network.graph import Node, check_size, walk
+from analytic_check.network.notation import Given, Notation
 from analytic_check.network.problem import RELATIONS, Constraint, Problem
 
 _MOST = limits.ELEMENTS
@@ -95,6 +97,12 @@ def read_formula(field: Field, depth: int = 0) -> Formula:
 
 
 def problem_json(problem: Problem) -> dict[str, Any]:
+    if notation := problem.notation:
+        shared = _constraint_nodes(problem)
+        given = [{"name": g.name, "value": graph_json(g.value, shared), "columns": g.columns} for g in notation.given]
+        inputs, outputs = (list(map(list, groups)) for groups in (notation.inputs, notation.outputs))
+        names = {"inputs": inputs, "outputs": outputs, "free": list(notation.free), "given": given}
+        return problem_json(replace(problem, notation=None)) | {"names": names}
     if problem.formula:
         return {
             "inputs": problem.inputs,
@@ -105,7 +113,26 @@ def problem_json(problem: Problem) -> dict[str, Any]:
     return {"inputs": problem.inputs, "network": graph_json(problem.network), "constraints": constraints}
 
 
+def _constraint_nodes(problem: Problem) -> list[Node]:
+    return walk(*(constraint.residual for constraint in problem.constraints))
+
+
 def read_problem(field: Field) -> Problem:
+    problem = _read_unnamed(field)
+    if "names" not in field:
+        return problem
+    names, shared = field["names"], _constraint_nodes(problem)
+    inputs, outputs = (
+        tuple((name.text(), size.integer(1, _MOST)) for name, size in (pair.items(2) for pair in names[key].items()))
+        for key in ("inputs", "outputs")
+    )
+    limits.at_most(len(entries := names["given"].items()), limits.NESTING, "the number of named values")
+    given = (Given(g["name"].text(), read_graph(g["value"], shared), g["columns"].integer(0, _MOST)) for g in entries)
+    free = tuple(name.text() for name in names["free"].items())
+    return replace(problem, notation=Notation(inputs, outputs, free, tuple(given)))
+
+
+def _read_unnamed(field: Field) -> Problem:
     network, inputs = read_graph(field["network"]), field["inputs"].integer(1, limits.WEIGHTS)
     if "formula" in field:
         return Problem.of_formula(network, inputs, read_formula(field["formula"]))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 
 from analytic_check import limits
@@ -11,6 +11,7 @@ from analytic_check.errors import InputError, require
 from analytic_check.network import build, calculus
 from analytic_check.network.formula import Formula, comparisons
 from analytic_check.network.graph import Node, check_size, rewrite, substitute, walk, weights_of
+from analytic_check.network.notation import Groups, Notation
 
 RELATIONS = ("=", ">=", "<=")
 
@@ -35,6 +36,7 @@ class Model:
     folded: frozenset[str] = field(default=frozenset(), compare=False)  # tensors that an exporter computed, likewise
     hidden: HiddenParameters = field(default_factory=HiddenParameters, compare=False)
     aliases: Mapping[str, list[str]] = field(default_factory=dict, compare=False)  # users' names for folded tensors
+    ports: tuple[Groups, Groups] = field(default=((), ()), compare=False)  # the file's inputs and outputs
 
     @property
     def learned(self) -> list[str]:
@@ -63,6 +65,7 @@ class Problem:
     constraints: tuple[Constraint, ...]
     # With strict relations or logic, this is the constraint, and `constraints` only lists its residuals.
     formula: Formula | None = None
+    notation: Notation | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.formula and self.constraints != _residuals(self.formula):
@@ -82,6 +85,8 @@ class Problem:
             if node.op == "call" and (node.args[0].size, node.size) != (self.inputs, self.network.size):
                 raise InputError(f"f takes {self.inputs} inputs and gives {self.network.size} outputs")
         weights_of(self.network)
+        if self.notation:
+            self.notation.check(self.network, self.inputs)
 
     @classmethod
     def of_function(cls, function: Node, inputs: int) -> "Problem":
@@ -157,4 +162,4 @@ class Problem:
         if unknown := sorted(set(values) - set(self.weights)):
             raise InputError(f"the network has no tensor named {unknown[0]!r}")
         changed = {self.weights[name]: self.weights[name].with_args([value]) for name, value in values.items()}
-        return Problem(substitute(self.network, changed), self.inputs, self.constraints, self.formula)
+        return replace(self, network=substitute(self.network, changed))

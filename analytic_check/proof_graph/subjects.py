@@ -1,6 +1,7 @@
 """The networks that step files name, and the problem that each claim is about."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from analytic_check.proof_graph.tables import Table, as_flag, as_list, as_table,
 from analytic_check.readers.constants import read_exact_box
 from analytic_check.readers.data import Data, read_data
 from analytic_check.readers.typography import quoted
-from analytic_check.readers.values import read_box
+from analytic_check.readers.values import read_box, read_number
 from analytic_check.theories.domains import Scope
 from analytic_check.theories.fitting import Fit
 
@@ -91,8 +92,9 @@ def _read_network(table: Table, folder: Path) -> Network:
     forms = [key for key in ("outputs", "layers", "onnx") if key in table]
     if len(forms) != 1:
         raise table.error("", "a network has exactly one of the keys outputs, layers and onnx")
+    output: tuple[str, ...] = ()
     if forms == ["onnx"]:
-        output, fixed = table.text("output", None), table.texts("fixed", ())
+        output, fixed = table.texts("output", ()), table.texts("fixed", ())
         network = table.read("onnx", lambda name: load(_file(folder, name), output, fixed))
     elif forms == ["layers"]:
         activation = table.read("activation", lambda v: as_text(v) if isinstance(v, str) else as_texts(v), "tanh")
@@ -108,8 +110,21 @@ def _read_network(table: Table, folder: Path) -> Network:
     network = _with_weights(table, network)
     if table.read("weights_as_inputs", as_flag, False):
         network = _weights_as_inputs(network)
+    network = table.read("names", lambda names: network._with_names(as_text(names)), network)
+    network = table.read("let", lambda let: network._with_names(let=_values(folder, let), output=output), network)
     table.require_all_known()
     return network
+
+
+def _values(folder: Path, let: Any) -> dict[str, Any]:
+    """Text that is no number names a file of the folder."""
+
+    def value_of(item: Any) -> Any:
+        with suppress(InputError):
+            return read_number(item) if isinstance(item, str) else item
+        return _file(folder, item)
+
+    return {name: value_of(item) for name, item in as_table(let).items()}
 
 
 def _with_weights(table: Table, network: Network) -> Network:

@@ -10,6 +10,7 @@ from analytic_check.network.formula import Formula
 from analytic_check.network.graph import Node, check_size
 from analytic_check.network.problem import RELATIONS, Constraint
 from analytic_check.readers import hints, vocabulary
+from analytic_check.readers.glossary import Glossary
 from analytic_check.readers.logic import read_logic
 from analytic_check.readers.parser import Parser
 from analytic_check.readers.tokens import Source, Token
@@ -89,16 +90,22 @@ def inputs_used(text: str) -> int:
 
 
 def read_constraints(
-    text: str, inputs: int, outputs: int, input_names: Sequence[str] = (), parameters: Collection[str] = ()
+    text: str,
+    inputs: int,
+    outputs: int,
+    input_names: Sequence[str] = (),
+    parameters: Collection[str] = (),
+    glossary: Glossary | None = None,
 ) -> tuple[Constraint | Formula, ...]:
     """One constraint for each relation in the text, on a network of the given size. No relation means `= 0`.
 
     Text with a strict relation or logic is one formula.
 
-    The names that the user gave to inputs and parameters are not part of a constraint's language.
+    The names that the user gave to inputs and parameters are not part of a constraint's language; a glossary's are.
     """
     source = Source(text, "constraint")
-    language = _language(source, inputs, outputs, input_names, parameters)
+    _refuse_own_names(source, input_names, parameters)
+    language = (glossary or Glossary((inputs, outputs))).language(source)
     if any(token.text in _BEYOND_PLAIN for token in source.tokens):
         return (read_logic(source, *language),)
     parser = Parser(source, *language)
@@ -111,20 +118,17 @@ def read_constraints(
 
 
 def read_hypothesis(
-    text: str, inputs: int, outputs: int, input_names: Sequence[str] = (), parameters: Collection[str] = ()
+    text: str,
+    inputs: int,
+    outputs: int,
+    input_names: Sequence[str] = (),
+    parameters: Collection[str] = (),
+    glossary: Glossary | None = None,
 ) -> Formula:
     """A formula in the language of constraints."""
     source = Source(text, "hypothesis")
-    return read_logic(source, *_language(source, inputs, outputs, input_names, parameters))
-
-
-def _language(
-    source: Source, inputs: int, outputs: int, input_names: Sequence[str], parameters: Collection[str]
-) -> tuple[dict[str, Node], dict[str, vocabulary.Function]]:
     _refuse_own_names(source, input_names, parameters)
-    x = build.inputs(inputs)
-    functions = {**vocabulary.FUNCTIONS, **vocabulary.constraint_functions(inputs, outputs)}
-    return {"x": x, "y": build.call(x, outputs)}, functions
+    return read_logic(source, *(glossary or Glossary((inputs, outputs))).language(source))
 
 
 def _refuse_own_names(source: Source, input_names: Sequence[str], parameters: Collection[str]) -> None:

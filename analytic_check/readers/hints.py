@@ -4,6 +4,8 @@ import difflib
 import re
 from collections.abc import Collection
 
+from analytic_check.options import option
+
 _REWRITES = {
     "log10": "log(x)/log(10)",
     "log2": "log(x)/log(2)",
@@ -37,7 +39,6 @@ FOR_SYMBOL = {
     "∑": "Write sum(y).",
     "!": "There is no factorial; write its value.",
     "%": "There is no remainder or percent sign; write 5% as 0.05.",
-    "@": "Write a dot product as sum(a*b).",
     "//": "Divide with a single /.",
     ":": "A colon belongs in a slice, like y[0:2]. Divide with /.",
     "=>": "Write >=.",
@@ -68,5 +69,7 @@ def for_name(name: str, known: Collection[str], functions: Collection[str], is_c
     shuffled = [candidate for candidate in candidates if sorted(candidate) == sorted(lowered)]
     if close := shuffled or difflib.get_close_matches(lowered, candidates, 1, 0.7):
         return f"Did you mean {close[0]}?"
+    ways = option("let") if is_called else f"{option('names')}, {option('let')} or {option('free')}"
+    add = f" Add one with {ways}." * ("f" in functions)
     more = ", and more" * (len(candidates) > 30)
-    return f"The {'functions' if is_called else 'names'} here are {', '.join(candidates[:30])}{more}."
+    return f"The {'functions' if is_called else 'names'} here are {', '.join(candidates[:30])}{more}.{add}"

@@ -9,6 +9,7 @@ from analytic_check.network import build
 from analytic_check.network.formula import COMPARISONS, Comparison, Connective, Formula
 from analytic_check.network.graph import Node, check_size
 from analytic_check.readers import vocabulary
+from analytic_check.readers.matrices import Operand
 from analytic_check.readers.parser import Parser
 from analytic_check.readers.sums import COUNTING, written_out
 from analytic_check.readers.tokens import Source
@@ -44,7 +45,7 @@ def variables_in(source: Source) -> Iterator[str]:
             yield token.text
 
 
-def read_logic(source: Source, names: Mapping[str, Node], functions: Mapping[str, vocabulary.Function]) -> Formula:
+def read_logic(source: Source, names: Mapping[str, Operand], functions: Mapping[str, vocabulary.Function]) -> Formula:
     return _Reader(Parser(source, names, functions)).formula(0, len(source.tokens) - 1, 0)
 
 

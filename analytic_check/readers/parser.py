@@ -10,7 +10,7 @@ from analytic_check import limits, numbers
 from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rational
-from analytic_check.readers import hints, vocabulary
+from analytic_check.readers import hints, matrices, vocabulary
 from analytic_check.readers.tokens import Source, Token
 from analytic_check.readers.typography import quoted
 
@@ -19,6 +19,7 @@ _BINARY: dict[str, tuple[int, Callable[[Node, Node], Node]]] = {
     "-": (1, build.sub),
     "*": (2, build.mul),
     "/": (2, build.div),
+    "@": (2, build.mul),  # for its precedence; `matrices.product` builds it
     "^": (4, vocabulary.raised),
 }
 _BRACKET, _NEGATION = 0, 3
@@ -38,12 +39,15 @@ class _Pending(NamedTuple):
 
 
 class Parser:
-    def __init__(self, source: Source, names: Mapping[str, Node], functions: Mapping[str, vocabulary.Function]) -> None:
+    def __init__(
+        self, source: Source, names: Mapping[str, matrices.Operand], functions: Mapping[str, vocabulary.Function]
+    ) -> None:
         self.source, self.functions = source, functions
         self.names = {**vocabulary.CONSTANTS, **names}
         self.position = 0
-        self._operands: list[Node] = []
+        self._operands: list[Any] = []
         self._pending: list[_Pending] = []
+        self._outputs: set[Node] = set()  # of second models, which are vectors even if they have one element
         self._depth = 0
         self._work = 0
 
@@ -65,13 +69,16 @@ class Parser:
         if self._pending:
             bracket = self._pending[-1].token
             raise self.source.error(bracket, f"unbalanced bracket: this {bracket.text!r} is never closed")
-        return self._operands.pop()
+        return self._vector(self.source.tokens[self.position - 1], self._operands.pop())
 
-    def built(self, token: Token, constructor: Callable[..., Node], *arguments: Any) -> Node:
+    def _vector(self, token: Token, operand: matrices.Operand) -> Node:
+        return operand if isinstance(operand, Node) else self.built(token, matrices.vector, operand)
+
+    def built(self, token: Token, constructor: Callable[..., Any], *arguments: Any) -> Any:
         """The constructor's result. A refusal is given the token's place."""
         try:
             node = constructor(*arguments)
-            self._charge(_cost(node))
+            self._charge(_cost(node) if isinstance(node, Node) else _NODE_COST)
         except InputError as error:
             raise self.source.error(token, str(error)) from None
         return node
@@ -101,7 +108,7 @@ class Parser:
         """Case is free in the language's own names. A user's `a` and `A` are different variables."""
         name = vocabulary.canonical(written)
         is_users = name in self.names and name not in ("x", "y") and self.names[name] != vocabulary.CONSTANTS.get(name)
-        return written if written in self.names or is_users else name
+        return written if written in self.names or written in self.functions or is_users else name
 
     def _number(self, token: Token) -> Node:
         return self.built(token, lambda: build.const(numbers.from_text(token.text)))
@@ -114,7 +121,7 @@ class Parser:
 
     def _open_call(self, function: Token, written: str) -> None:
         name, is_called = function.text, self.next.text == "("
-        if name in ("y", "f", "diff", "div") and name not in self.functions:
+        if name in ("y", "f", "diff", "div") and name not in self.functions and "f" not in self.functions:
             cause = f"{name!r} belongs in a constraint on a network"
             raise self.source.error(function, cause, self._name_fix(written, is_called))
         if name not in self.functions:
@@ -137,7 +144,8 @@ class Parser:
             if token.kind == "superscript":
                 if self.next.kind == "superscript":
                     raise self.source.error(self.next, "a raised exponent is one whole number", "Write x^(3 - 1).")
-                self._operands.append(self.built(token, vocabulary.raised, self._operands.pop(), self._number(token)))
+                base = self._vector(token, self._operands.pop())
+                self._operands.append(self.built(token, vocabulary.raised, base, self._number(token)))
             elif token.text in _BINARY:
                 precedence = _BINARY[token.text][0]
                 self._reduce(above=precedence if token.text == "^" else precedence - 1)
@@ -163,9 +171,9 @@ class Parser:
             token, precedence, *_ = self._pending.pop()
             right = self._operands.pop()
             if precedence == _NEGATION:
-                result = self.built(token, build.neg, right)
+                result = self.built(token, matrices.negated, right)
             else:
-                result = self.built(token, vocabulary.elementwise, _BINARY[token.text][1], self._operands.pop(), right)
+                result = self.built(token, _joined, token.text, self._operands.pop(), right)
             self._operands.append(result)
 
     def _close(self, closer: Token) -> None:
@@ -176,11 +184,15 @@ class Parser:
         if _CLOSERS[opener.text] != closer.text:
             raise self.source.error(closer, f"unbalanced bracket: {opener.text!r} is closed by {closer.text!r}")
         self._depth -= 1
+        if function or len(self._operands) > height + 1:
+            self._operands[height:] = [self._vector(opener, operand) for operand in self._operands[height:]]
         if function and function.text in ("max", "min", "div"):
             self._charge(_NODE_COST * 10 * sum(operand.size for operand in self._operands[height:]))
         if function or len(self._operands) > height + 1:
             constructor = self.functions[function.text] if function else build.concat
             self._operands[height:] = [self.built(function or opener, constructor, self._operands[height:])]
+            if function and "f" in self.functions and function.text not in (*vocabulary.FUNCTIONS, "div"):
+                self._outputs.add(self._operands[-1])
 
     def _subscript(self, opener: Token) -> None:
         owner = self.source.tokens[self.position - 2]
@@ -195,13 +207,19 @@ class Parser:
         if self.take().text != "]" or not inside or len(parts) > 3 or not is_integers:
             fix = "Write an index like x[0] or a slice like x[0:2]. To multiply, write * and round brackets."
             raise self.source.error(opener, "an index must be a whole number", fix)
-        vector = self._operands.pop()
+        vector = self._vector(opener, self._operands.pop())
         # 2[0] and (x + 1)[0] are more likely products than elements.
-        if owner.kind in ("number", "superscript") or (vector.size == 1 and not _can_be_indexed(owner, vector)):
+        is_vector = vector.size > 1 or _can_be_indexed(owner, vector) or vector in self._outputs
+        if owner.kind in ("number", "superscript") or not is_vector:
             raise self.source.error(opener, "only a vector can be indexed", "To multiply, write * and round brackets.")
         bounds = [int(part.replace(" ", "")) if part else None for part in parts]
         name = owner.text if owner.kind == "name" else "this vector"
-        self._operands.append(self.built(opener, _selected, vector, bounds, name))
+        if vector.op == "gather" and vector in self._outputs:
+            # The model's graph stays whole, so that the words can call it by its name.
+            part = self.built(opener, _selected, build.inputs(vector.size), bounds, name)
+            self._operands.append(Node("gather", (vector,), part.attr) if part.args else vector)
+        else:
+            self._operands.append(self.built(opener, _selected, vector, bounds, name))
 
     def _missing_operator(self, token: Token) -> InputError:
         previous = self.source.tokens[self.position - 2]
@@ -224,6 +242,14 @@ class Parser:
         return self.source.error(token, f"unexpected {token.text!r}", hints.FOR_SYMBOL.get(token.text))
 
 
+def _joined(operator: str, a: matrices.Operand, b: matrices.Operand) -> matrices.Operand:
+    if operator == "@":
+        return matrices.product(a, b)
+    if isinstance(a, Node) and isinstance(b, Node):
+        return vocabulary.elementwise(_BINARY[operator][1], a, b)
+    return matrices.combined(operator, _BINARY[operator][1], a, b)
+
+
 def _cost(node: Node) -> int:
     """About the microseconds that the node took. A few characters can ask for 100,000 digits, or 200 derivatives."""
     if node.op == "const":
@@ -243,7 +269,7 @@ def _number_cost(bits: int) -> int:
 
 
 def _can_be_indexed(owner: Token, vector: Node) -> bool:
-    return vector.op in ("input", "call", "diff") or (owner.text == "]" and vector.op == "gather")
+    return vector.op in ("input", "call", "diff") or (owner.text in ("]", "x") and vector.op == "gather")
 
 
 def _selected(vector: Node, bounds: list[int | None], name: str) -> Node:

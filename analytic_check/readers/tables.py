@@ -21,6 +21,9 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}.*")
 
 
 def needed(inputs: int, outputs: int) -> str:
+    """With no outputs, the table is a matrix."""
+    if not outputs:
+        return f"the longest row has {inputs} number{'s' * (inputs != 1)}"
     counts = f"{inputs} input{'s' * (inputs != 1)} and then {outputs} output{'s' * (outputs != 1)}"
     return f"the network needs {inputs + outputs}: {counts}"
 
@@ -31,7 +34,8 @@ def is_index_name(name: str) -> bool:
 
 def check_header(names: Sequence[str], inputs: int, outputs: int) -> None:
     """Columns are taken by position, so refuse names such as y0, x0, x1 that say something else."""
-    if len(names) != inputs + outputs or not all(re.fullmatch(r"[xy][_\[]?[0-9]*\]?", name.lower()) for name in names):
+    is_named = all(re.fullmatch(r"[xy][_\[]?[0-9]*\]?", name.lower()) for name in names)
+    if len(names) != inputs + outputs or not (is_named and outputs):
         return
     kinds = "".join(name[0] for name in names).lower()
     is_miscounted = re.fullmatch("x+y+", kinds) and kinds.count("x") != inputs
@@ -65,6 +69,27 @@ def numbers_in(rows: Sequence[Row], delimiter: str, inputs: int, outputs: int) -
         except InputError as error:
             raise InputError(f"row {row.line}, column {i + 1}: {error}") from None
         yield row.line, values
+
+
+def matrix_in(rows: Sequence[Row], delimiter: str) -> list[list[Fraction]]:
+    """The rows of a table whose width is not known beforehand."""
+    counts = [len(row.cells) if row.is_plain else sum(map(cells.is_number, row.cells)) for row in rows]
+    if not (width := max(counts, default=0)):
+        raise InputError("there are no rows of numbers")
+    first = counts.index(width)
+    labels = [row.cells[0] for row in rows[first:]]
+    # Only a header shows that a first column which counts the rows is no part of the matrix.
+    if first and width > 1 and labels in ([str(i + start) for i in range(len(labels))] for start in (0, 1)):
+        corner, *names = rows[first - 1].cells
+        is_header = names == [*map(str, range(width - 1))] or not counts[first - 1]
+        is_full = sum(map(bool, names)) == width - 1
+        if is_header and is_full and is_index_name(corner):
+            width -= 1
+        elif not counts[first - 1] and width > 2 and sum(map(bool, rows[first - 1].cells)) == width - 1:
+            raise InputError(
+                f"row {rows[first - 1].line} names one column too few; if the first is an index, delete it"
+            )
+    return [values for _, values in numbers_in(rows, delimiter, width, 0)]
 
 
 def _header_and_body(rows: Sequence[Row], inputs: int, outputs: int) -> tuple[list[str], Sequence[Row]]:

@@ -1,6 +1,7 @@
 """How far a formula is from true, as plain constraints: `and` takes the worst of its parts, and `or` the best."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 
 from analytic_check.network import build
@@ -37,7 +38,7 @@ def closed(parts: Sequence[Constraint | Formula]) -> tuple[Constraint, ...]:
 
 
 def violation_of(problem: Problem) -> Problem:
-    return Problem(problem.network, problem.inputs, closed([problem.formula])) if problem.formula else problem
+    return replace(problem, constraints=closed([problem.formula]), formula=None) if problem.formula else problem
 
 
 def _closed(formula: Formula, truth: bool) -> Iterator[Constraint]:

@@ -27,6 +27,7 @@ from analytic_check.theories.covers import Cells, enclose, leaves
 from analytic_check.theories.regions import Polytope
 from analytic_check.theories.violation import Holds, forbidden_signs
 from analytic_check.theories.volume import WHOLE
+from analytic_check.wording.notation import coordinate_words
 
 _COLOURS = {"good": "#86d3a0", "bad": "#f4a582", "open": "#cbd5e1"}
 _SECONDS, _MOST_CELLS, _HALVINGS = 15, 12_000, 18
@@ -37,6 +38,7 @@ class Plane:
     """A box of which exactly two sides have any width."""
 
     box: Box
+    problem: Problem
 
     @cached_property
     def axes(self) -> list[int]:
@@ -56,7 +58,9 @@ class Plane:
 
     def frame(self, panel: Axes) -> None:
         (left, bottom), (right, top) = self.of_shares(np.array([[0, 0], [1, 1]]))
-        across, up = (scale.label(f"x[{j}]") for scale, j in zip(self.scales, self.axes, strict=True))
+        across, up = (
+            scale.label(coordinate_words(self.problem, j)) for scale, j in zip(self.scales, self.axes, strict=True)
+        )
         panel.set(xlim=(left, right), ylim=(bottom, top), xlabel=across, ylabel=up, box_aspect=1)
 
     def rectangles(self, cells: Cells) -> np.ndarray:

@@ -29,7 +29,8 @@ from analytic_check.search.taylor.line import Line
 from analytic_check.search.zeros.zeros import decide_zeros
 from analytic_check.theories.regions import switches
 from analytic_check.theories.violation import forbidden_signs
-from analytic_check.wording.formulas import constraint_text, expression_text
+from analytic_check.wording.formulas import constraints_text, expression_text
+from analytic_check.wording.notation import coordinate_words
 
 Destination = str | os.PathLike[str]
 
@@ -57,7 +58,7 @@ def plot_zeros(result: ZerosResult, path: Destination) -> None:
         plot_lines.draw_zeros(panel, result, plot_lines.draw_curves(panel, samples, line.variable, breaks))
         if breaks:
             plot_lines.tame_poles(panel, samples)
-        along = f"along {_numbers(line.at)} + t {_numbers(line.direction)}" if line.variable == "t" else ""
+        along = f"along {_numbers(line.at)} + {line.variable} {_numbers(line.direction)}" * (not line.is_plain)
         _caption(figure, [_subject(line.problem), along, str(result).splitlines()[0]])
 
 
@@ -71,7 +72,7 @@ def plot_bound(result: BoundResult, problem: Problem, box: Box, path: Destinatio
         samples = sampled(h, shown, [found.x], None if result.singularity else found.lo)
         extra = []
         if is_plane:
-            plane, panels = plot_maps.Plane(shown), figure.subplots(1, 1 + has_regions, squeeze=False)[0]
+            plane, panels = plot_maps.Plane(shown, problem), figure.subplots(1, 1 + has_regions, squeeze=False)[0]
             plot_maps.draw_heights(panels[0], plane, samples, problem, found.hi if found.lo else None)
             if has_regions:
                 extra = plot_maps.draw_regions(panels[1], plane, problem, result.eps or Fraction(0))
@@ -89,7 +90,7 @@ def _draw_bounded_curves(panel: Any, result: BoundResult, problem: Problem, box:
     found, axis = result.max_violation, next((j for j, side in enumerate(box) if side.width), 0)
     zeros = _zeros_along(problem, box, axis)
     breaks = [(zeros.singularity.lo + zeros.singularity.hi) / 2] if zeros and zeros.singularity else []
-    across = plot_lines.draw_curves(panel, samples, "x" if len(box) == 1 else f"x[{axis}]", breaks)
+    across = plot_lines.draw_curves(panel, samples, coordinate_words(problem, axis), breaks)
     negative, positive = forbidden_signs(problem.relations)
     signs = [sign for sign, forbidden in ((1, positive), (-1, negative)) if forbidden.any()]
     levels = (found.hi, "certified bound", plot_lines.TROUBLE), (result.eps, "threshold of the share", "#475569")
@@ -141,8 +142,8 @@ def _slice(h: Node, box: Box, x: Point) -> Box:
 
 def _subject(problem: Problem) -> str:
     if problem == Problem.of_function(problem.network, problem.inputs):
-        return f"h = {expression_text(problem.network, 160) or 'a long expression'}"
-    return ", ".join(constraint_text(constraint, problem.inputs) for constraint in problem.constraints)
+        return f"h = {expression_text(problem.network, 160, notation=problem.notation) or 'a long expression'}"
+    return constraints_text(problem, ", ")
 
 
 def _findings(result: BoundResult) -> str:

@@ -12,7 +12,9 @@ from analytic_check.network.activations import ACTIVATIONS, atan2
 from analytic_check.network.formula import CONNECTIVES, Comparison, Formula
 from analytic_check.network.graph import Node, products, rational, walk
 from analytic_check.network.names import element_names
+from analytic_check.network.notation import Notation
 from analytic_check.network.problem import Constraint, Problem
+from analytic_check.wording.notation import Element, argument_of, elements_of, groups_words, label, runs
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _CONSTRAINT_LENGTH = 2_000
@@ -38,7 +40,11 @@ class _Text(NamedTuple):
 
 
 def expression_text(
-    node: Node, limit: int = 400, by_elements: bool = False, variables: Sequence[str] = ()
+    node: Node,
+    limit: int = 400,
+    by_elements: bool = False,
+    variables: Sequence[str] = (),
+    notation: Notation | None = None,
 ) -> str | None:
     """The graph as a formula, or None if that is longer than the limit. A stored weight shows as its value.
 
@@ -47,16 +53,17 @@ def expression_text(
     order = walk(node)
     if len(order) > 20 * limit:
         return None
-    if by_elements or any(map(_needs_elements, order)):
+    if by_elements or (not notation and any(map(_needs_elements, order))):
         if products(order) > 20 * limit:
             return None
         node = with_scalars(order)
     texts = {build.element(build.inputs(len(variables)), i): _Text(name) for i, name in enumerate(variables)}
     if len(variables) > 1:
         texts[build.inputs(len(variables))] = _listed(list(texts.values()))
+    named = notation and _Named(notation, texts, limit)
     for part in walk(node):
         try:
-            text = texts.get(part) or _text(part, texts, limit, variables)
+            text = texts.get(part) or (named.text(part) if named else _text(part, texts, limit, variables))
         except KeyError:  # a piece of it is too long already
             continue
         if text and len(text.text) <= limit:
@@ -64,7 +71,7 @@ def expression_text(
     return texts[node].text if node in texts else None
 
 
-def constraint_text(constraint: Constraint, inputs: int) -> str:
+def constraint_text(constraint: Constraint, inputs: int, notation: Notation | None = None) -> str:
     """The constraint as `L = R`, `L >= R` or `L <= R`."""
     residual = constraint.residual
     left, right = residual, build.const(0)
@@ -72,22 +79,30 @@ def constraint_text(constraint: Constraint, inputs: int) -> str:
         left, right = residual.args[0], subtracted
     elif constraint.relation != "=" and (subtracted := _negated(residual)):
         left, right = right, subtracted
-    long = f"a long expression in {'x' if inputs == 1 else f'{inputs} inputs'}"
-    sides = (expression_text(side, _CONSTRAINT_LENGTH) or f"({long}, {fingerprint(side)})" for side in (left, right))
+    only = groups_words(notation.inputs) if notation else "x"
+    long = f"a long expression in {only if inputs == 1 else f'{inputs} inputs'}"
+    sides = (
+        expression_text(side, _CONSTRAINT_LENGTH, notation=notation) or f"({long}, {fingerprint(side)})"
+        for side in (left, right)
+    )
     return f" {constraint.relation} ".join(sides)
 
 
 def constraints_text(problem: Problem, separator: str = " and ") -> str:
     if problem.formula:
-        return formula_words(problem.formula, ())
-    return separator.join(constraint_text(constraint, problem.inputs) for constraint in problem.constraints)
+        return formula_words(problem.formula, (), None, problem.notation)
+    return separator.join(constraint_text(c, problem.inputs, problem.notation) for c in problem.constraints)
 
 
-def formula_words(formula: Formula, names: Sequence[str], within: str | None = None) -> str:
+def formula_words(
+    formula: Formula, names: Sequence[str], within: str | None = None, notation: Notation | None = None
+) -> str:
     if isinstance(formula, Comparison):
-        text = f"{value_words(formula.left, names)} {formula.relation} {value_words(formula.right, names)}"
+        text = f" {formula.relation} ".join(
+            value_words(side, names, notation) for side in (formula.left, formula.right)
+        )
         return f"({text})" if within == "not" else text
-    parts = [formula_words(part, names, formula.name) for part in formula.parts]
+    parts = [formula_words(part, names, formula.name, notation) for part in formula.parts]
     text = f"not {parts[0]}" if formula.name == "not" else f" {formula.name} ".join(parts)
     is_looser = within and (
         within == "=>" == formula.name or CONNECTIVES.index(formula.name) > CONNECTIVES.index(within)
@@ -95,8 +110,10 @@ def formula_words(formula: Formula, names: Sequence[str], within: str | None = N
     return f"({text})" if is_looser else text
 
 
-def value_words(value: Node, names: Sequence[str] = ()) -> str:
-    return expression_text(value, _FORMULA_LENGTH, variables=names) or f"(too long to show, {fingerprint(value)})"
+def value_words(value: Node, names: Sequence[str] = (), notation: Notation | None = None) -> str:
+    return (
+        expression_text(value, _FORMULA_LENGTH, False, names, notation) or f"(too long to show, {fingerprint(value)})"
+    )
 
 
 def fingerprint(node: Node) -> str:
@@ -199,6 +216,61 @@ def _text(node: Node, texts: Mapping[Node, _Text], limit: int, variables: Sequen
             return _Text("y" if argument.op == "input" else f"f({text[1:-1] if is_list else text})")
     variable = variables[node.attr] if variables else "x" if build.inputs(1) in texts else f"x[{node.attr}]"
     return _Text(f"diff({texts[node.args[0]].text}, {variable})")
+
+
+class _Named:
+    """Writes nodes in a notation, each after its arguments."""
+
+    def __init__(self, notation: Notation, texts: dict[Node, _Text], limit: int) -> None:
+        self._notation, self._texts, self._limit = notation, texts, limit
+        self._inputs = elements_of(notation.variables)
+        self._elements: dict[Node, list[Element]] = {}
+        self._matrices = {(g.value, g.columns): _Text(label(g.name)) for g in notation.given if g.columns}
+        self._vectors: dict[Node, _Text] = {}
+        for name, value, columns in notation.given:
+            # One number shows as itself, since the same number may stand elsewhere.
+            if value.op == "const" and value.size > 1 and not columns:
+                self._vectors |= {build.neg(value): _Text(f"-{label(name)}", _PRODUCT), value: _Text(label(name))}
+
+    def text(self, node: Node) -> _Text | None:
+        for name, function, _ in self._notation.given:
+            if not function.is_constant and (at := argument_of(function, node)):
+                return _Text(f"{label(name)}({', '.join(runs(self._of(at)))})")
+        if node.op == "input":
+            return self._made_of(node, self._inputs)
+        if node.op == "gather":
+            flat = [element for arg in node.args for element in self._of(arg)]
+            return self._made_of(node, [flat[i] for i in node.attr])
+        if node.op == "call":
+            argument, used = self._of(node.args[0]), len(self._inputs) - len(self._notation.free)
+            if argument == self._inputs:
+                return self._made_of(node, elements_of(self._notation.outputs))
+            return _Text(
+                f"f({', '.join(runs(argument[:used] if argument[used:] == self._inputs[used:] else argument))})"
+            )
+        if node.op == "diff":
+            return _Text(f"diff({self._texts[node.args[0]].text}, {runs([self._inputs[node.attr]])[0]})")
+        if node.op == "matmul" and not _is_total(node):
+            (p, q, r), (a, b) = node.attr, node.args
+            left = self._texts[a] if p == 1 else self._matrices[a, q]
+            right = self._texts[b] if r == 1 else self._matrices[b, r]
+            # Always in brackets within a product, since w*A @ x reads as (w*A) @ x.
+            return _Text(f"{left.within(_POWER)} @ {right.within(_POWER)}", _SUM)
+        return None if _needs_elements(node) else self._vectors.get(node) or _text(node, self._texts, self._limit, ())
+
+    def _of(self, node: Node) -> list[Element]:
+        if node in self._elements:
+            return self._elements[node]
+        if node.op == "const" and node in self._texts and node not in self._vectors:
+            return [Element(_number(value).text, 0, 1, False) for value in node.attr.fractions]
+        text = self._texts[node]
+        return [Element(text.text, i, node.size, text.precedence == _ATOM) for i in range(node.size)]
+
+    def _made_of(self, node: Node, elements: list[Element]) -> _Text:
+        self._elements[node], items = elements, runs(elements)
+        if len(items) > 1:
+            return _Text(f"[{', '.join(items)}]")
+        return _Text(items[0], _ATOM if elements[0].is_atom or node.size < elements[0].size else _SUM)
 
 
 def _constant(node: Node, limit: int) -> _Text | None:

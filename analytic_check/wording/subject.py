@@ -12,11 +12,13 @@ from analytic_check.network import build
 from analytic_check.network.calculus import is_partial
 from analytic_check.network.graph import Node, substitute, walk
 from analytic_check.network.interpreter import trace
+from analytic_check.network.notation import Groups, Notation
 from analytic_check.network.problem import Constraint, Problem
 from analytic_check.numbers import REALS, brief, from_text
 from analytic_check.wording import Statement
 from analytic_check.wording.formulas import constraints_text, expression_text, fingerprint
 from analytic_check.wording.names import name_words, names_words
+from analytic_check.wording.notation import groups_words, label
 from analytic_check.wording.numerals import count, listed, point_words
 
 _NETWORK_LENGTH = 400
@@ -28,25 +30,62 @@ def subject_words(problem: Problem) -> dict[str, str]:
         return {}
     tensors = list(problem.weights.values())
     stored = [tensor for tensor in tensors if tensor.args]
-    label, output = ("function", "h") if is_function(problem) else ("network", "y")
+    kind, output = ("function", "h") if is_function(problem) else ("network", _output_words(problem))
     if formula := formula_words(problem, problem.network, _NETWORK_LENGTH):
-        parts = {label: f"{output} = {formula}"}
+        parts = {kind: f"{output} = {formula}"}
         if stored:
-            parts["stored"] = listed(stored, lambda tensor: f"{name_words(tensor.attr[0])} = {_value(tensor.args[0])}")
+            parts["stored"] = listed(
+                stored, lambda tensor: f"{_tensor_words(problem, tensor.attr[0])} = {_value(tensor.args[0])}"
+            )
     else:
         weights = sum(tensor.size for tensor in tensors)
-        sizes = f"{count(problem.inputs, 'input')}, {count(problem.network.size, 'output')}, {count(weights, 'weight')}"
-        parts = {label: f"{sizes}; too long to show, {fingerprint(problem.network)}"}
+        inputs = problem.inputs - (len(problem.notation.free) if problem.notation else 0)
+        sizes = f"{count(inputs, 'input')}, {count(problem.network.size, 'output')}, {count(weights, 'weight')}"
+        parts = {kind: f"{sizes}; too long to show, {fingerprint(problem.network)}"}
     if symbols := [tensor.attr[0] for tensor in tensors if not tensor.args]:
         parts["symbols"] = f"{names_words(symbols)}, with no stored value"
+    if problem.notation:
+        parts |= _notation_words(problem.notation)
     if not is_function(problem):
         constraints = constraints_text(problem)
         parts["constraint"] = f"{constraints}; h is {'each' if problem.h.size > 1 else 'the'} left side less the right"
     return parts
 
 
+def _output_words(problem: Problem) -> str:
+    return groups_words(problem.notation.outputs) if problem.notation else "y"
+
+
+def _tensor_words(problem: Problem, name: str) -> str:
+    is_taken = problem.notation and name in problem.notation.names
+    return f"(the tensor {name_words(name)})" if is_taken else name_words(name)
+
+
+def _notation_words(notation: Notation) -> dict[str, str]:
+    def sized(groups: Groups) -> str:
+        return ", ".join(label(name) + f"[0:{size}]" * (size > 1) for name, size in groups)
+
+    parts = {}
+    if [name for name, _ in (*notation.inputs, *notation.outputs)] != ["x", "y"] or len(notation.inputs) > 1:
+        parts["names"] = f"{sized(notation.inputs)} -> {sized(notation.outputs)}"
+    if notation.free:
+        parts["free"] = f"{', '.join(map(label, notation.free))}; a point or a box lists {sized(notation.variables)}"
+    for name, value, columns in notation.given:
+        if not value.is_constant:
+            inputs = next(node.size for node in walk(value) if node.op == "input")
+            sizes = f"{count(inputs, 'input')} and {count(value.size, 'output')}"
+            what = f"a second model with {sizes}, whose weights stay as stored"
+        elif columns:
+            what = f"a {value.size // columns} x {columns} matrix, by rows {_value(value, 6)}"
+        else:
+            what = _value(value, 6)
+        is_whole = value.op == "const" and value.size == 1
+        parts[f"let {label(name)}"] = what + f"; {fingerprint(value)}" * (not is_whole)
+    return parts
+
+
 def subject_lines(problem: Problem) -> list[str]:
-    return [f"  {label}: {words}" for label, words in subject_words(problem).items()]
+    return [f"  {part}: {words}" for part, words in subject_words(problem).items()]
 
 
 def is_function(problem: Problem) -> bool:
@@ -69,10 +108,10 @@ def formula_words(problem: Problem, formula: Node, limit: int) -> str | None:
 
     def symbols(name: str, shape: tuple[int, ...]) -> Node:
         places = (f"[{','.join(map(str, index))}]" * bool(shape) for index in np.ndindex(*shape))
-        return build.concat(build.weight(name_words(name) + place, ()) for place in places)
+        return build.concat(build.weight(_tensor_words(problem, name) + place, ()) for place in places)
 
     named = substitute(formula, {tensor: symbols(*tensor.attr) for tensor in tensors})
-    texts = (expression_text(named, limit, by_elements) for by_elements in (False, True))
+    texts = (expression_text(named, limit, by_elements, (), problem.notation) for by_elements in (False, True))
     return min(filter(None, texts), key=len, default=None)
 
 
@@ -80,10 +119,10 @@ def stated_formula(problem: Problem, formula: Node, limit: int = 2_000) -> str:
     return formula_words(problem, formula, limit) or f"(a formula too long to show, {fingerprint(formula)})"
 
 
-def _value(value: Node) -> str:
+def _value(value: Node, most: int = 32) -> str:
     if value.op != "const":
         return expression_text(value, _NETWORK_LENGTH) or f"(a constant too long to show, {fingerprint(value)})"
-    numbers = listed(value.attr.fractions, brief, 32)
+    numbers = listed(value.attr.fractions, brief, most)
     return numbers if value.size == 1 else f"[{numbers}]"
 
 

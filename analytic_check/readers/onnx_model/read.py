@@ -19,7 +19,7 @@ from analytic_check.readers.onnx_model.element_types import DISCRETE, FLOATS
 from analytic_check.readers.onnx_model.keras_faults import keras_faults
 from analytic_check.readers.onnx_model.learned import learned_tensors, may_be_trained
 from analytic_check.readers.onnx_model.program import Block, Program
-from analytic_check.readers.onnx_model.protos import Proto, parse_model
+from analytic_check.readers.onnx_model.protos import Proto, parse_model, text
 from analytic_check.readers.onnx_model.pytorch_folding import retying_steps
 from analytic_check.readers.onnx_model.pytorch_merging import removed_parameters, restore_parameters
 from analytic_check.readers.onnx_model.rows import one_row
@@ -46,7 +46,8 @@ def read_proto(
     if known is None:
         restore_parameters(proto)
     program = Program(proto, folder)
-    results = tuple(program.main.outputs[i] for i in signature.chosen_outputs(proto.graph.output, outputs))
+    places = signature.chosen_outputs(proto.graph.output, outputs)
+    results = tuple(program.main.outputs[i] for i in places)
     block = Block(program.main.steps, results).pruned()
     _check_readable(program, block)
     inputs = signature.declared_inputs(program.inputs)
@@ -57,7 +58,7 @@ def read_proto(
 
     learned = learned_tensors(program, block, width) if known is None else known
     tracer = Tracer(program.stored, learned, inputs.tensors)
-    root, labels = _traced(tracer, block, inputs.samples)
+    root, labels, sizes = _traced(tracer, block, inputs.samples)
     if block.steps and len(results) == 1:
         labels.setdefault(root, block.steps[-1].label)
     check_size(root)
@@ -75,7 +76,11 @@ def read_proto(
     chosen |= {name for name in weights if name.rpartition(_CAST)[0] in chosen}
     used = {node: labels[node] for node in walk(root) if node in labels}
     folded = frozenset(name for name in weights if name in program.origins.folded or name.startswith("onnx::"))
-    return Model(root, width, frozenset(chosen & {*weights, *hidden.removed}), used, folded, hidden, aliases)
+    ports = (
+        tuple(zip((text(info.name) for info in program.inputs), inputs.widths, strict=True)),
+        tuple(zip((text(proto.graph.output[i].name) for i in places), sizes, strict=True)),
+    )
+    return Model(root, width, frozenset(chosen & {*weights, *hidden.removed}), used, folded, hidden, aliases, ports)
 
 
 def _aliases(program: Program, weights: Collection[str]) -> dict[str, list[str]]:
@@ -88,8 +93,8 @@ def _aliases(program: Program, weights: Collection[str]) -> dict[str, list[str]]
     return dict(aliases)
 
 
-def _traced(tracer: Tracer, block: Block, samples: np.ndarray) -> tuple[Node, dict[Node, str]]:
-    """The outputs for one sample, end to end, and the labels of their nodes."""
+def _traced(tracer: Tracer, block: Block, samples: np.ndarray) -> tuple[Node, dict[Node, str], list[int]]:
+    """The outputs for one sample, end to end, the labels of their nodes, and their sizes."""
     parts = []
     labels: dict[Node, str] = {}
     for name, value in zip(block.outputs, tracer.run(block), strict=True):
@@ -98,7 +103,7 @@ def _traced(tracer: Tracer, block: Block, samples: np.ndarray) -> tuple[Node, di
         part, found = one_row(value, samples, tracer.labels)
         parts.append(part)
         labels |= found
-    return _with_casts_named(build.concat(parts), labels, tracer.labels)
+    return *_with_casts_named(build.concat(parts), labels, tracer.labels), [part.size for part in parts]
 
 
 def _with_casts_named(root: Node, labels: dict[Node, str], met: Iterable[Node]) -> tuple[Node, dict[Node, str]]:
@@ -130,7 +135,7 @@ def _hidden_parameters(
             inputs.tensors[tensor.name] = replace(symbol, element_type=tensor.element_type)
     if values:
         with suppress(InputError):  # some op needs their numbers
-            output, _ = _traced(Tracer(program.stored, learned, inputs.tensors), block, inputs.samples)
+            output, *_ = _traced(Tracer(program.stored, learned, inputs.tensors), block, inputs.samples)
     return HiddenParameters(values, output, removed)
 
 

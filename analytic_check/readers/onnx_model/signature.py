@@ -19,6 +19,7 @@ from analytic_check.readers.onnx_model.values import Real, checked
 class Inputs:
     tensors: dict[str, Real]  # views of one input node, which holds the whole batch
     samples: np.ndarray  # for each row of the batch, the places of its x in that node
+    widths: tuple[int, ...]  # how many elements of x each tensor holds
 
 
 def declared_inputs(infos: Sequence[Proto]) -> Inputs:
@@ -49,7 +50,7 @@ def _laid_out(infos: Sequence[Proto], shapes: Sequence[tuple[int, ...]], batch: 
         is_batched = shape[axis : axis + 1] == (batch,)
         rows = np.moveaxis(index.reshape(shape), axis, 0).reshape(batch, -1) if is_batched else index[None]
         columns.append(np.broadcast_to(rows, checked([batch, rows.shape[1]])))
-    return Inputs(tensors, np.hstack(columns))
+    return Inputs(tensors, np.hstack(columns), tuple(column.shape[1] for column in columns))
 
 
 def dynamic_axes(infos: Sequence[Proto]) -> list[int]:

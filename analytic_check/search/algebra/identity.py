@@ -51,7 +51,7 @@ def find_identity(
         listed = sorted(places[node] for node in top)
         if not _clearly_nonzero(h, box, cuts | symbols) and (found := tried(cuts, backwards=listed)):
             return found
-    for cuts in chain([frozenset(first_cuts)] if first_cuts else forward_pass_cuts(h), _hopeful_cuts(h, box, symbols)):
+    for cuts in chain([frozenset(first_cuts)] if first_cuts else _opening_cuts(h), _hopeful_cuts(h, box, symbols)):
         if _clearly_nonzero(h, box, cuts | symbols):
             continue
         if found := (tried(cuts, backwards=[]) if is_deep(h, cuts) else None) or tried(cuts):
@@ -65,6 +65,16 @@ def find_identity(
                 fact = regular(found.fact.premises[0], Field(evidence, "evidence"), Context())
                 return Proved({**found, "analytic": evidence}, found.fact.given(fact))
     return None
+
+
+def _opening_cuts(h: Node) -> Iterator[frozenset[Node]]:
+    """A head with a layer of its own looks like a derivative, so the cheap cuts above every activation come first."""
+    if forward := forward_pass_cuts(h):
+        for cuts in islice(cut_ladder(h), _FIRST_CUTS):
+            if any(node.op == "apply" and node not in cuts for node in walk(h, stop=cuts)):
+                break
+            yield cuts
+    yield from forward
 
 
 def _hopeful_cuts(h: Node, box: Box, symbols: frozenset[Node]) -> Iterator[frozenset[Node]]:

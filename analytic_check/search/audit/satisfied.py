@@ -113,7 +113,7 @@ def refuted(problem: Problem, box: Box, witness: Witness) -> Answer:
     claim = certify(
         problem, "satisfied", {"box": box_json(box), "verdict": "no", "witness": shown}, {"bits": witness.bits}
     )
-    return Answer(claim, f"the constraint fails {witness_words(shown)}")
+    return Answer(claim, f"the constraint fails {witness_words(shown, problem)}")
 
 
 def _undefined(problem: Problem, box: Box, singular: Singularity) -> Answer:

@@ -180,7 +180,7 @@ class _Audit:
                 with suppress(NotProved):
                     if proof := proofs.briefly(satisfied_meaning(problem, statement).premises[0], 0.2):
                         self._witness, claim = point, certify(problem, "satisfied", statement, {"proof": proof})
-                        return Answer(claim, f"the constraint fails {witness_words(witness)}")
+                        return Answer(claim, f"the constraint fails {witness_words(witness, claim.problem)}")
         return Answer(None, "no violation was found, and no exact proof either")
 
     def _descriptions(self, point: Place, fails: Condition) -> Iterator[Json]:

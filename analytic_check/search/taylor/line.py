@@ -10,6 +10,7 @@ from analytic_check.network.lines import along, centred
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Point
+from analytic_check.wording.notation import input_words, line_parameter
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,14 @@ class Line:
         return along(self.problem.h, self.at, self.direction, self.weight_direction)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether its parameter is the one input itself."""
+        return (self.at, self.direction) == ((0,), (1,)) and not self.weight_direction
+
+    @property
     def variable(self) -> str:
         """What to call the line's parameter."""
-        return "x" if (self.at, self.direction) == ((0,), (1,)) and not self.weight_direction else "t"
+        return input_words(self.problem) if self.is_plain else line_parameter(self.problem)
 
     def to_json(self) -> Json:
         steps = {name: tensor_json(step) for name, step in self.weight_direction.items()}

@@ -3,6 +3,7 @@
 from analytic_check.network.problem import Problem
 from analytic_check.wording import Statement
 from analytic_check.wording.names import for_values, learned_words
+from analytic_check.wording.notation import input_words
 from analytic_check.wording.numerals import box_words, equals, lower, point_words
 from analytic_check.wording.subject import the_constraint, where_defined
 
@@ -13,7 +14,7 @@ def satisfied(problem: Problem, statement: Statement) -> str:
         "with the stored weights, " * any(t.args for t in problem.weights.values()),
     )
     if statement["verdict"] == "no":
-        return f"{stored}{the_constraint(problem)} fails on {box}, {witness_words(statement['witness'])}"
+        return f"{stored}{the_constraint(problem)} fails on {box}, {witness_words(statement['witness'], problem)}"
     words = f"{stored}h is defined and {the_constraint(problem)} holds on all of {box}"
     if "margin" in statement:
         words += f"; each inequality holds with a margin of {lower(statement['margin'])}"
@@ -26,9 +27,10 @@ def satisfied(problem: Problem, statement: Statement) -> str:
     return words
 
 
-def witness_words(witness: Statement) -> str:
+def witness_words(witness: Statement, problem: Problem) -> str:
     h = f"h[{witness['element']}]" if "element" in witness else "h"
-    return f"at x = {point_words(witness['x'])}, where {h} {equals(witness['h']) if witness['h'] else 'is undefined'}"
+    value = equals(witness["h"]) if witness["h"] else "is undefined"
+    return f"at {input_words(problem)} = {point_words(witness['x'])}, where {h} {value}"
 
 
 def inductive_bias(problem: Problem, statement: Statement) -> str:

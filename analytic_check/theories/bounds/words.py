@@ -3,6 +3,7 @@
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import from_text
 from analytic_check.wording import Statement
+from analytic_check.wording.notation import input_words
 from analytic_check.wording.numerals import box_words, lower, number, point_words, upper
 from analytic_check.wording.subject import SINGULAR, the_violation
 
@@ -13,7 +14,7 @@ def bound(problem: Problem, statement: Statement) -> str:
 
 def bound_on(problem: Problem, statement: Statement, place: str, noun: str) -> str:
     lo, hi, x = (statement["max_violation"][key] for key in ("lo", "hi", "x"))
-    words = f"at least {lower(lo)}" + f", as at x = {point_words(x)}" * bool(from_text(lo))
+    words = f"at least {lower(lo)}" + f", as at {input_words(problem)} = {point_words(x)}" * bool(from_text(lo))
     if "unbounded" in statement:
         words += ", and has no finite bound"
     elif hi is None:

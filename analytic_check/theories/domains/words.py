@@ -13,12 +13,12 @@ from analytic_check.wording.subject import SINGULAR, the_constraint, where_defin
 
 def analytic(problem: Problem, statement: Statement) -> str:
     if statement["verdict"] == "yes":
-        return f"h is analytic on {scope_words(statement)}"
-    return f"on {scope_words(statement)}, {SINGULAR} somewhere in {box_words(statement['singularity'])}"
+        return f"h is analytic on {scope_words(statement, problem)}"
+    return f"on {scope_words(statement, problem)}, {SINGULAR} somewhere in {box_words(statement['singularity'])}"
 
 
 def inductive_bias(problem: Problem, statement: Statement) -> str:
-    constraint, scope, learned = the_constraint(problem), scope_words(statement), statement["learned"]
+    constraint, scope, learned = the_constraint(problem), scope_words(statement, problem), statement["learned"]
     if statement["verdict"] == "yes":
         return f"{constraint} holds on {scope}, {for_values(problem, learned)}{where_defined(problem, statement)}"
     return f"{constraint} fails somewhere on {scope}, {for_values(problem, learned, 'some')}"
@@ -27,12 +27,12 @@ def inductive_bias(problem: Problem, statement: Statement) -> str:
 def satisfied(problem: Problem, statement: Statement) -> str:
     start = "with the stored weights, " * any(t.args for t in problem.weights.values()) + the_constraint(problem)
     if statement["verdict"] == "yes":
-        return f"{start} holds throughout {scope_words(statement)}"
-    return f"{start} fails on {scope_words(statement)}, {witness_words(statement['witness'])}"
+        return f"{start} holds throughout {scope_words(statement, problem)}"
+    return f"{start} fails on {scope_words(statement, problem)}, {witness_words(statement['witness'], problem)}"
 
 
 def bound(problem: Problem, statement: Statement) -> str:
-    return bound_on(problem, statement, scope_words(statement), "domain")
+    return bound_on(problem, statement, scope_words(statement, problem), "domain")
 
 
 def zeros(problem: Problem, statement: Statement) -> str:

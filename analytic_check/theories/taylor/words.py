@@ -13,6 +13,7 @@ from analytic_check.theories.taylor.terms import all_powers
 from analytic_check.wording import Statement
 from analytic_check.wording.formulas import expression_text, fingerprint
 from analytic_check.wording.names import name_words
+from analytic_check.wording.notation import input_words, line_parameter
 from analytic_check.wording.numerals import count, equals, listed, lower, point_words
 from analytic_check.wording.subject import SINGULAR
 
@@ -20,16 +21,17 @@ _SHORT = 400
 _RATIO_BITS = 2_000  # of a number that is written as a ratio, even if it has a decimal
 
 
-def line_words(line: Statement) -> str:
-    """The line, with its parameter t."""
+def line_words(line: Statement, problem: Problem) -> str:
+    """The line, with its parameter."""
+    t = line_parameter(problem)
 
     def moved(name: str) -> str:
         step = line["weight_direction"][name]
         values = Field(dict(step) if isinstance(step, Mapping) else list(step), name).tensor().fractions
-        return f"t*[{listed(values, brief, 32)}] added to {name_words(name)}"
+        return f"{t}*[{listed(values, brief, 32)}] added to {name_words(name)}"
 
     steps = listed(list(line.get("weight_direction", ())), moved)
-    inputs = f"x = {point_words(line['at'], 15)} + t*{point_words(line['direction'], 15)}"
+    inputs = f"{input_words(problem)} = {point_words(line['at'], 15)} + {t}*{point_words(line['direction'], 15)}"
     return f"along the line {inputs}" + f" with {steps}" * bool(steps)
 
 
@@ -38,16 +40,16 @@ def is_axis(line: Statement) -> bool:
     return list(map(from_text, line["direction"])) == [1] and not line.get("weight_direction")
 
 
-def place_words(statement: Statement) -> str:
+def place_words(statement: Statement, problem: Problem) -> str:
     if "direction" not in statement or is_axis(statement):
-        return f"at x = {point_words(statement['at'], 15)}"
-    return f"at t = 0 {line_words(statement)}"
+        return f"at {input_words(problem)} = {point_words(statement['at'], 15)}"
+    return f"at {line_parameter(problem)} = 0 {line_words(statement, problem)}"
 
 
 def taylor(problem: Problem, statement: Statement) -> str:
-    is_line = "direction" in statement
-    line = f"{line_words(statement)}, as a function of t, " if is_line and not is_axis(statement) else ""
-    point = "at t = 0" if line else place_words(statement)
+    is_line, t = "direction" in statement, line_parameter(problem)
+    line = f"{line_words(statement, problem)}, as a function of {t}, " if is_line and not is_axis(statement) else ""
+    point = f"at {t} = 0" if line else place_words(statement, problem)
     if statement["verdict"] == "not_analytic":
         return f"{line}{SINGULAR} {point}"
     order, coefficients, digits = statement["order"], statement["coefficients"], statement["digits"]

@@ -7,13 +7,17 @@ from analytic_check.theories.fitting.words import LOSS
 from analytic_check.theories.weights.formulas import STEP_SIZE, read_formula
 from analytic_check.wording import Statement
 from analytic_check.wording.names import for_values, name_words, names_words
+from analytic_check.wording.notation import input_words
 from analytic_check.wording.numerals import box_words, listed, number, point_words
 from analytic_check.wording.subject import data_words, stated_formula
 
 
 def rank(problem: Problem, statement: Statement) -> str:
     if statement["of"] == "outputs":
-        opening, of = "at the stored weights,", f"the outputs at x = {listed(statement['inputs'], point_words)}"
+        opening, of = (
+            "at the stored weights,",
+            f"the outputs at {input_words(problem)} = {listed(statement['inputs'], point_words)}",
+        )
     elif statement["of"] == "fit":
         opening, of = f"the stored weights fit the {data_words(problem, statement)} exactly, and there", "the errors"
     else:

@@ -6,14 +6,16 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import brief, from_text, round_down, round_up
 from analytic_check.theories.taylor.words import is_axis, line_words
 from analytic_check.wording import Statement
+from analytic_check.wording.notation import input_words, line_parameter
 from analytic_check.wording.numerals import box_words, count, equals, listed
 from analytic_check.wording.subject import SINGULAR
 
 
 def zeros(problem: Problem, statement: Statement) -> str:
     is_plain = is_axis(statement) and not from_text(statement["at"][0])
-    line, variable = ("", "x") if is_plain else (f"{line_words(statement)}, as a function of t, ", "t")
-    on = f"{'on' if is_plain else 'for t in'} {box_words([statement['on']])}"
+    variable = input_words(problem) if is_plain else line_parameter(problem)
+    line = "" if is_plain else f"{line_words(statement, problem)}, as a function of {variable}, "
+    on = f"{'on' if is_plain else f'for {variable} in'} {box_words([statement['on']])}"
     if statement["verdict"] == "zero":
         return f"{line}h is analytic and identically zero {on}"
     if statement["verdict"] == "not_analytic":
