@@ -5,6 +5,10 @@ class InputError(ValueError):
     """The user's input is malformed, or past a limit. The message names the cause."""
 
 
+class PastLimit(InputError):
+    """The input may be well formed, and is too large."""
+
+
 class NotProved(Exception):
     """Evidence does not establish a claim. A prover tries something else; a replay says "invalid"."""
 

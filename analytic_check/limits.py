@@ -1,6 +1,6 @@
 """Every size limit. They bound the work that a short input or a small certificate can demand."""
 
-from analytic_check.errors import InputError
+from analytic_check.errors import PastLimit
 
 TEXT_LENGTH = 200_000
 NESTING = 200
@@ -18,9 +18,10 @@ CANCELLED_TERMS = 128  # of a series, in passing through 0/0
 SQUARES = 6_000  # of the complex plane, in one bound on a radius of convergence
 TERMS = 2_000  # of a Taylor polynomial in several inputs
 NODES = 200_000
-ELEMENTS = 60_000_000  # summed over the nodes of a graph
+ELEMENTS = 60_000_000  # of one tensor, or of all that a file names
+GRAPH_ELEMENTS = 200_000_000  # summed over the nodes of a graph, where a convolution has all its windows
 FREE_ELEMENTS = 3_000_000  # more than this needs stored numbers in proportion, so that a small file stays cheap
-PRODUCTS = 500_000_000  # multiplications in one evaluation of a graph
+PRODUCTS = 5_000_000_000  # multiplications in one evaluation of a graph
 SERIES_WORK = 4 * 10**11  # see arithmetic.series.cost
 ALGEBRA_STEPS = 5_000_000
 NESTED_PROOFS = 60  # in exact algebra
@@ -29,6 +30,7 @@ SIGNED_RESIDUALS = 2_000  # each is written out as a graph of its own
 CELLS = 50_000_000
 COVER_DEPTH = 4_000  # bisections from a box to one of its cells
 WEIGHTS = 10_000_000
+MODEL_WEIGHTS = 30_000_000  # in an ONNX model
 FILE_BYTES = 400_000_000
 CLAIMS = 64
 TERMS = 1_000  # of a sum over an index
@@ -44,7 +46,7 @@ TRAINED_UNITS = 20_000  # hidden units that the experiment trains at once
 def at_most(value: int, limit: int, what: str) -> None:
     if value > limit:
         shown = f"{value:,}" if value < 10**18 else "far larger"
-        raise InputError(f"{what} is limited to {limit:,}, and this one is {shown}")
+        raise PastLimit(f"{what} is limited to {limit:,}, and this one is {shown}")
 
 
 EXACT_MATRIX = 120  # rows or columns of a matrix that is written out as a graph, or eliminated in balls

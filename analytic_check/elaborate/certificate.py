@@ -8,7 +8,7 @@ from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO, Arithmetic
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
-from analytic_check.kernel import Claim, Field, Json, problem_json, read_problem
+from analytic_check.kernel import Claim, Field, Json, is_packed, problem_json, read_problem
 
 FORMAT = 2  # the latest
 
@@ -16,7 +16,7 @@ FORMAT = 2  # the latest
 def certificate_json(claims: Sequence[Claim]) -> Json:
     (problem,) = {claim.problem for claim in claims}
     entries = [{"kind": c.kind, "statement": c.statement, "evidence": c.evidence} for c in claims]
-    version = max(2 if problem.notation else claim.version for claim in claims)
+    version = 2 if problem.notation or is_packed(problem.network) else max(claim.version for claim in claims)
     return {"format": version, "subject": problem_json(problem), "claims": entries}
 
 
@@ -49,7 +49,7 @@ def replay(certificate: Any, arithmetic: Arithmetic = AUTO) -> list[Claim]:
         root = Field(certificate, "certificate")
         version = root["format"].integer(1, 10**9)
         require(version <= FORMAT, f"format {version} needs a later release of analytic-check")
-        problem = read_problem(root["subject"])
+        problem = read_problem(root["subject"], packed=version > 1)
         root["subject"].require_all_read()
         require(version > 1 or not problem.notation, "names need format 2")
         entries = root["claims"].items()

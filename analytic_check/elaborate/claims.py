@@ -34,7 +34,12 @@ THEORIES = {
     "lemma": "lemma",
 }
 # Evidence that leads to a rule of these modules needs format 2, as do these kinds.
-_LATER_RULES = ("theories.domains.", "theories.lemma.", "theories.inequalities.shares.")
+_LATER_RULES = (
+    "kernel.identities.by_congruence",
+    "theories.domains.",
+    "theories.lemma.",
+    "theories.inequalities.shares.",
+)
 SINCE_FORMAT_2 = {"lemma", "up_to_rounding", "at_convergence"}
 
 

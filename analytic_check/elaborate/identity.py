@@ -32,6 +32,9 @@ def identity(
     if "backwards" in evidence:
         top = frozenset(order[place] for place in evidence["backwards"].integers(0, len(order) - 1))
         return by_algebra(goal, context.arithmetic, cuts, top=top)
+    if "congruent" in evidence:
+        require(evidence["congruent"].flag(), "congruent is true, or left out")
+        return by_algebra(goal, context.arithmetic, cuts, congruent=True)
     if "near" not in evidence:
         return by_algebra(goal, context.arithmetic, cuts)
     bits = evidence["bits"].bits(goal.f)
@@ -57,11 +60,14 @@ def by_algebra(
     bits: int = BITS,
     enclose: bool = False,
     top: Collection[Node] | None = None,
+    congruent: bool = False,
 ) -> Fact:
-    """Through the normal form, or with `top` by regrouping. Raises NotProved if that does not give zero."""
+    """Through the normal form, by regrouping `top`, or by congruence. Raises NotProved if that does not give zero."""
     simplifier, reals = Simplifier(), arithmetic.reals
     with reals.precision(arithmetic.working_bits(bits)):
-        if top is None:
+        if congruent:
+            step = identities.by_congruence(goal, cuts, reals, steps_at(bits), simplifier)
+        elif top is None:
             step = identities.by_normal_form(goal, cuts, enclose, reals, steps_at(bits), simplifier)
         else:
             step = identities.by_regrouping(goal, cuts, top, reals, steps_at(bits), simplifier)

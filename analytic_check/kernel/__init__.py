@@ -22,7 +22,14 @@ from analytic_check.kernel.constants import (
 )
 from analytic_check.kernel.facts import Fact, Follows, Proposition
 from analytic_check.kernel.fields import Field, binary_json, box_json, point_json, tensor_json
-from analytic_check.kernel.graph_format import graph_json, problem_json, read_function, read_graph, read_problem
+from analytic_check.kernel.graph_format import (
+    graph_json,
+    is_packed,
+    problem_json,
+    read_function,
+    read_graph,
+    read_problem,
+)
 from analytic_check.kernel.propositions import (
     Analytic,
     Defined,

@@ -71,6 +71,9 @@ class Field:
         return value
 
     def integers(self, least: int, most: int) -> list[int]:
+        values = self._as(list, "a list")
+        if all(type(value) is int and least <= value <= most for value in values):
+            return list(self.whole())
         return [item.integer(least, most) for item in self.items()]
 
     def bits(self, *graphs: Node, times: int = 1) -> int:
@@ -108,7 +111,13 @@ class Field:
         return self._ordered(*self.point(2))
 
     def box(self, size: int) -> Box:
-        return tuple(item.range() for item in self.items(size))
+        """An image has many sides, and few that differ. Each of those is read once."""
+        sides = self._as(list, "a list")
+        require(len(sides) == size, f"{self.path} must have {size} entries, not {len(sides)}")
+        keys = list(map(repr, self.whole()))
+        places = {key: i for i, key in reversed(list(enumerate(keys)))}
+        read = {keys[i]: self._child(i, f"{self.path}[{i}]").range() for i in sorted(places.values())}
+        return tuple(read[key] for key in keys)
 
     def binary(self) -> bytes:
         try:
@@ -137,11 +146,15 @@ class Field:
 
 
 def point_json(point: Collection[Fraction]) -> list[str]:
-    return [numbers.to_text(value) for value in point]
+    """The coordinates of an image are mostly the same few objects."""
+    values = list(point)
+    texts = {key: numbers.to_text(value) for key, value in {id(value): value for value in values}.items()}
+    return [texts[id(value)] for value in values]
 
 
 def box_json(box: Box) -> list[list[str]]:
-    return [side.to_pair() for side in box]
+    texts = iter(point_json([end for side in box for end in side]))
+    return [[lo, hi] for lo, hi in zip(texts, texts, strict=True)]
 
 
 def binary_json(content: bytes) -> str:

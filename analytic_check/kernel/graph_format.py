@@ -1,5 +1,6 @@
 """Graphs and problems as JSON. A graph is a list of nodes, arguments first, whose last node is its value."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from analytic_check import limits, numbers
-from analytic_check.errors import require
-from analytic_check.kernel.fields import Field, tensor_json
+from analytic_check.errors import NotProved, require
+from analytic_check.kernel.fields import Field, binary_json, tensor_json
 from analytic_check.network.formula import COMPARISONS, CONNECTIVES, Comparison, Connective, Formula
-from analytic_check.network.graph import Node, check_size, walk
+from analytic_check.network.graph import Node, check_size, most_values, walk
 from analytic_check.network.notation import Given, Notation
 from analytic_check.network.problem import RELATIONS, Constraint, Problem
 
 _MOST = limits.ELEMENTS
+_LISTED_INDICES = 1_000_000  # a network with more has them packed
 
 # For each operation with an attribute: its key, how to write it, and how to read it.
 _ATTRIBUTES: dict[str, tuple[str, Any, Any]] = {
@@ -34,7 +36,27 @@ _ATTRIBUTES: dict[str, tuple[str, Any, Any]] = {
 }
 
 
-def graph_json(root: Node, shared: Sequence[Node] = ()) -> list[dict[str, Any]]:
+def is_packed(network: Node) -> bool:
+    """Whether a subject with this network has packed indices, which format 1 lacks."""
+    return sum(node.size for node in walk(network) if node.op == "gather") > _LISTED_INDICES
+
+
+def _packed(indices: np.ndarray) -> dict[str, str]:
+    return {"differences": binary_json(zlib.compress(np.diff(indices, prepend=0).astype("<i4").tobytes()))}
+
+
+def _unpacked(field: Field, most: int) -> np.ndarray:
+    unpacker = zlib.decompressobj()
+    try:
+        raw = unpacker.decompress(field["differences"].binary(), 4 * most + 1)
+    except zlib.error:
+        raise NotProved(f"{field.path} is not compressed by zlib") from None
+    whole = unpacker.eof and not unpacker.unused_data and len(raw) % 4 == 0
+    require(whole, f"{field.path} is cut short, or holds more indices than the graph's size allows")
+    return np.frombuffer(raw, "<i4").cumsum(dtype=np.int64)
+
+
+def graph_json(root: Node, shared: Sequence[Node] = (), packed: bool = False) -> list[dict[str, Any]]:
     """Nodes of `shared` are not written again, but named by their place in it."""
     places = {node: place for place, node in enumerate(shared)}
     order = walk(root, stop=places)
@@ -48,24 +70,29 @@ def graph_json(root: Node, shared: Sequence[Node] = ()) -> list[dict[str, Any]]:
             entry["args"] = [index[arg] for arg in node.args]
         if entry["op"] in _ATTRIBUTES:
             key, write, _ = _ATTRIBUTES[node.op]
-            entry[key] = write(node.attr)
+            entry[key] = (_packed if packed and node.op == "gather" else write)(node.attr)
         entries.append(entry)
     return entries
 
 
-def read_graph(field: Field, shared: Sequence[Node] = ()) -> Node:
+def read_graph(field: Field, shared: Sequence[Node] = (), packed: bool = False) -> Node:
     nodes: list[Node] = []
     entries = field.items()
     require(entries, f"{field.path} is empty")
     limits.at_most(len(entries), limits.NODES, "the number of operations in a graph")
+    tensors = {entry: entry["values"].tensor() for entry in entries if entry["op"].text() == "const"}
+    room = most_values(sum(tensor.size for tensor in tensors.values()))
     for entry in entries:
         op = entry["op"].text()
         if op == "shared":
             nodes.append(shared[entry["node"].integer(0, len(shared) - 1)])
             continue
         args = tuple(nodes[i] for i in entry["args"].integers(0, len(nodes) - 1)) if "args" in entry else ()
-        attr = None
-        if op in _ATTRIBUTES:
+        attr: Any = tensors.get(entry)
+        if packed and op == "gather" and isinstance(entry["indices"].value, dict):
+            attr = _unpacked(entry["indices"], min(room, _MOST))
+            room -= attr.size
+        elif op in _ATTRIBUTES and attr is None:
             key, _, read = _ATTRIBUTES[op]
             attr = read(entry[key])
         nodes.append(Node(op, args, attr))
@@ -103,22 +130,19 @@ def problem_json(problem: Problem) -> dict[str, Any]:
         inputs, outputs = (list(map(list, groups)) for groups in (notation.inputs, notation.outputs))
         names = {"inputs": inputs, "outputs": outputs, "free": list(notation.free), "given": given}
         return problem_json(replace(problem, notation=None)) | {"names": names}
+    subject = {"inputs": problem.inputs, "network": graph_json(problem.network, packed=is_packed(problem.network))}
     if problem.formula:
-        return {
-            "inputs": problem.inputs,
-            "network": graph_json(problem.network),
-            "formula": formula_json(problem.formula),
-        }
+        return {**subject, "formula": formula_json(problem.formula)}
     constraints = [{"residual": graph_json(c.residual), "relation": c.relation} for c in problem.constraints]
-    return {"inputs": problem.inputs, "network": graph_json(problem.network), "constraints": constraints}
+    return {**subject, "constraints": constraints}
 
 
 def _constraint_nodes(problem: Problem) -> list[Node]:
     return walk(*(constraint.residual for constraint in problem.constraints))
 
 
-def read_problem(field: Field) -> Problem:
-    problem = _read_unnamed(field)
+def read_problem(field: Field, packed: bool = True) -> Problem:
+    problem = _read_unnamed(field, packed)
     if "names" not in field:
         return problem
     names, shared = field["names"], _constraint_nodes(problem)
@@ -132,8 +156,8 @@ def read_problem(field: Field) -> Problem:
     return replace(problem, notation=Notation(inputs, outputs, free, tuple(given)))
 
 
-def _read_unnamed(field: Field) -> Problem:
-    network, inputs = read_graph(field["network"]), field["inputs"].integer(1, limits.WEIGHTS)
+def _read_unnamed(field: Field, packed: bool) -> Problem:
+    network, inputs = read_graph(field["network"], (), packed), field["inputs"].integer(1, limits.WEIGHTS)
     if "formula" in field:
         return Problem.of_formula(network, inputs, read_formula(field["formula"]))
     constraints = (

@@ -6,6 +6,7 @@ from fractions import Fraction
 from analytic_check.backends.reals import Reals
 from analytic_check.errors import require
 from analytic_check.kernel.algebra import backwards
+from analytic_check.kernel.algebra.congruence import shared_symbols
 from analytic_check.kernel.algebra.exact import Exact, Simplify, symbols_for
 from analytic_check.kernel.algebra.functions import Algebra
 from analytic_check.kernel.algebra.vanishing import vanishing
@@ -35,6 +36,16 @@ def by_regrouping(
     given = symbols_for(goal.f, goal.domain.box, cuts, False, exact.algebra)
     polynomials = list(backwards.elements(goal.f, top, exact, given))
     return vanishing([*exact.subtracted, *polynomials])
+
+
+@rule(Zero)
+def by_congruence(
+    goal: Zero, cuts: Collection[Node], reals: Reals, steps: int, simplify: Simplify
+) -> list[Proposition]:
+    """Likewise, with one symbol for elements of the cuts that differ only in the order of sums, products and maxima."""
+    exact = Exact(Algebra(reals, steps), simplify)
+    polynomials = run(goal.f, exact, shared_symbols(goal.f, goal.domain.box, cuts, exact.algebra))
+    return vanishing([*exact.subtracted, *polynomials.ravel()])
 
 
 @rule(Zero)

@@ -60,10 +60,15 @@ class Signs:
 
     def matmul(self, a: np.ndarray, b: np.ndarray, shape: Shape) -> np.ndarray:
         p, q, r = shape
-        terms = _PRODUCTS[a.reshape(p, q, 1), b.reshape(1, q, r)]
-        some, every = np.bitwise_or.reduce(terms, axis=1), np.bitwise_and.reduce(terms, axis=1)
+        some = np.zeros((p, r), np.uint8)  # the flags that some term has, except that ZERO is set if some term lacks it
+        for left in np.flatnonzero(np.bincount(a)):
+            # The terms whose first factor has these flags. Products of 0/1 matrices count those that have each sign.
+            rows, terms = (a == left).astype(np.float32).reshape(p, q), _PRODUCTS[left][b].reshape(q, r) ^ ZERO
+            for flag in (NEGATIVE, ZERO, POSITIVE, TROUBLE):
+                if (columns := terms & flag).any():
+                    some |= (rows @ columns.astype(np.float32) > 0) * np.uint8(flag)
         mixed = some & (NEGATIVE | POSITIVE) == NEGATIVE | POSITIVE
-        return (some & (NEGATIVE | POSITIVE | TROUBLE) | every & ZERO | mixed * np.uint8(ZERO)).ravel()
+        return (some & (NEGATIVE | POSITIVE | TROUBLE) | ~some & ZERO | mixed * np.uint8(ZERO)).ravel()
 
     def power(self, a: np.ndarray, exponent: Fraction) -> np.ndarray:
         whole = exponent.denominator == 1

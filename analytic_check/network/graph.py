@@ -211,13 +211,19 @@ def products(order: Iterable[Node]) -> int:
     return sum(math.prod(node.attr) if node.op == "matmul" else node.size for node in order)
 
 
+def most_values(stored: int) -> int:
+    """In a graph with so many stored numbers. A convolution uses each of them at every pixel."""
+    return min(limits.GRAPH_ELEMENTS, limits.FREE_ELEMENTS + 256 * stored)
+
+
 def check_size(*roots: Node) -> None:
     order = walk(*roots)
     limits.at_most(len(order), limits.NODES, "the number of operations in a graph")
     stored = sum(node.size for node in order if node.op == "const")
-    most = min(limits.ELEMENTS, limits.FREE_ELEMENTS + 16 * stored)
-    limits.at_most(sum(node.size for node in order), most, "the number of values that this graph computes")
-    most = min(limits.PRODUCTS, 4 * limits.FREE_ELEMENTS + 400 * stored)
+    limits.at_most(
+        sum(node.size for node in order), most_values(stored), "the number of values that this graph computes"
+    )
+    most = min(limits.PRODUCTS, 4 * limits.FREE_ELEMENTS + 5000 * stored)
     limits.at_most(products(order), most, "the number of multiplications in this graph")
 
 

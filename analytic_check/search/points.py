@@ -3,10 +3,12 @@
 import math
 import random
 from fractions import Fraction
+from functools import lru_cache
 
 from analytic_check.numbers import Box, Interval, Point, last_place
 
 
+@lru_cache(maxsize=4)
 def generic_point(box: Box, seed: int) -> Point:
     """A point with few digits that is unlikely to be special."""
     generator = random.Random(seed)

@@ -8,7 +8,7 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.network import build
-from analytic_check.network.graph import Node
+from analytic_check.network.graph import Node, products, walk
 from analytic_check.network.interpreter import run
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Interval, Point
@@ -17,6 +17,21 @@ from analytic_check.search.points import clipped, generic_point, simplest
 from analytic_check.theories.taylor import Jets
 
 _DESCENTS = 24
+_MOST_PRECISE = 20_000_000  # multiplications; beyond them one evaluation in Arb takes many seconds
+_VALUES_AT_ONCE = 20_000_000
+
+
+def is_large(f: Node) -> bool:
+    """Whether searches should keep to float64 and to few points."""
+    return products(walk(f)) > _MOST_PRECISE
+
+
+def samples_for(f: Node, box: Box, count: int = 256) -> np.ndarray:
+    """For a large f, so few that their values fit in memory, and mostly corners, which are short to write."""
+    if not is_large(f):
+        return samples(box, count)
+    count = min(count, max(6, _VALUES_AT_ONCE // max(node.size for node in walk(f))))
+    return samples(box, 4 * count)[:count]
 
 
 def float_ends(box: Box) -> tuple[np.ndarray, np.ndarray]:

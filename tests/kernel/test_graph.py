@@ -69,7 +69,9 @@ def test_formulas_that_are_well_formed_are_accepted():
     assert Connective("and", parts).parts == parts
 
 
-@pytest.mark.parametrize("limit, most", [("NODES", 2), ("ELEMENTS", 100), ("FREE_ELEMENTS", 100), ("PRODUCTS", 100)])
+@pytest.mark.parametrize(
+    "limit, most", [("NODES", 2), ("GRAPH_ELEMENTS", 100), ("FREE_ELEMENTS", 100), ("PRODUCTS", 100)]
+)
 def test_each_limit_on_the_size_of_a_graph_holds_alone(limit, most, monkeypatch):
     wide = build.apply("exp", build.broadcast(X, 100))
     check_size(wide)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from analytic_check import limits
-from analytic_check.errors import InputError
+from analytic_check.errors import InputError, PastLimit
 from analytic_check.network import build
 from analytic_check.network.graph import Node, check_size, walk, weights_of
 from analytic_check.network.problem import HiddenParameters, Model
@@ -145,6 +145,10 @@ def _check_rows_apart(program: Program, block: Block, learned: set[str], axis: i
         pair = signature.paired_inputs(program.inputs, axis)
         tracer = Tracer(program.stored, learned, pair.tensors)
         values = tracer.run(block)
+    except PastLimit as error:
+        raise InputError(
+            f"{error}, with two samples along its dynamic axis {axis}; export it with a fixed shape"
+        ) from None
     except InputError:
         return  # whatever the file declares, its ops take only one sample
     try:
@@ -167,7 +171,7 @@ def _check_readable(program: Program, block: Block) -> None:
         others = sorted({step.op for step in foreign} - {foreign[0].op})
         raise InputError(unsupported(foreign[0]) + (f"; also unsupported: {str(others[:8])[1:-1]}" if others else ""))
     count = sum(abs(tensor.size) for tensor in _tensors_used(program, block) if tensor.element_type in FLOATS)
-    limits.at_most(count, limits.WEIGHTS, "the number of weights in a model")
+    limits.at_most(count, limits.MODEL_WEIGHTS, "the number of weights in a model")
 
 
 def _tensors_used(program: Program, block: Block) -> list[Stored]:

@@ -49,7 +49,7 @@ class Stored:
             raise InputError(f"its element type (number {kind}) is not supported; export in float32 or float64")
         if min(self.shape, default=0) < 0:
             raise InputError("its shape is corrupt")
-        limits.at_most(self.size, limits.WEIGHTS, "the number of weights in a model")
+        limits.at_most(self.size, limits.MODEL_WEIGHTS, "the number of weights in a model")
         if external_data_helper.uses_external_data(proto):
             content = self._external_bytes(self.size * helper.tensor_dtype_to_np_dtype(kind).itemsize)
             proto = TensorProto(data_type=kind, dims=self.shape, raw_data=content)

@@ -34,6 +34,7 @@ def export(original: Any, example: Any) -> Exported:
         with _explained("the module cannot be traced"), torch.backends.mkldnn.flags(enabled=False):
             traced, outputs = _traced(module, inputs, tensors)
             _restore_arguments(traced, list(tensors), [tensors, _tensors(original)])
+            _mirror_atan2(traced)
             arguments = tuple(tensor.detach() for tensor in (*inputs, *tensors.values()))
             names = [*(f"input {i}" for i in range(len(inputs))), *tensors]
             options: dict[str, Any] = {"input_names": names, "output_names": outputs, "verbose": False}
@@ -84,6 +85,19 @@ def _restore_arguments(traced: Any, names: list[str], holders: list[dict[str, An
                 "forward uses a tensor that requires a gradient and is not one of the module's parameters; register"
                 " it, as nn.Parameter and nn.ModuleList do, or detach it if it is never trained"
             )
+    traced.recompile()
+
+
+def _mirror_atan2(traced: Any) -> None:
+    """The exporter's atan2 is -pi on the negative x axis, and the module's is pi, as is -atan2(-y, x) once exported."""
+    graph, aten = traced.graph, torch.ops.aten
+    for node in graph.find_nodes(op="call_function", target=aten.atan2.default):
+        with graph.inserting_before(node):
+            mirrored = graph.call_function(
+                node.target, (graph.call_function(aten.neg.default, node.args[:1]), node.args[1])
+            )
+            node.replace_all_uses_with(graph.call_function(aten.neg.default, (mirrored,)))
+        graph.erase_node(node)
     traced.recompile()
 
 

@@ -132,7 +132,7 @@ def _results(call: Call) -> list[Value]:
             results = OPS[call.step.op].handler(call)
         call.check_all_read()
     except InputError as error:
-        raise InputError(f"{call.step.label}: {error}") from None
+        raise type(error)(f"{call.step.label}: {error}") from None
     except (ValueError, IndexError, TypeError, ArithmeticError) as error:
         # numpy checks the shapes, axes and indices that the handlers pass on.
         raise InputError(f"{call.step.label}: its inputs do not fit together ({error})") from None

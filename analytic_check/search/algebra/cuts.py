@@ -1,13 +1,16 @@
 """Places to cut a graph, so that exact algebra need not look at what lies below them."""
 
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 import numpy as np
 
-from analytic_check.network import calculus
-from analytic_check.network.graph import Node, dependents, first_reached, moving_nodes, symbols_in, walk
+from analytic_check.network import build, calculus
+from analytic_check.network.graph import Node, dependents, first_reached, moving_nodes, products, symbols_in, walk
 
 _MOST_DERIVATIVES = 32  # inputs in which each layer is differentiated, only to recognise the result
+_EASY_PRODUCTS = 20_000  # without a maximum, the normal form alone is quick up to here
+_POOLING_CUTS = 4
 
 
 def cut_ladder(h: Node, symbols: Collection[Node] = ()) -> Iterator[frozenset[Node]]:
@@ -31,6 +34,25 @@ def cut_ladder(h: Node, symbols: Collection[Node] = ()) -> Iterator[frozenset[No
                 seen.add(cuts)
                 yield cuts
     yield frozenset()
+
+
+def pooling_cuts(h: Node) -> list[frozenset[Node]]:
+    """For a symmetry that reorders the terms of a pooling: the highest cuts, which also stop at each maximum."""
+    order = walk(h)
+    moving = moving_nodes(order)
+    maxima = {node for node in order if _is_maximum(node) and node.args[0] in moving}
+    if not maxima and products(order) < _EASY_PRODUCTS:
+        return []
+    ladder = (frozenset(first_reached(h, cuts | maxima)) for cuts in islice(cut_ladder(h), _POOLING_CUTS))
+    return list(dict.fromkeys(filter(None, ladder)))
+
+
+def _is_maximum(node: Node) -> bool:
+    """Whether it is a + relu(b - a)."""
+    if node.op != "add" or node.args[1].op != "apply" or node.args[1].attr != "relu":
+        return False
+    (difference,) = node.args[1].args
+    return difference.op == "add" and difference.args[1] == build.neg(node.args[0])
 
 
 def forward_pass_cuts(h: Node) -> list[frozenset[Node]]:

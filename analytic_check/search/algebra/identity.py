@@ -20,7 +20,14 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node, first_reached, symbols_in, walk, without_values
 from analytic_check.network.interpreter import run, trace
 from analytic_check.numbers import Box
-from analytic_check.search.algebra.cuts import chain_rule_plans, cut_ladder, forward_pass_cuts, is_deep, symbols_of
+from analytic_check.search.algebra.cuts import (
+    chain_rule_plans,
+    cut_ladder,
+    forward_pass_cuts,
+    is_deep,
+    pooling_cuts,
+    symbols_of,
+)
 from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.plain import Plain
 from analytic_check.search.points import generic_point
@@ -41,6 +48,13 @@ def find_identity(
             return Proved(evidence, identity(goal, Field(evidence, "evidence"), Context(), free, leave_analytic))
         return None
 
+    def by_congruence(ladder: list[frozenset[Node]]) -> Proved | None:
+        """Of h as a whole, or else at the highest cut that may do."""
+        if not _cancels_by_equal_values(h, box, frozenset([h]), symbols):
+            return None
+        hopeful = (cuts for cuts in ladder if _cancels_by_equal_values(h, box, cuts, symbols))
+        return next(filter(None, (tried(cuts, congruent=True) for cuts in chain([[h]], islice(hopeful, 1)))), None)
+
     @cache
     def is_analytic() -> Json | None:
         with suppress(OutOfTime), budget.searching(0.5):
@@ -51,6 +65,10 @@ def find_identity(
         listed = sorted(places[node] for node in top)
         if not _clearly_nonzero(h, box, cuts | symbols) and (found := tried(cuts, backwards=listed)):
             return found
+    pooled = [] if first_cuts else pooling_cuts(h)
+    is_congruence_first = bool(pooled) and _clearly_nonzero(h, box, pooled[0] | symbols)
+    if is_congruence_first and (found := by_congruence(pooled)):
+        return found
     for cuts in chain([frozenset(first_cuts)] if first_cuts else _opening_cuts(h), _hopeful_cuts(h, box, symbols)):
         if _clearly_nonzero(h, box, cuts | symbols):
             continue
@@ -64,7 +82,7 @@ def find_identity(
                     break
                 fact = regular(found.fact.premises[0], Field(evidence, "evidence"), Context())
                 return Proved({**found, "analytic": evidence}, found.fact.given(fact))
-    return None
+    return None if is_congruence_first else by_congruence([])
 
 
 def _opening_cuts(h: Node) -> Iterator[frozenset[Node]]:
@@ -101,6 +119,15 @@ def typical_values(h: Node, box: Box, cuts: Collection[Node]) -> dict[Node, np.n
         node: (values[node] + 1e-3 * (values[node] == 0)) * random.uniform(0.9, 1.1, node.size) for node in reached
     }
     return {x: given[x], **noisy}
+
+
+def _cancels_by_equal_values(h: Node, box: Box, cuts: frozenset[Node], symbols: frozenset[Node]) -> bool:
+    """Whether h stays near zero in floats when the symbols change, and then equal values at the cuts change alike."""
+    given = typical_values(h, box, symbols)
+    with np.errstate(all="ignore"):
+        values = trace(list(cuts), Plain(), given)
+        given |= {node: values[node] * (1 + np.cos(7 * values[node]) / 10) for node in cuts}
+        return not (abs(run(h, Plain(), given)) > 1e-7 * max(1, *(abs(given[node]).max() for node in cuts))).any()
 
 
 def _clearly_nonzero(h: Node, box: Box, cuts: frozenset[Node]) -> bool:

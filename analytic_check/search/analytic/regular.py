@@ -34,7 +34,7 @@ def find_regular(h: Node, box: Box, smooth: bool, most_cells: int = 200_000) -> 
 
 def _crosses(h: Node, hazardous: list[Node], box: Box) -> bool:
     """Whether samples show that a cover must fail."""
-    points = suspects.samples(box, 32)
+    points = suspects.samples_for(h, box, 32)
     for node in hazardous:
         values = sample(node.args[0], points)
         clear = 1e-3 * np.fmax.reduce(abs(values), axis=0) + 1e-6

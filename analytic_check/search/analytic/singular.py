@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
 
 from analytic_check import budget
-from analytic_check.backends.choice import AUTO
+from analytic_check.backends.choice import AUTO, FLOAT_BITS
 from analytic_check.elaborate.analytic import singular
 from analytic_check.elaborate.evidence import Context, Proved
 from analytic_check.errors import NotProved, OutOfTime
@@ -29,6 +29,7 @@ from analytic_check.search.zeros.isolation import isolate
 from analytic_check.search.zeros.probe import nonzero_witness
 from analytic_check.theories.analytic import hull, inside, on_line, sign_at
 from analytic_check.theories.covers import hazards
+from analytic_check.wording.numerals import listed
 
 _BITS = 256
 _LOCATION_DIGITS = 15
@@ -42,6 +43,7 @@ class Singularity:
     place: Box  # holds the singular point
     evidence: Json  # for `Singular` on any box that covers the place
     cause: str
+    is_narrow: bool = True
 
     @property
     def undefined(self) -> bool:
@@ -54,10 +56,12 @@ class Singularity:
 
     @property
     def words(self) -> str:
+        if not self.is_narrow:
+            return f"{self.cause} between two points of the box"
         return f"{self.cause} {'near' if any(side.width for side in self.place) else 'at'} {self.location('x')}"
 
     def location(self, variable: str) -> str:
-        coordinates = ", ".join(brief(x, 12) for x in self.point)
+        coordinates = listed(self.point, lambda x: brief(x, 12))
         return f"{variable} = {coordinates if len(self.place) == 1 else f'({coordinates})'}"
 
 
@@ -103,7 +107,7 @@ class _Search:
             start += len(group)
 
     def by_sampling(self) -> Singularity | None:
-        points = suspects.samples(self.box)
+        points = suspects.samples_for(self.h, self.box)
         for node, values in self._sampled(points):
             lowest, highest = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
             for i in np.flatnonzero((lowest <= 0) & ((highest >= 0) | needs_no_negative(node)))[:_ELEMENTS_TRIED]:
@@ -145,8 +149,9 @@ class _Search:
         return None
 
     def _checked(self, node: Node, i: int, place: Box, evidence: Json) -> Singularity | None:
+        bits = _bits_for(node)
         for index in [i] if node.size == node.args[0].size else range(node.size):
-            complete = {"node": self.places[node], "element": index, "bits": _BITS, **evidence}
+            complete = {"node": self.places[node], "element": index, "bits": bits, **evidence}
             with suppress(NotProved):
                 fact = singular(Singular(self.h, place), Field(complete, "evidence"), Context())
                 return Singularity(node, place, Proved(complete, fact), _cause(self.h, node, i, place, self.box))
@@ -156,12 +161,15 @@ class _Search:
         return self._checked(node, i, hull([point]), {"at": point_json(point)}) if is_partial(node) else None
 
     def _between(self, node: Node, i: int, a: Point, b: Point) -> Singularity | None:
-        argument = build.element(node.args[0], i)
-        side = sign_at(argument, a, _BITS, AUTO)
-        if side * sign_at(argument, b, _BITS, AUTO) >= 0:
+        argument, bits = build.element(node.args[0], i), _bits_for(node)
+        side = sign_at(argument, a, bits, AUTO)
+        if side * sign_at(argument, b, bits, AUTO) >= 0:
             return None
         if needs_no_negative(node) and not self.kinks:
             return self._at(node, i, a if side < 0 else b)
+        if bits == FLOAT_BITS:
+            found = self._checked(node, i, hull([a, b]), {"between": [point_json(a), point_json(b)]})
+            return found and replace(found, is_narrow=False)
         a, b = _bisected(argument, a, b, side)
         if found := self._at(node, i, tuple(map(simplest, hull([a, b])))) if needs_no_zero(node) else None:
             return found
@@ -206,6 +214,10 @@ class _Search:
         return self._checked(node, i, hull(on_line(at, direction, zero)), {"line": line})
 
 
+def _bits_for(node: Node) -> int:
+    return FLOAT_BITS if suspects.is_large(node) else _BITS
+
+
 def _bisected(f: Node, a: Point, b: Point, side: int) -> tuple[Point, Point]:
     """Points between a and b, very close to each other, at which f still has opposite signs."""
     pieces = 16
@@ -232,13 +244,13 @@ def _cause(h: Node, node: Node, i: int, place: Box, box: Box) -> str:
         return "a derivative across a kink"
     if needs_no_negative(node):
         name = "a logarithm" if node.op == "apply" else "a root"
-        is_negative = sign_at(build.element(node.args[0], i), tuple(s.mid for s in place), _BITS, AUTO) < 0
+        is_negative = sign_at(build.element(node.args[0], i), tuple(s.mid for s in place), _bits_for(node), AUTO) < 0
         return (
             f"{name} of a negative number"
             if is_negative and not any(s.width for s in place)
             else f"the edge of the domain of {name}"
         )
-    return _kind_of_division(h, place, box)
+    return "a division by zero" if suspects.is_large(h) else _kind_of_division(h, place, box)
 
 
 def _kind_of_division(h: Node, place: Box, box: Box) -> str:

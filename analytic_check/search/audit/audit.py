@@ -16,12 +16,14 @@ from analytic_check.search.answer import Answer
 from analytic_check.search.attempts import attempt, retried, was_stopped
 from analytic_check.search.audit import explain
 from analytic_check.search.audit.folded_parameters import despite_folding
-from analytic_check.search.audit.inductive_bias import decide_inductive_bias
+from analytic_check.search.audit.inductive_bias import decide_inductive_bias, proved_for_all_weights
 from analytic_check.search.audit.kinks import with_kinks_named
 from analytic_check.search.audit.near_misses import near_misses
 from analytic_check.search.audit.rounding import decide_up_to_rounding, rounding_cause
 from analytic_check.search.audit.satisfied import decide_satisfied, refuted
 from analytic_check.search.audit.witness import Witness, easy_witness, witness_beside
+from analytic_check.search.inequalities.inequality import Search
+from analytic_check.search.sampling import is_large
 
 _ROUNDING_SIZE, _SLIGHT = Fraction(1, 1000), Fraction(1, 10**6)
 
@@ -39,18 +41,23 @@ class Audit:
     def run(self) -> None:
         """Give each question a share of the time."""
         problem, box = self.problem, self.box
-        if problem.has_values:
+        # A proof about the head never evaluates a large network in balls, as the hunt for a witness must.
+        enforced = None
+        if is_large(problem.h):
+            with suppress(OutOfTime), budget.searching(0.4):
+                enforced = proved_for_all_weights(problem, box, self.model.learned, Search())
+        if problem.has_values and not enforced:
             with suppress(OutOfTime), budget.searching(0.2):
                 self._witness = easy_witness(problem, box)
         known = attempt(self._decide_satisfied, 0.5) if self._witness else None
         self._analytic = analytic = attempt(self._decide_analytic, 0.8 if self._witness else 0.3)
         # Needles stand on singular points, as at the centre of a clamped norm.
-        if not self._witness and problem.has_values and analytic.claim and analytic.verdict == "no":
+        if not (self._witness or enforced) and problem.has_values and analytic.claim and analytic.verdict == "no":
             with suppress(OutOfTime), budget.searching(0.1):
                 place = tuple(Interval(*map(Fraction, side)) for side in analytic.claim.statement["singularity"])
                 self._witness = witness_beside(problem, box, place)
             known = attempt(self._decide_satisfied, 0.5) if self._witness else None
-        self._bias = attempt(self._decide_bias, 0.9 if self._witness else 0.45)
+        self._bias = attempt(partial(self._decide_bias, enforced), 0.9 if self._witness else 0.45)
         # A proof for all weights answers both questions, so most of the time is kept for its second try.
         self._satisfied = known or attempt(self._decide_satisfied, 0.2 if was_stopped(self._bias) else 0.9)
         self._share_witness()
@@ -94,8 +101,8 @@ class Audit:
             self._satisfied = replace(self._satisfied, claim=claim)
         return analytic
 
-    def _decide_bias(self) -> Answer:
-        bias = decide_inductive_bias(self.problem, self.box, self.model.learned, self._witness)
+    def _decide_bias(self, enforced: Answer | None = None) -> Answer:
+        bias = enforced or decide_inductive_bias(self.problem, self.box, self.model.learned, self._witness)
         return despite_folding(bias, self.problem, self.box, self.model)
 
     def _decide_satisfied(self, hunt: bool = False) -> Answer:

@@ -41,13 +41,21 @@ def decide_inductive_bias(problem: Problem, box: Box, learned: Sequence[str], wi
         return refuted({}, witness)
     search = Search()
     with suppress(OutOfTime), budget.searching(0.5):
-        if holds := find_holds(problem, box, {problem.weights[name] for name in learned}, search):
-            claim = certify(problem, "inductive_bias", {**question, "verdict": "yes"}, holds)
-            return Answer(claim, "it holds for all values of the learned tensors")
+        if answer := proved_for_all_weights(problem, box, learned, search):
+            return answer
     for values, found in hunts(problem, box, learned, search.suspects):
         if found:
             return refuted(values, found)
     return Answer(None, "no weights were found that violate it, and no proof for all weights either")
+
+
+def proved_for_all_weights(problem: Problem, box: Box, learned: Sequence[str], search: Search) -> Answer | None:
+    if not (holds := find_holds(problem, box, {problem.weights[name] for name in learned}, search)):
+        return None
+    statement = {"box": box_json(box), "learned": list(learned), "verdict": "yes"}
+    return Answer(
+        certify(problem, "inductive_bias", statement, holds), "it holds for all values of the learned tensors"
+    )
 
 
 def witness_json(problem: Problem, values: dict[str, Node], found: Witness) -> Json:

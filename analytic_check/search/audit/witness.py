@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import budget
-from analytic_check.backends.choice import AUTO
+from analytic_check.backends.choice import AUTO, FLOAT_BITS
 from analytic_check.errors import OutOfTime
 from analytic_check.network.graph import products, walk
 from analytic_check.network.interpreter import run
@@ -24,6 +24,7 @@ from analytic_check.theories.covers import hazards
 from analytic_check.theories.violation import FAILING_SIGNS, forbidden_signs
 
 _DIGITS = 12
+_LARGE_POINTS = 4
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Witness:
 
 def easy_witness(problem: Problem, box: Box, climb: bool = True) -> Witness | None:
     """Among corners, samples, the ends of float ascent, and one generic point for tiny violations."""
-    floats = suspects.samples(box, 256 if products(walk(problem.h)) < 50_000 else 32)
+    floats = suspects.samples_for(problem.h, box, 256 if products(walk(problem.h)) < 50_000 else 32)
     sizes = _shortfalls(problem, sample(problem.h, floats))
     worst = suspects.exact_point(floats[int(sizes.argmax())], box)
     if sizes.max() > 1e-9 and (found := first_violation(problem, [worst], (128,))):
@@ -89,6 +90,14 @@ def _shortfalls(problem: Problem, values: np.ndarray) -> np.ndarray:
 def first_violation(problem: Problem, points: Iterable[Point], ladder: Iterable[int]) -> Witness | None:
     """The largest violation at the first precision that shows one."""
     points = list(dict.fromkeys(points))
+    if suspects.is_large(problem.h):
+        for point in points[:_LARGE_POINTS]:
+            if found := _violations(problem, [point], FLOAT_BITS):
+                best = max(found, key=lambda witness: abs(witness.h.mid))
+                stated = Interval(best.h.lo - best.h.width, best.h.hi + best.h.width).padded(_DIGITS)
+                if stated.lo * stated.hi > 0 and all(map(has_text, stated)):
+                    return Witness(best.x, best.element, stated, FLOAT_BITS)
+        points = points[:1]
     for bits in ladder:
         found = [w for w in _violations(problem, points, bits) if w.h.lo * w.h.hi > 0]
         if found:
@@ -102,9 +111,8 @@ def first_violation(problem: Problem, points: Iterable[Point], ladder: Iterable[
 
 def _violations(problem: Problem, points: list[Point], bits: int) -> list[Witness]:
     with AUTO.at(bits) as balls:
-        values = np.broadcast_to(
-            run(problem.h, balls, {problem.x: balls.points(points)}), (len(points), problem.h.size)
-        )
+        values = run(problem.h, balls, {problem.x: balls.points(points)})
+        values = values[np.arange(len(points)) % values.shape[0]]  # a constant has one row
         signs, ends = balls.signs(values), balls.ends(values)
     return [
         Witness(points[row], i, h, bits)
