@@ -2,16 +2,30 @@
 
 import gc
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 
 # Held while warnings filters or matplotlib's settings are changed. Their own context managers put back what they
 # found, which in overlapping threads is another thread's change.
 SETTINGS = threading.RLock()
 
 _TERMINATING = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Only for a process that works for us. By default, and more so under Dask, glibc gives freed arrays back to the
+    system at once, and getting them again can take as long as the arithmetic on them."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(OSError, AttributeError):
+            for setting, megabytes in ((-1, 128), (-3, 32)):  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+                ctypes.CDLL(None).mallopt(setting, megabytes << 20)
 
 
 @contextmanager

@@ -14,7 +14,6 @@ from analytic_check.network.graph import walk
 
 MODELS = harness.DATA / "models/benchmarks"
 PEER_LEAD = 300  # the peer stops once it has taken so many times as long
-JOBS = 2
 
 
 def residual(name):
@@ -62,13 +61,6 @@ def scalar_branch_and_bound(layers, inputs, seconds):
         pending = [[*cell[:axis], (mid + sign * radius / 2, radius / 2), *cell[axis + 1 :]] for sign in (-1, 1)]
 
 
-def measured(name, jobs=1):
-    """The result, this process's CPU seconds, and the seconds on the clock."""
-    h, start = residual(name), time.perf_counter()
-    result, seconds = harness.timed(ac.bound, h, "-1:1", timeout=None, jobs=jobs)
-    return result, seconds, time.perf_counter() - start
-
-
 def row(name, result, seconds):
     found, certificate = result.max_violation, result.certificate
     replay, replay_seconds = harness.timed(ac.verify, certificate)
@@ -80,12 +72,15 @@ def row(name, result, seconds):
 
 if __name__ == "__main__":
     ac.verify(ac.bound("tanh(x) - x", "-1:1").certificate)  # imports and tables
-    runs = {name: measured(name) for name in ("simplex_2_64_64_3", "simplex_8_24_24_3", "simplex_10_24_24_3")}
-    rows = [row(name, result, seconds) for name, (result, seconds, _) in runs.items()]
+    runs = {
+        name: harness.timed(ac.bound, residual(name), "-1:1", timeout=None)
+        for name in ("simplex_2_64_64_3", "simplex_8_24_24_3", "simplex_10_24_24_3")
+    }
+    rows = [row(name, result, seconds) for name, (result, seconds) in runs.items()]
     harness.table(["model", "largest violation", "cells", "search and check", "replay", "cover"], rows)
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB\n", flush=True)
 
-    result, ours, _ = runs["simplex_2_64_64_3"]
+    result, ours = runs["simplex_2_64_64_3"]
     layers = layers_of(result.problem)
     (lo, hi, cells), theirs = harness.timed(scalar_branch_and_bound, layers, 2, PEER_LEAD * ours)
     stopped = "over " * (hi > 1.01 * lo)
@@ -106,17 +101,5 @@ if __name__ == "__main__":
                 f"{hi / lo:.3f}",
                 f"{stopped}{theirs / ours:.0f}x",
             ],
-        ],
-    )
-
-    (_, alone, alone_clock), (_, shared, shared_clock) = (
-        runs["simplex_10_24_24_3"],
-        measured("simplex_10_24_24_3", JOBS),
-    )
-    harness.table(
-        ["`simplex_10_24_24_3`", "on the clock", "CPU of the checking process", "speed-up"],
-        [
-            ["1 job", f"{alone_clock:.1f} s", f"{alone:.1f} s", "1"],
-            [f"{JOBS} jobs", f"{shared_clock:.1f} s", f"{shared:.1f} s", f"{alone_clock / shared_clock:.2f}x"],
         ],
     )

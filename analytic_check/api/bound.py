@@ -73,14 +73,14 @@ def bound(
             share = None if eps is None else Answer.failed(stop)
             return BoundResult(None, (), Bounds.unknown(stop), gap, tol, eps, share)
         sides, has_logic = window(ends), isinstance(h, Residual) and h._has_logic
-        with executor_for(jobs, scheduler) as executor:
+        with executor_for(jobs, scheduler):
             if not is_plain:
                 from analytic_check.search.domains.bound import ScopeBoundSearch
                 from analytic_check.theories.domains import Scope
 
-                found = ScopeBoundSearch(problem, Scope(ends, hypotheses), gap, tol, executor).resume()
+                found = ScopeBoundSearch(problem, Scope(ends, hypotheses), gap, tol).resume()
                 return BoundResult(problem, sides, found, gap, tol, None, None, has_logic)
-            search = BoundSearch(problem, sides, gap, tol, executor)
+            search = BoundSearch(problem, sides, gap, tol)
             with budget.searching(1 if eps is None else 0.5):
                 found = search.resume()
             share = None if eps is None else _measured(problem, sides, eps, gap, found)

@@ -11,7 +11,7 @@ from analytic_check import budget, files
 from analytic_check.api.network import Network, load, read_let
 from analytic_check.api.result import Report, Result, reading, time_limit
 from analytic_check.backends.choice import Arithmetic
-from analytic_check.elaborate.certificate import parse, replay
+from analytic_check.elaborate.certificate import parse, replay, replayed_ahead
 from analytic_check.errors import InputError, NotProved, OutOfTime, printable, require
 from analytic_check.kernel import Claim, Json
 from analytic_check.network.notation import Given
@@ -19,6 +19,7 @@ from analytic_check.network.problem import Model, Problem
 from analytic_check.options import option
 from analytic_check.readers.glossary import as_given, with_free_inputs
 from analytic_check.readers.values import described
+from analytic_check.search.executors import executor_for
 from analytic_check.wording.subject import subject_lines
 
 
@@ -31,11 +32,14 @@ def verify(
     timeout: float | None = None,
     example: Any = None,
     let: Any = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> "Verification":
     """Replay a certificate: a path, a parsed dict, a result, or a list of these.
 
     With `model`, a Network or what `load` takes, the certificate must also be about exactly that network.
     With `let`, as for `audit`, these names must stand for exactly these values in it.
+    With `jobs` or `scheduler`, workers replay parts of it, and are trusted to run the kernel.
     """
     sources = list(certificate) if isinstance(certificate, list | tuple) else [certificate]
     if not sources:
@@ -46,17 +50,19 @@ def verify(
         raise InputError(f"{option('output')} belongs with {option('model')}")
     claims: list[Claim] = []
     name = ""
-    with time_limit(timeout):
+    with time_limit(timeout), executor_for(jobs, scheduler):
         try:
             with reading():
                 network = model if model is None or isinstance(model, Network) else load(model, output, example=example)
                 named = read_let(let, output, example)
                 contents = list(map(_content, sources))
+            ahead = replayed_ahead(contents, choice)
             for source, content in zip(sources, contents, strict=True):
                 name = f"{source}: " if isinstance(source, str | os.PathLike) else ""
                 # A replay that is cut short leaves nothing to state, so Ctrl-C stops it at once.
                 with budget.searching(1):
-                    claims += (replayed := budget.undisturbed(partial(replay, parse(content), choice)))
+                    replayed = ahead.get(content) or budget.undisturbed(partial(replay, parse(content), choice))
+                claims += replayed
                 _require_about(replayed[0].problem, network, named)
         except (NotProved, OutOfTime) as why:
             return Verification(False if isinstance(why, NotProved) else None, [], f"{name}{why}")

@@ -17,8 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--tol", metavar="EPS", help="only decide whether the violation stays within EPS; exit 1 if not")
     add("--volume", metavar="EPS", help="also enclose the share of the box with a violation of at most EPS")
     add("--plot", type=plot_file, metavar="FILE", help="draw h with its bounds and worst point")
-    add("--jobs", type=int, default=1, metavar="N", help="processes that look ahead in a long search")
-    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers do that instead")
+    common.add_workers(parser)
     common.add_search_options(parser)
 
 

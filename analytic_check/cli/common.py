@@ -48,6 +48,12 @@ def add_subject(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
 
 
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--jobs", type=int, default=1, metavar="N", help="processes that share long work; default: 1")
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers do that instead")
+
+
 def add_search_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--timeout", type=float, default=60, metavar="SECONDS", help="default: 60")
     parser.add_argument("--certificate", type=destination, metavar="FILE", help="save the evidence")

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from analytic_check import host
 from analytic_check.cli import streams
 from analytic_check.cli.arguments import CommandParser, Parser
 from analytic_check.errors import InputError, OutOfTime, as_block
@@ -30,6 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # the process is ours
         # Our products are small, and one thread makes them the same on every run. --jobs uses more cores.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        host.keep_freed_memory()
     try:
         with as_flags():
             return _dispatch(words)

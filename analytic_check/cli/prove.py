@@ -27,13 +27,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--regenerate", action="store_true", help="first make the certificates afresh from the step files")
     add("--arithmetic", choices=NAMES, default="auto", help="mpmath is a slow second opinion")
     add("--timeout", type=float, metavar="SECONDS", help="default: none")
+    common.add_workers(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     with common.showing_progress():
-        proof = prove(
-            options.folder, options.arithmetic, options.timeout, step=options.step, regenerate=options.regenerate
-        )
+        settings = {name: getattr(options, name) for name in ("step", "regenerate", "jobs", "scheduler")}
+        proof = prove(options.folder, options.arithmetic, options.timeout, **settings)
     made = proof.regenerated
     refused = made and (made.failures or made.unfinished)
     if made:

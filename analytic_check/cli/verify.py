@@ -12,6 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", action="append", metavar="NAME", help="that model's outputs, as they were chosen")
     common.add_let(parser, "a matrix or second model that the certificates must have under that name")
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="default: none")
+    common.add_workers(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -23,6 +24,8 @@ def run(options: argparse.Namespace) -> int:
             output=options.output,
             let=options.let,
             timeout=options.timeout,
+            jobs=options.jobs,
+            scheduler=options.scheduler,
         )
     common.show(found, options)
     return {True: common.ANSWERED, False: common.FAILED, None: common.UNDECIDED}[found.valid]

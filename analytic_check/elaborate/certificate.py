@@ -1,16 +1,21 @@
 """Certificates: a subject and its claims as one JSON object, and their replay."""
 
 import json
+import re
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, NoReturn
 
 from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO, Arithmetic
+from analytic_check.elaborate import workers
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
 from analytic_check.kernel import Claim, Field, Json, is_packed, problem_json, read_problem
 
 FORMAT = 2  # the latest
+_LARGE_COVER = re.compile(rb'"tree":\s*"[^"]{8000}')
 
 
 def certificate_json(claims: Sequence[Claim]) -> Json:
@@ -40,6 +45,36 @@ def parse(content: bytes) -> Any:
         raise NotProved("the JSON is nested too deeply") from None
     except ValueError as error:
         raise NotProved(f"this is not JSON: {str(error)[:200]}") from None
+
+
+def replayed_ahead(contents: Sequence[bytes], arithmetic: Arithmetic) -> dict[bytes, list[Claim]]:
+    """If there are workers, the claims of the certificates that are valid and that one worker can take whole.
+
+    The others are left to `replay`, which spreads a large cover by parts, and says what is wrong with a faulty one.
+    """
+    executor, found = workers.current(), dict[bytes, list[Claim]]()
+    small = [content for content in contents if executor.workers > 1 and not _LARGE_COVER.search(content)]
+    if len(small) > 1:
+        with suppress(OutOfTime), budget.searching(1):
+            outcomes = executor.spread(partial(_claims_if_valid, arithmetic), small, _are_its_claims)
+            for content, claims in zip(small, outcomes, strict=True):
+                found |= {content: claims} if claims else {}
+    return found
+
+
+def _claims_if_valid(arithmetic: Arithmetic, content: bytes) -> list[Claim]:
+    with suppress(NotProved):
+        return replay(parse(content), arithmetic)
+    return []
+
+
+def _are_its_claims(content: bytes, claims: list[Claim]) -> bool:
+    if not claims or {type(claim) for claim in claims} != {Claim}:
+        return not claims
+    written = parse(content)
+    entries = [{"kind": c.kind, "statement": c.statement, "evidence": c.evidence} for c in claims]
+    subject = read_problem(Field(written["subject"], "subject"))
+    return entries == written["claims"] and all(c.problem == subject and not c.fact.premises for c in claims)
 
 
 def replay(certificate: Any, arithmetic: Arithmetic = AUTO) -> list[Claim]:

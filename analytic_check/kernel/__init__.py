@@ -43,3 +43,4 @@ from analytic_check.kernel.propositions import (
     Undefined,
     Zero,
 )
+from analytic_check.kernel.transfer import received, sent

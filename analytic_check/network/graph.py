@@ -62,7 +62,9 @@ class Node(Immutable):
         put(self, "_hash", int.from_bytes(digest[:7], "little"))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Node, (self.op, self.args, self.attr)
+        """As a list, since pickling a deep graph would overflow the stack."""
+        places = {node: place for place, node in enumerate(walk(self))}
+        return _rebuilt, ([(node.op, [places[arg] for arg in node.args], node.attr) for node in places],)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and self.digest == other.digest
@@ -76,6 +78,13 @@ class Node(Immutable):
     def with_args(self, args: Iterable["Node"]) -> "Node":
         args = tuple(args)
         return self if args == self.args else Node(self.op, args, self.attr)
+
+
+def _rebuilt(rows: list[tuple[str, list[int], Any]]) -> Node:
+    nodes: list[Node] = []
+    for op, places, attr in rows:
+        nodes.append(Node(op, tuple(nodes[place] for place in places), attr))
+    return nodes[-1]
 
 
 def _attr_bytes(attr: Any) -> bytes:

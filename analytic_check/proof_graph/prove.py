@@ -11,6 +11,7 @@ from analytic_check.proof_graph.folder import find_folder, load_folder, step_fil
 from analytic_check.proof_graph.model import Chapter, ProofFolder, Step
 from analytic_check.proof_graph.replay import Replay
 from analytic_check.proof_graph.results import UNDECIDED, Proof, StepResult
+from analytic_check.search.executors import executor_for
 
 
 def prove(
@@ -20,6 +21,8 @@ def prove(
     *,
     step: str | Sequence[str] | None = None,
     regenerate: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Proof:
     """Replay a proof folder, by default the paper's. Steps that a timeout cuts short are "undecided".
 
@@ -27,7 +30,7 @@ def prove(
     and the result's `regenerated` then says which files changed and which claims got none.
     """
     names = None if step is None else list(map(str, step)) if isinstance(step, list | tuple) else [str(step)]
-    with time_limit(timeout):
+    with time_limit(timeout), executor_for(jobs, scheduler):
         try:
             with reading():
                 loaded = load_folder(folder)

@@ -1,13 +1,14 @@
 """Statuses, computed by replaying each step's certificates along the graph."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import networkx as nx
 
 from analytic_check import budget, files
 from analytic_check.backends.choice import Arithmetic
-from analytic_check.elaborate import certificate
+from analytic_check.elaborate import certificate, workers
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
 from analytic_check.kernel import Claim
 from analytic_check.proof_graph.lemmas import steps_used
@@ -25,11 +26,14 @@ class Replay:
         # A missing library is the user's setup, and must not pass for a faulty certificate.
         _ = self.arithmetic.reals
         self._results: dict[str, StepResult] = {}
+        self._ahead: dict[bytes, list[Claim]] = {}
 
     def proof(self, names: Sequence[str] | None = None) -> Proof:
         """All steps, or the named ones with all that they rest on."""
         steps = self.folder.steps
         wanted = set(steps) if names is None else {*names, *(n for name in names for n in self.folder.rests_on(name))}
+        if workers.current().workers > 1:
+            self._replay_ahead([claim for name in steps if name in wanted for claim in steps[name].claims])
         for name in nx.topological_sort(self.folder.graph):
             if name in wanted and name not in self._results:
                 budget.progress(f"replaying {name}")
@@ -40,6 +44,18 @@ class Replay:
         """One step. What it rests on is replayed first."""
         return self.proof([name])[name]
 
+    def _replay_ahead(self, claims: Sequence[StepClaim]) -> None:
+        contents = []
+        for claim in claims:
+            with suppress(NotProved, InputError, OutOfTime):  # `_check` reports it
+                contents.append(self._content(claim))
+        self._ahead = certificate.replayed_ahead(contents, self.arithmetic)
+
+    def _content(self, claim: StepClaim) -> bytes:
+        path = inside(self.folder.path, claim.certificate)
+        require(path.is_file(), "the certificate is missing")
+        return files.read_bytes(path)
+
     def _replayed(self, step: Step) -> StepResult:
         checks = tuple(map(self._check, step.claims))
         status, cause = status_of(step, checks, [self._results[name] for name in self.folder.rests_on(step.id)])
@@ -49,10 +65,12 @@ class Replay:
         try:
             # A replay that is cut short leaves nothing to state, so Ctrl-C stops it at once.
             with budget.searching(1):
-                budget.tick()
-                path = inside(self.folder.path, claim.certificate)
-                require(path.is_file(), "the certificate is missing")
-                certified = checked(claim, certificate.parse(files.read_bytes(path)), self.arithmetic)
+                if not self._ahead:
+                    budget.tick()
+                if replayed := self._ahead.get(content := self._content(claim)):
+                    certified = answering(claim.question, claim.expect, replayed)
+                else:
+                    certified = checked(claim, certificate.parse(content), self.arithmetic)
             return Check(claim, certified, uses=tuple(steps_used(claim, certified)))
         except (NotProved, InputError) as error:
             return Check(claim, failure=f"{claim.certificate}: {error}")

@@ -27,7 +27,6 @@ from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.bounds.frontier import Frontier
 from analytic_check.search.bounds.lower_bound import LowerBound
 from analytic_check.search.climb import Climber, worst_points
-from analytic_check.search.executors import Executor
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.points import clipped, simplest
 from analytic_check.theories.bounds import Scale, Violation, with_safe_roots
@@ -54,11 +53,9 @@ class Bounds:
         return cls((), str(stop), 0, True)
 
 
-def enclose_violation(
-    problem: Problem, box: Box, gap: Fraction, tol: Fraction | None = None, executor: Executor | None = None
-) -> Bounds:
+def enclose_violation(problem: Problem, box: Box, gap: Fraction, tol: Fraction | None = None) -> Bounds:
     """Until hi <= (1 + gap) lo; or with a tolerance, until it is known which side of it the largest violation is."""
-    return BoundSearch(problem, box, gap, tol, executor or Executor()).resume()
+    return BoundSearch(problem, box, gap, tol).resume()
 
 
 @dataclass
@@ -73,8 +70,8 @@ class _Attempt:
 
 
 class BoundSearch:
-    def __init__(self, problem: Problem, box: Box, gap: Fraction, tol: Fraction | None, executor: Executor) -> None:
-        self.problem, self.box, self.gap, self.tol, self.executor = problem, box, gap, tol, executor
+    def __init__(self, problem: Problem, box: Box, gap: Fraction, tol: Fraction | None) -> None:
+        self.problem, self.box, self.gap, self.tol = problem, box, gap, tol
         self.digits = max(6, len(str(min(math.ceil(1 / gap), 10 ** (limits.DIGITS - 4)))) + 3) if gap else 15
         self.lower = LowerBound(problem, box, self.digits, tol)
         self.attempts: list[_Attempt] = []
@@ -223,7 +220,7 @@ class BoundSearch:
 
     def _frontier(self, form: Node, scale: Scale | None = None) -> Frontier:
         violation = Violation(form, self.problem.relations, scale or self._scale(Fraction(0)))
-        return Frontier(violation, self.box, self.executor)
+        return Frontier(violation, self.box)
 
     def _target(self) -> Fraction:
         """An upper bound that would end the search."""

@@ -1,27 +1,30 @@
 """Branch and bound: halve the cells with the highest upper bounds, and keep the facts that measuring them gives."""
 
 import math
+import time
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
-from analytic_check import limits
+from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO
+from analytic_check.elaborate import workers
 from analytic_check.elaborate.covers import cover_json
 from analytic_check.elaborate.evidence import Proved
 from analytic_check.kernel import Domain, Fact
 from analytic_check.network import build
 from analytic_check.network.interpreter import run
 from analytic_check.numbers import Box, Point
-from analytic_check.search.bounds.measuring import Branching
-from analytic_check.search.bounds.workers import proposals, propose
+from analytic_check.search.bounds.measuring import is_about, measured_part
 from analytic_check.search.covers.subdivision import Subdivision
-from analytic_check.search.executors import Executor
-from analytic_check.theories.bounds import Bounded, Violation, by_cell_bounds, measured
+from analytic_check.theories.bounds import Bounded, Violation, by_cell_bounds
 from analytic_check.theories.covers import PRECISIONS, Cells, Span
 from analytic_check.theories.violation import forbidden_signs
 
-_SPREAD_FROM = 2000  # with fewer open cells, workers cost more time than they save
+_PART_SECONDS = 0.04  # a shorter part is not worth sending to a worker
+_ROUND = 4096  # the most cells to halve at once, for each worker
+_SECONDS_TO_JOIN = 3e-6  # for each cell of a cover
 _PROBES = 256
 _BLIND_PRECISION = 2  # while no violation is known, no precision would resolve the limit
 _ARB_COST = 20
@@ -32,9 +35,10 @@ _HEADROOM = 256  # a relaxation's rounding errors are up to about so many times 
 class Frontier(Subdivision):
     """A cell's priority is its upper bound. All bounds here are readings on the violation's scale."""
 
-    def __init__(self, violation: Violation, box: Box, executor: Executor) -> None:
+    def __init__(self, violation: Violation, box: Box) -> None:
         super().__init__(Cells.whole(box))
-        self.violation, self._executor = violation, executor
+        self.violation, self._executor = violation, workers.current()
+        self._seconds = [math.inf] * len(PRECISIONS)  # the least that one cell has taken
         self.rounds = self.effort = 0  # effort counts the cells measured, and those in Arb many times over
         self._facts: list[Fact] = []
         self._settled = -math.inf  # the highest bound among the leaves that are no longer open
@@ -65,13 +69,24 @@ class Frontier(Subdivision):
     def towards(self, limit: float, lower: float) -> list[Point] | None:
         """One round. Gives points that seem to beat the lower bound, or None if no more can be done."""
         self._limit, self._lower, self._points = limit, lower, []
-        return self._points if self.advance() or not len(self.open) else None
+        # Many workers measure more cells than this process can put together in the usual share of the time.
+        reserve = self.tree.size * _SECONDS_TO_JOIN * (self._executor.workers > 2)
+        with budget.within(budget.remaining() - reserve):
+            return self._points if self.advance() or not len(self.open) else None
 
     def measure(self, nodes: np.ndarray, cells: Cells, precision: int) -> tuple[np.ndarray, np.ndarray]:
         self.effort += len(cells) * (_ARB_COST if precision else 1)
-        branching = Branching(self.violation.function, cells)
-        self._facts.append(measured(self.violation, cells, PRECISIONS[precision], AUTO, branching))
-        return self._facts[-1].conclusion.readings, branching.axes
+        count = self._executor.workers
+        if count > 1:
+            worth = len(cells) * self._seconds[precision] / _PART_SECONDS
+            count = 1 if not 2 <= worth < math.inf else min(2 * count if worth >= 8 * count else count, int(worth))
+        parts = [cells[rows] for rows in np.array_split(np.arange(len(cells)), min(count, len(cells)))]
+        work, start = partial(measured_part, self.violation, PRECISIONS[precision]), time.monotonic()
+        facts, axes = zip(*self._executor.spread(work, parts, partial(is_about, self.violation)), strict=True)
+        seconds = (time.monotonic() - start) * min(len(parts), self._executor.workers) / len(cells)
+        self._seconds[precision] = min(self._seconds[precision], seconds)
+        self._facts += facts
+        return np.concatenate([fact.conclusion.readings for fact in facts]), np.concatenate(axes)
 
     def choose(self) -> np.ndarray:
         bounds = self.priorities[self.open]
@@ -80,33 +95,10 @@ class Frontier(Subdivision):
         if not len(self.open) or self.tree.size + 2 * len(self.open) > limits.SEARCHED_CELLS:
             return self.open[:0]
         self.rounds += 1
-        count = 16 if self.precisions[self.open[bounds.argmax()]] else min(max(len(self.open) // 4, 128), 4096)
+        most = _ROUND * self._executor.workers
+        count = 16 if self.precisions[self.open[bounds.argmax()]] else min(max(len(self.open) // 4, 128), most)
         highest = np.argpartition(-bounds, min(count, len(bounds)) - 1)[:count]
         return highest[np.argsort(-bounds[highest], kind="stable")]
-
-    def halve(self, nodes: np.ndarray, cells: Cells) -> None:
-        """With many cells open, workers propose how to halve them further, and only the leaves are measured here."""
-        if len(self.open) >= _SPREAD_FROM // 4:
-            self._executor.preload(propose)
-        has_many = len(self.open) >= _SPREAD_FROM
-        halves = self.split(nodes, cells, self.axes[nodes])
-        if self._executor.is_local or not has_many or self.precisions[nodes[0]]:
-            return
-        parts = self.cells(halves)
-        for rows, proposal in proposals(self.violation, parts, self._limit, self._executor):
-            first, level, cells = self.tree.size, halves[rows], parts[rows]
-            for axes in proposal:
-                axes, level, cells = axes[axes >= 0], level[axes >= 0], cells[axes >= 0]
-                if (
-                    not len(level)
-                    or not self.can_halve(cells)
-                    or self.tree.size + 2 * len(level) > limits.SEARCHED_CELLS
-                ):
-                    break
-                level = self.split(level, cells, axes)
-                cells = self.cells(level)
-            reached = np.concatenate([halves[rows], np.arange(first, self.tree.size)])
-            self.update(reached[self.tree.is_leaf(reached)])
 
     def precisions_for(self, nodes: np.ndarray, cells: Cells) -> np.ndarray:
         """By the centres of the highest cells, which also show whether one of them beats the lower bound."""

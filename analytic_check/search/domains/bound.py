@@ -23,7 +23,6 @@ from analytic_check.search.climb import worst_points
 from analytic_check.search.domains import proofs
 from analytic_check.search.domains.boxes import is_bounded, outer_box, window, windows
 from analytic_check.search.domains.points import best_points, margins, truth_at
-from analytic_check.search.executors import Executor
 from analytic_check.search.plain import sample
 from analytic_check.search.points import clipped
 from analytic_check.theories.covers import hazards
@@ -35,11 +34,11 @@ _CHECKING_SECONDS = 5.0
 
 
 class ScopeBoundSearch:
-    def __init__(self, problem: Problem, scope: Scope, gap: Fraction, tol: Fraction | None, executor: Executor) -> None:
+    def __init__(self, problem: Problem, scope: Scope, gap: Fraction, tol: Fraction | None) -> None:
         self.problem, self.scope, self.gap, self.tol = problem, scope, gap, tol
         box = outer_box(scope.sides) if is_bounded(scope.sides) else window(scope.sides)
         # The outer box gets less than the whole gap, since its worst point may lie just outside.
-        self._outer = BoundSearch(problem, box, gap * Fraction(9, 10), tol, executor)
+        self._outer = BoundSearch(problem, box, gap * Fraction(9, 10), tol)
         self._lower = LowerBound(problem, window(scope.sides), self._outer.digits, tol)
         self._assumed = scope.conditions(problem)
         self._excesses = excesses(problem.h, problem.relations)

@@ -1,7 +1,7 @@
 """Proofs by subdivision: what holds on each cell of a cover holds on its box."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,18 +37,24 @@ class CellTest(Proposition, ABC):
         """For each cell, True only if it holds on all of the cell."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, init=False)
 class OnCells(Proposition):
     """What the test says holds at the points of its domain in these cells. `bits` notes a precision that failed."""
 
     test: CellTest
-    _cells: Cells
-    bits: int = 0
+    box: Box
+    index: tuple[int, ...]
+    depth: tuple[int, ...]
+    bits: int
+
+    def __init__(self, test: CellTest, cells: Cells, bits: int = 0) -> None:
+        index, depth = (tuple(array.ravel().tolist()) for array in (cells.index, cells.depth))
+        vars(self).update(test=test, box=cells.box, index=index, depth=depth, bits=bits)
 
     @property
     def cells(self) -> Cells:
-        """Each reader gets a copy, since no array is safe from change."""
-        return self._cells.copy()
+        index, depth = (np.array(row, object).reshape(-1, len(self.box)) for row in (self.index, self.depth))
+        return Cells(self.box, index, depth).copy()
 
 
 @rule(CellTest, Defined, Analytic, Nonnegative, StrictSign)
@@ -65,6 +71,17 @@ def by_cover(goal: OnCells, codes: np.ndarray, arithmetic: Arithmetic) -> Iterat
         require(passed.shape == (len(cells),) and passed.dtype == bool, "a test gives one truth value for each cell")
         if not passed.all():
             yield OnCells(goal.test, cells[~passed], bits)
+
+
+@rule(OnCells)
+def by_parts(goal: OnCells, codes: np.ndarray, parts: Sequence[Cells]) -> list[OnCells]:
+    """The leaves of a cover fill the cells, and each is in one of the parts."""
+    premises = [OnCells(goal.test, part) for part in parts]
+    require(all(premise.box == goal.box for premise in premises), "a part is of another box")
+    names = {name for premise in premises for name in premise.cells.names().tolist()}
+    for _, cells in leaves(goal.cells, codes):
+        require(names.issuperset(cells.names().tolist()), "the parts leave a gap")
+    return premises
 
 
 def cell_test(goal: CellTest | Pointwise) -> CellTest:
