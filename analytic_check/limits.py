@@ -33,6 +33,7 @@ WEIGHTS = 10_000_000
 MODEL_WEIGHTS = 30_000_000  # in an ONNX model
 FILE_BYTES = 400_000_000
 CLAIMS = 64
+SYMBOLIC_WEIGHTS = 200  # and values in the data, when asking for which weights h is zero
 TERMS = 1_000  # of a sum over an index
 FAMILY = 200  # lemmas in one step
 JOBS = 256

@@ -1,6 +1,6 @@
 """Reading the line along which `taylor` and `zeros` look."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -21,9 +21,8 @@ from analytic_check.search.taylor.line import Centre, Line
 
 def read_line(h: Any, at: Any, direction: Any, weight_direction: Any) -> Line:
     """Through a rational point, for weights that all have values."""
-    _refuse_ranges(h)
     start = None if at is None else read_point(at)
-    problem = _one_residual(problem_of(h, len(start) if start else None))
+    problem = _one_residual(read_problem(h, start))
     if symbolic := [name for name, tensor in problem.weights.items() if not tensor.args]:
         raise InputError(f"the weight {symbolic[0]!r} has no value: give values with net.with_weights(...)")
     return _line(problem, start, direction, weight_direction)
@@ -31,16 +30,17 @@ def read_line(h: Any, at: Any, direction: Any, weight_direction: Any) -> Line:
 
 def read_place(h: Any, at: Any, direction: Any, weight_direction: Any, parameters: Any = ()) -> Line | Centre:
     """Where `taylor` expands: along a line or, with several inputs and no direction, all around a point."""
-    _refuse_ranges(h)
     start = None if at is None else read_exact_point(at)
-    problem = _one_residual(with_parameters(h, len(start) if start else None, parameters))
+    problem = _one_residual(read_problem(h, start, parameters))
     if problem.inputs > 1 and start and direction is None and weight_direction is None:
         return Centre(problem, _sized(start, problem.inputs, "point"))
     return _line(problem, start, direction, weight_direction)
 
 
-def with_parameters(h: Any, inputs: int | None, parameters: Any) -> Problem:
+def read_problem(h: Any, start: Sized | None, parameters: Any = ()) -> Problem:
     """The question that H asks, in which these names of a formula, or tensors of a network, are symbolic weights."""
+    _refuse_ranges(h)
+    inputs = len(start) if start else None
     if not (names := parameter_names(parameters)):
         return problem_of(h, inputs)
     if not isinstance(h, Problem | Network | Residual):

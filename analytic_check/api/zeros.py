@@ -2,19 +2,23 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from analytic_check import limits
 from analytic_check.api.enclosure import Enclosure, ends_of
-from analytic_check.api.lines import read_line
+from analytic_check.api.lines import read_line, read_problem
 from analytic_check.api.network import residual_of
+from analytic_check.api.parameters import ParametersResult, read_question
 from analytic_check.api.result import Result, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.kernel import Json, Side, are_rational, constant_json, sides_json
 from analytic_check.numbers import INFINITY, REALS, Interval
 from analytic_check.readers.constants import read_exact_range
-from analytic_check.readers.values import read_count
+from analytic_check.readers.functions import parameter_names
+from analytic_check.readers.values import read_count, read_point
 from analytic_check.search.answer import Answer
+from analytic_check.search.attempts import attempt
 from analytic_check.search.domains.boxes import outer_box, range_to_draw
 from analytic_check.search.taylor.line import Line
 from analytic_check.search.zeros.zeros import decide_zeros
@@ -31,6 +35,8 @@ def zeros(
     at: Any = None,
     direction: Any = None,
     weight_direction: Any = None,
+    parameters: Any = (),
+    data: Any = None,
     timeout: float | None = 60,
     constraint: Any = None,
     output: Any = None,
@@ -38,14 +44,19 @@ def zeros(
     let: Any = None,
     free: Any = None,
     example: Any = None,
-) -> "ZerosResult":
+) -> Any:
     """Decide whether h(at + t direction) is identically zero for t in the range, and otherwise find its zeros.
 
     The ends may be exact constants or infinite. Without `on`, the range is the whole line.
     With `constraint`, h is a network, and it and the keywords after it are as for `audit`.
 
+    With weights that have no value, such as those named in `parameters`, it answers for which of their values h is
+    identically zero and, with `data`, the network also fits those rows.
+
     >>> zeros("tanh(x) - x + x^3/3", on=(-1, 1)).zeros[0].multiplicity
     5
+    >>> zeros("a*tanh(w*x) + tanh(x)", parameters="a, w").zero_when
+    [[Eq(a, -1), Eq(w, 1)], [Eq(a, 1), Eq(w, -1)]]
     """
     digits, span = read_count(digits, "digits", limits.DIGITS), REALS if on is None else read_exact_range(on)
     if span[0] == span[1]:
@@ -53,14 +64,26 @@ def zeros(
     with time_limit(timeout):
         try:
             with reading():
-                line = read_line(
-                    residual_of(resolved(h), constraint, example, output, names, let, free),
-                    at,
-                    direction,
-                    weight_direction,
-                )
+                h = residual_of(resolved(h), constraint, example, output, names, let, free, parameters)
+                problem = read_problem(h, None if at is None else read_point(at), parameters)
+                if not problem.has_values and any(part is not None for part in (at, direction, weight_direction)):
+                    raise InputError(
+                        "a weight has no value, and then every input counts: give no point and no direction,"
+                        " or give values with net.with_weights(...)"
+                    )
+                if problem.has_values and data is not None:
+                    raise InputError("data is used only with symbolic weights: name them as parameters")
+                line = read_line(problem, at, direction, weight_direction) if problem.has_values else None
+                question = None if line else read_question(problem, on, data)
         except OutOfTime as stop:
+            if parameter_names(parameters):
+                return ParametersResult(Answer.failed(stop))
             return ZerosResult(Answer.failed(stop), None, span, digits)
+        if question:
+            from analytic_check.search.parameters.decide import decide_parameters
+
+            return ParametersResult(attempt(partial(decide_parameters, question)), h)
+        assert line
         if are_rational(span):
             return ZerosResult(decide_zeros(line, Interval(*span), digits), line, span, digits)
         from analytic_check.search.domains.zeros import decide_zeros_between

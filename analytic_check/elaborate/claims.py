@@ -38,6 +38,7 @@ _LATER_RULES = (
     "kernel.identities.by_congruence",
     "theories.domains.",
     "theories.lemma.",
+    "theories.parameters.",
     "theories.inequalities.shares.",
 )
 SINCE_FORMAT_2 = {"lemma", "up_to_rounding", "at_convergence"}
@@ -69,6 +70,8 @@ def certify(
     require(kind in THEORIES, f"there is no kind of claim named {kind[:40]!r}")
     require(all(claim.problem == problem for claim in earlier), "an earlier claim is about another subject")
     theory = "domains" if _is_on_scope(problem, kind, statement) else THEORIES[kind]
+    if kind == "zeros" and isinstance(statement, dict) and "zero_when" in statement:
+        theory = "parameters"
     elaborate = getattr(importlib.import_module(f"{__package__}.{theory}"), f"{kind}_claim")
     field = Field(evidence, "evidence")
     fact = elaborate(problem, statement, field, Context(arithmetic, tuple(earlier)))

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from analytic_check import limits
-from analytic_check.elaborate import intervals
+from analytic_check.elaborate import if_zero, intervals
 from analytic_check.elaborate.analytic import undefined_at
+from analytic_check.elaborate.coefficients import has_formulas
 from analytic_check.elaborate.covers import covered, regular
 from analytic_check.elaborate.evidence import Context, elaborator
 from analytic_check.elaborate.identity import identity
@@ -35,6 +36,8 @@ from analytic_check.numbers import REALS
 from analytic_check.theories.lemma import cells, claim, logic, rewriting, two_points
 from analytic_check.theories.lemma.conditions import EVERY_SIGN, Atom, Entails, atoms_of
 from analytic_check.theories.lemma.intervals import SignBetween
+from analytic_check.theories.parameters import IfZero
+from analytic_check.theories.taylor import HasFormulas
 
 
 def lemma_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
@@ -47,7 +50,7 @@ def _followed(goal: Follows, evidence: Field, context: Context) -> Fact:
 
 
 @elaborator
-def entailed(goal: Entails | SignBetween, evidence: Field, context: Context) -> Fact:
+def entailed(goal: Entails | SignBetween | IfZero, evidence: Field, context: Context) -> Fact:
     require(evidence.path.count(".") <= limits.NESTING, "a proof of a lemma is nested too deeply")
     step = applied(goal, evidence, context)
     proofs = evidence["proofs"].items(len(step.premises))
@@ -56,9 +59,9 @@ def entailed(goal: Entails | SignBetween, evidence: Field, context: Context) -> 
     return step.given(*(proved(premise, proof, context) for premise, proof in pairs if not proof.is_null()))
 
 
-def applied(goal: Entails | SignBetween, choices: Field, context: Context) -> Fact:
+def applied(goal: Entails | SignBetween | IfZero, choices: Field, context: Context) -> Fact:
     """The one step at the root of the evidence."""
-    steps: dict[str, Any] = intervals.STEPS if isinstance(goal, SignBetween) else _STEPS
+    steps = _STEPS_FOR[type(goal)]
     return steps[choices["by"].text(steps)](goal, choices, context)
 
 
@@ -115,6 +118,12 @@ def _by_mean_value(goal: Entails, choices: Field, context: Context) -> Fact:
     return two_points.by_mean_value(goal, f, start, end, _signs(choices["slope"]), choices["apart"].flag())
 
 
+def _by_equations(goal: Entails, choices: Field, context: Context) -> Fact:
+    items = choices["multiples"].items()
+    multiples = [(_function(goal, item["factor"]), _index(item["assumption"], goal.assumptions)) for item in items]
+    return rewriting.by_equations(goal, multiples, choices["solved"].integers(0, len(goal.assumptions) - 1))
+
+
 _STEPS: dict[str, Callable[[Any, Field, Context], Fact]] = {
     "conjunction": lambda goal, c, _: logic.by_conjunction(goal),
     "disjunction": lambda goal, c, _: logic.by_disjunction(
@@ -136,6 +145,7 @@ _STEPS: dict[str, Callable[[Any, Field, Context], Fact]] = {
         goal, _function(goal, c["old"]), _function(goal, c["new"]), c["everywhere"].flag()
     ),
     "branch": lambda goal, c, _: rewriting.by_branch(goal, _function(goal, c["kink"]), c["positive"].flag()),
+    "equations": _by_equations,
     "mean value": _by_mean_value,
     "cells": lambda goal, c, _: cells.by_cells(goal),
     "signs": lambda goal, c, _: logic.by_signs(goal),
@@ -143,9 +153,13 @@ _STEPS: dict[str, Callable[[Any, Field, Context], Fact]] = {
     "closure": lambda goal, c, _: logic.by_closure(goal),
 }
 
+_STEPS_FOR: dict[type, dict[str, Any]] = {Entails: _STEPS, SignBetween: intervals.STEPS, IfZero: if_zero.STEPS}
+
 _ELABORATORS: dict[type, Callable[[Any, Field, Context], Fact]] = {
     Entails: entailed,
     SignBetween: entailed,
+    IfZero: entailed,
+    HasFormulas: has_formulas,
     cells.EntailsOnCells: covered,
     Follows: _followed,
     Defined: regular,

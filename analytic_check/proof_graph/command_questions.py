@@ -7,11 +7,12 @@ from typing import Any
 import analytic_check as ac
 from analytic_check import limits, numbers
 from analytic_check.api.lines import read_line, read_place
+from analytic_check.api.parameters import read_question
 from analytic_check.api.result import Result
 from analytic_check.errors import NotProved
 from analytic_check.kernel import Json, box_json, point_json, sides_json, tensor_json
 from analytic_check.numbers import REALS, Box
-from analytic_check.proof_graph.exact_values import expecting_conditions, expecting_values
+from analytic_check.proof_graph.exact_values import expecting_branches, expecting_conditions, expecting_values
 from analytic_check.proof_graph.matching import read_expectation
 from analytic_check.proof_graph.model import Question
 from analytic_check.proof_graph.subjects import Subject
@@ -66,7 +67,25 @@ def _taylor(table: Table, subject: Subject) -> Question:
     return Question("taylor", problem, {"taylor": stated}, search, {} if removable else {"removable": False}, by_value)
 
 
+def _zero_when(table: Table, subject: Subject) -> Question:
+    on, rows = table.read("on", read_exact_range, None), list(subject.fit(table).rows) if "data" in table else None
+    on, expect = on and tuple(on), table.read("expect", read_expectation)
+    with table.blaming():
+        asked = {"zeros": read_question(subject.problem, on, rows).to_json()}
+    by_value = {}
+    if "zero_when" in expect:
+        by_value["zero_when"] = table.read("expect", lambda _: expecting_branches(expect["zero_when"]))
+
+    def search() -> Json:
+        result = ac.zeros(subject.problem, on, data=rows, timeout=None)
+        return _certificate(result, "zeros", result.reason)
+
+    return Question("zeros", subject.problem, asked, search, {"complete": True}, by_value)
+
+
 def _zeros(table: Table, subject: Subject) -> Question:
+    if not subject.problem.has_values:
+        return _zero_when(table, subject)
     (line, stated), on, digits = _line(table, subject), table.read("on", read_exact_range, REALS), _digits(table, 15)
 
     def search() -> Json:

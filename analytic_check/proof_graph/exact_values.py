@@ -1,4 +1,4 @@
-"""A step's expected exact Taylor coefficients, which are compared by value."""
+"""A step's expected formulas: Taylor coefficients, which are compared by value, and conditions on the weights."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +12,7 @@ from analytic_check.network.graph import symbols_in
 from analytic_check.network.names import element_names
 from analytic_check.network.problem import Problem
 from analytic_check.readers.expressions import read_formula
+from analytic_check.theories.parameters import branches_words
 from analytic_check.theories.taylor import condition_text, formula_text, read_formulas
 
 
@@ -53,5 +54,22 @@ def expecting_conditions(count: int, expected: Any) -> Callable[[Claim], None]:
         conditions = read_formulas(claim.problem, Field(claim.statement, "statement"), count)[1] if has_any else ()
         found = list(map(condition_text, conditions))
         require(found == expected, f"its answer has conditions = {found}, and the step expects {expected}")
+
+    return check
+
+
+def expecting_branches(expected: Any) -> Callable[[Claim], None]:
+    """The equations as the command prints them, with any spacing, and in any order."""
+    is_nested = isinstance(expected, list) and all(isinstance(branch, list) for branch in expected)
+    if not is_nested or not all(isinstance(equation, str) for branch in expected for equation in branch):
+        raise InputError('zero_when is a list of branches, each a list of equations, such as [["w = 1"], ["w = -1"]]')
+
+    def unordered(branches: list[list[str]]) -> set[frozenset[str]]:
+        return {frozenset("".join(equation.split()) for equation in branch) for branch in branches}
+
+    def check(claim: Claim) -> None:
+        found = branches_words(claim.problem, claim.statement)
+        differs = f"its answer has zero_when = {found}, and the step expects {expected}"
+        require(unordered(found) == unordered(expected), differs)
 
     return check

@@ -11,7 +11,7 @@ from analytic_check.kernel import Claim, Json
 from analytic_check.proof_graph.model import Question
 from analytic_check.readers.values import read_number, read_range
 
-_FORMULAS = ("exact", "conditions")  # fields that their question reads
+_FORMULAS = ("exact", "conditions", "zero_when")  # fields that their question reads
 
 
 def answering(question: Question, expect: Json, claims: Sequence[Claim]) -> tuple[Claim, ...]:

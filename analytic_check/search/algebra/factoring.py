@@ -57,7 +57,12 @@ def factored(form: NormalForm, p: Poly) -> list[tuple[Poly, int]]:
     numerator, outside = form.cleared(p)
     if not numerator or len(numerator) > _MOST_TERMS:
         return [(p, 1)]
-    factors = [(form.atoms[atom].body, int(e)) for atom, e in outside.items()]
+    return [*((form.atoms[atom].body, int(e)) for atom, e in outside.items()), *irreducible_factors(numerator)]
+
+
+def irreducible_factors(numerator: Poly) -> list[tuple[Poly, int]]:
+    """With every atom as an indeterminate. Only a power of a single atom may have a negative exponent."""
+    form, factors = numerator.ring, list[tuple[Poly, int]]()
     atoms = sorted(numerator.atoms())
     rows = [[Fraction(dict(m).get(a, 0)) for a in atoms] for m in numerator.terms]
     lowest = [min(column) for column in zip(*rows, strict=True)]

@@ -8,11 +8,12 @@ from analytic_check.elaborate.lemma import applied, proved
 from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel import Field
 from analytic_check.theories.lemma import Entails, SignBetween
+from analytic_check.theories.parameters import IfZero
 
 Prover = Callable[[Any], Any]  # from a goal to its evidence, or None
 
 
-def by(goal: Entails | SignBetween, name: str, *provers: Prover, **choices: Any) -> Proved | None:
+def by(goal: Entails | SignBetween | IfZero, name: str, *provers: Prover, **choices: Any) -> Proved | None:
     """One step, and then each premise by its prover. The last prover takes all that remain."""
     evidence, context = {"by": name, **choices}, Context()
     try:

@@ -1,0 +1,56 @@
+"""The steps of evidence for `IfZero`. They form one tree with those of a lemma."""
+
+from collections.abc import Callable
+
+from analytic_check import limits
+from analytic_check.elaborate.evidence import Context
+from analytic_check.kernel import Fact, Field, read_function
+from analytic_check.network.graph import Node, walk
+from analytic_check.theories.parameters import IfZero, Segment, Unit, condition_of, read_branches, rules
+
+_MOST_DERIVATIVES = 4
+
+
+def shared_nodes(goal: IfZero) -> list[Node]:
+    """A graph in a step names these by their places."""
+    return walk(goal.h, *(atom.f for atom in goal.assumptions))
+
+
+def _function(goal: IfZero, field: Field) -> Node:
+    return read_function(field, 1, shared_nodes(goal))
+
+
+def _segment(goal: IfZero, choices: Field) -> Segment:
+    at, direction = (choices[key].point(len(goal.box)) for key in ("at", "direction"))
+    return Segment(choices["element"].integer(0, goal.h.size - 1), at, direction)
+
+
+def _by_coefficient(goal: IfZero, choices: Field, context: Context) -> Fact:
+    values = [_function(goal, item) for item in choices["coefficients"].items()]
+    limits.at_most(len(values), limits.ORDER, "the order")
+    solved = choices["solved"].integers(0, len(goal.assumptions) - 1)
+    return rules.by_coefficient(goal, _segment(goal, choices), solved, values)
+
+
+def _by_poles(goal: IfZero, choices: Field, context: Context) -> Fact:
+    def unit(field: Field) -> Unit:
+        terms = {
+            (term["t"].integer(0, limits.ORDER), term["tanh"].integer(0, limits.ORDER)): _function(goal, term["times"])
+            for term in field["terms"].items()
+        }
+        return Unit(_function(goal, field["slope"]), _function(goal, field["bias"]), terms)
+
+    order, units = choices["order"].integer(0, _MOST_DERIVATIVES), list(map(unit, choices["units"].items()))
+    return rules.by_poles(goal, _segment(goal, choices), order, units, _function(goal, choices["entire"]))
+
+
+STEPS: dict[str, Callable[[IfZero, Field, Context], Fact]] = {
+    "branch": lambda goal, c, _: rules.by_branch(goal, c["index"].integer(0, len(goal.branches) - 1)),
+    "branches": lambda goal, c, _: rules.by_branches(
+        goal, tuple(map(condition_of, read_branches(c["branches"], shared_nodes(goal))))
+    ),
+    "cases": lambda goal, c, _: rules.by_cases(goal, _function(goal, c["value"])),
+    "contradiction": lambda goal, c, _: rules.by_contradiction(goal, _function(goal, c["value"])),
+    "coefficient": _by_coefficient,
+    "poles": _by_poles,
+}

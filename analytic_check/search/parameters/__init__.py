@@ -1,0 +1,1 @@
+"""Finding the weights for which h is identically zero."""

@@ -1,0 +1,133 @@
+"""What follows for the weights if h is identically zero."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from analytic_check.errors import require
+from analytic_check.kernel.facts import Proposition, rule
+from analytic_check.kernel.propositions import Domain
+from analytic_check.network import build, calculus
+from analytic_check.network.graph import Node, moving_nodes, walk
+from analytic_check.network.lines import T, along
+from analytic_check.numbers import Box, Interval, Point
+from analytic_check.theories.lemma.conditions import DEFINED, ZERO, All, Atom, Condition, Entails, atoms_of, complement
+from analytic_check.theories.lemma.rewriting import substituted
+from analytic_check.theories.taylor.formulas import HasFormulas
+
+CONSTANTS = Domain.at((Fraction(0),))
+_ENTIRE = ("exp", "sin", "cos", "erfc")
+
+
+@dataclass(frozen=True)
+class IfZero(Proposition):
+    """All weights that meet the assumptions, and at which h is defined and 0 on the whole box, meet some branch."""
+
+    h: Node
+    box: Box
+    assumptions: tuple[Atom, ...]
+    branches: tuple[All, ...]
+
+    def __post_init__(self) -> None:
+        _require_constant(*(atom.f for atom in atoms_of(*self.assumptions, *self.branches)))
+
+    def assuming(self, *conditions: Condition) -> "IfZero":
+        require(all(isinstance(condition, Atom) for condition in conditions), "an assumption is one sign")
+        return replace(self, assumptions=tuple(dict.fromkeys((*self.assumptions, *atoms_of(*conditions)))))
+
+    def with_zeros(self, *values: Node) -> "IfZero":
+        return self.assuming(*(Atom(value, ZERO) for value in values))
+
+    def showing(self, conclusion: Condition) -> Entails:
+        return Entails(CONSTANTS, self.assumptions, conclusion)
+
+
+class Segment(NamedTuple):
+    """One element of h at the inputs `at` + t `direction`, for t from 0 to 1."""
+
+    element: int
+    at: Point
+    direction: Point
+
+    def function(self, h: Node, box: Box) -> Node:
+        ends = self.at, tuple(a + d for a, d in zip(self.at, self.direction, strict=True))
+        require(all(Domain(box).covers(Domain.at(end)) for end in ends), "the segment leaves the box")
+        return along(build.element(h, self.element), self.at, self.direction)
+
+
+class Unit(NamedTuple):
+    """The sum of c t^m tanh(slope t + bias)^n, over the entries (m, n): c."""
+
+    slope: Node
+    bias: Node
+    terms: Mapping[tuple[int, int], Node]
+
+
+def _require_constant(*values: Node) -> None:
+    require(all(value.size == 1 for value in values), "a value has more than one element")
+    require(not any(node.op == "input" for node in walk(*values)), "a value depends on the input")
+
+
+@rule(IfZero)
+def by_branch(goal: IfZero, index: int) -> list[Proposition]:
+    return [goal.showing(goal.branches[index])]
+
+
+@rule(IfZero)
+def by_branches(goal: IfZero, others: tuple[All, ...]) -> list[Proposition]:
+    """The weights meet one of some other branches, and each of those gives the goal."""
+    return [replace(goal, branches=others), *(goal.assuming(*other.parts) for other in others)]
+
+
+@rule(IfZero)
+def by_cases(goal: IfZero, value: Node) -> list[Proposition]:
+    """The value is defined, and is 0 or is not."""
+    defined = Entails(CONSTANTS, (), Atom(value, DEFINED))
+    return [defined, goal.with_zeros(value), goal.assuming(Atom(value, DEFINED ^ ZERO))]
+
+
+@rule(IfZero)
+def by_contradiction(goal: IfZero, value: Node) -> list[Proposition]:
+    return [goal.showing(Atom(value, ZERO)), goal.showing(complement(Atom(value, ZERO)))]
+
+
+@rule(IfZero)
+def by_coefficient(goal: IfZero, segment: Segment, solved: Sequence[int], values: Sequence[Node]) -> list[Proposition]:
+    """A function that is analytic at 0, and 0 from there to 1, has only zero Taylor coefficients. The last is used."""
+    f = substituted(segment.function(goal.h, goal.box), [goal.assumptions[i] for i in solved])
+    return [HasFormulas(f, tuple(values)), goal.with_zeros(values[-1])]
+
+
+@rule(IfZero)
+def by_poles(goal: IfZero, segment: Segment, order: int, units: Sequence[Unit], entire: Node) -> list[Proposition]:
+    """Let a derivative of h on the segment be an entire function plus units, in which each n is at least 1. Then the
+    first unit has only zero terms, or its slope is 0, or its slope and bias are another's, or the negatives of those.
+
+    The sum is meromorphic, so it is 0 in the whole plane. Merge the units that are equal up to sign, and drop those
+    with slope 0 or only zero terms. If any are left, take one with the largest |slope|. Its tanh has a pole at
+    (i pi p/2 - bias)/slope for each odd p, and for all large primes p no other unit has that pole. The polynomial in t
+    before its highest power of tanh is not 0 at all of these, so the sum has a pole, which is impossible.
+    """
+    f, total = segment.function(goal.h, goal.box), entire
+    for _ in range(order):
+        f = calculus.partial(f, 1, 0)
+    for node in moving_nodes(walk(entire)):
+        is_polynomial = node.op in ("add", "mul", "matmul", "gather") or node == T
+        is_power = node.op == "power" and not calculus.is_partial(node)
+        require(is_polynomial or is_power or (node.op == "apply" and node.attr in _ENTIRE), "a part may not be entire")
+    for slope, bias, terms in units:
+        _require_constant(slope, bias, *terms.values())
+        require(terms and all(m >= 0 and n >= 1 for m, n in terms), "a unit's powers are too low")
+        tanh = build.apply("tanh", build.add(build.mul(slope, T), bias))
+        parts = (build.mul(build.mul(c, build.power(T, m)), build.power(tanh, n)) for (m, n), c in terms.items())
+        total = build.add(total, build.add_all(parts))
+    equal = Entails(Domain((Interval(Fraction(0), Fraction(1)),)), goal.assumptions, Atom(build.sub(f, total), ZERO))
+    return [equal, *(goal.with_zeros(*values) for values in alternatives(units))]
+
+
+def alternatives(units: Sequence[Unit]) -> list[tuple[Node, ...]]:
+    """For each case of `by_poles`, the values that are 0."""
+    (slope, bias, terms), *others = units
+    shared = [(op(slope, other.slope), op(bias, other.bias)) for other in others for op in (build.sub, build.add)]
+    return [tuple(terms.values()), (slope,), *shared]
