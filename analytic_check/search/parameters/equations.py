@@ -39,9 +39,9 @@ class Case:
     def of_branch(cls, algebra: WeightAlgebra, branch: Branch) -> "Case":
         case, others = cls(algebra, algebra.weights), []
         for left, right in branch:
-            if left in algebra.weights and max(algebra.weights[left].atoms()) not in algebra.symbols_in(case.value(right)):
-                case = case.solving(left, right) if case.weights[left] is algebra.weights[left] else case
-                others += [] if case.solved[-1:] == ((left, right),) else [build.sub(left, right)]
+            is_free = left in algebra.weights and left not in dict(case.solved)
+            if is_free and not algebra.weights[left].atoms() & algebra.symbols_in(case.value(right)):
+                case = case.solving(left, right)
             else:
                 others.append(build.sub(left, right))
         return replace(case, equations=tuple(Equation(f, p) for f in others if (p := case.value(f))))

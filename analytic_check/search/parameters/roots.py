@@ -59,7 +59,8 @@ def find_roots(algebra: WeightAlgebra, f: Node, p: Poly) -> Roots | None:
     if len(weights) == 1 and (values := closed_forms(algebra, p)):
         guesses, at_zero = [[(weights[0], value) for value in values]], []
     is_periodic = any(algebra.calls.get(a, ("",))[0] in ("sin", "cos") for a in p.atoms())
-    for guess in guesses + at_zero * (not is_periodic and abs(sample(g, np.zeros((1, x.size)))[0, 0]) < 1e-12):
+    has_root_at_zero = abs(float(sample(g, np.zeros((1, x.size)))[0, 0])) < 1e-12
+    for guess in guesses + at_zero * (has_root_at_zero and not is_periodic):
         others = tuple(Atom(build.sub(variables[weight], value), NONZERO) for weight, value in guess)
         lemma = Entails(Domain((REALS,) * x.size), others, Atom(g, NONZERO))
         if proof := briefly(lambda: Search().prove(lemma, range(1)), 0.1):  # noqa: B023
