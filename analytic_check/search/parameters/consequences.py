@@ -8,6 +8,7 @@ from analytic_check.elaborate.if_zero import shared_nodes
 from analytic_check.kernel import Json, Poly, graph_json, point_json
 from analytic_check.network import calculus
 from analytic_check.network.graph import Node, walk
+from analytic_check.numbers import Point
 from analytic_check.search.lemma.steps import Prover, by
 from analytic_check.search.parameters.equations import Case
 from analytic_check.search.parameters.polynomials import WeightAlgebra
@@ -44,6 +45,7 @@ def consequence(question: Question, case: Case) -> Consequence | None:
 
 def segments(question: Question) -> Iterator[Segment]:
     n, on, zero, one = question.problem.inputs, question.on, Fraction(0), Fraction(1)
+    lines: list[tuple[Point, Point]]
     if on:
         starts = [start for start in (zero, one, on.mid) if on.holds(start)]
         lines = [((start,), (min(on.hi - start, one) or max(on.lo - start, -one),)) for start in starts]

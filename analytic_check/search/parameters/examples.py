@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
-import numpy as np
-
 from analytic_check import budget
-from analytic_check.kernel import Json, graph_json, point_json
+from analytic_check.kernel import Json, Poly, graph_json, point_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.search.lemma.terms import approximately
@@ -18,7 +16,8 @@ from analytic_check.search.parameters.roots import closed_forms
 from analytic_check.theories.lemma import atoms_of, replaced
 from analytic_check.theories.parameters import Branch, Question
 
-_TRIED = (*map(build.const, (1, 0, 2, -1, Fraction(1, 2))), build.PI, build.div(build.PI, 2))
+_NUMBERS = [build.const(Fraction(text)) for text in ("1", "0", "2", "-1", "1/2")]
+_ANGLES = [build.mul(build.PI, Fraction(text)) for text in ("1", "1/2", "-1/2")]
 _MOST_TRIES = 200  # in one branch
 
 
@@ -41,7 +40,8 @@ def _completions(case: Case, zeros: list[Node]) -> Iterator[Case | None]:
         yield None if equations else case
         return
     atom = min(free, key=lambda a: a in algebra.outer)
-    values: Sequence[Node] = np.roll(np.array(_TRIED[:5]), -len(case.solved)).tolist() + list(_TRIED[5:])
+    start = len(case.solved) % len(_NUMBERS)  # so that units start out different
+    values = _NUMBERS[start:] + _NUMBERS[:start] + _ANGLES
     if single := next((p for p in equations if len(algebra.symbols_in(p)) == 1), None):
         (atom,) = algebra.symbols_in(single)
         values = closed_forms(algebra, single) or values
@@ -53,15 +53,15 @@ def _completions(case: Case, zeros: list[Node]) -> Iterator[Case | None]:
         yield from _completions(case.solving(algebra.weight_at[atom], value), zeros)
 
 
-def _linear_solution(case: Case, equations: list) -> tuple[int, list[Node]] | None:
+def _linear_solution(case: Case, equations: list[Poly]) -> tuple[int, list[Node]] | None:
     algebra = case.algebra
     for p in equations:
         for atom in sorted(p.atoms() & algebra.weight_at.keys()):
             parts = p.collect(atom)
             rest = parts.get(0, algebra.lift(0))
-            if set(parts) - {0} == {1} and not algebra.symbols_in(parts[1]) and atom not in algebra.symbols_in(rest):
-                if not algebra.seems_zero(parts[1]):
-                    return atom, [build.div(algebra.graph(-rest), algebra.graph(parts[1]))]
+            is_linear = set(parts) - {0} == {1} and atom not in algebra.symbols_in(rest)
+            if is_linear and not algebra.symbols_in(parts[1]) and not algebra.seems_zero(parts[1]):
+                return atom, [build.div(algebra.graph(-rest), algebra.graph(parts[1]))]
     return None
 
 

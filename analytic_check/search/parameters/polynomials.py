@@ -96,7 +96,9 @@ class WeightAlgebra(ReadableAlgebra):
     def _order(self, m: Monomial) -> tuple:
         """Lexicographic, with outer weights first, as they are easiest to eliminate, and invertible atoms last."""
         if m not in self._orders:
-            ranks = {a: 3 if a in self.outer else 1 if a in self.weight_at else 2 * bool(self.symbols_of(a)) for a, _ in m}
+            ranks = {
+                a: 3 if a in self.outer else 1 if a in self.weight_at else 2 * bool(self.symbols_of(a)) for a, _ in m
+            }
             pairs = sorted(((ranks[a], a, e) for a, e in m), reverse=True)
             self._orders[m] = tuple(
                 tuple(item for item in pairs if (self.atoms[item[1]].kind in _NEVER_ZERO) == last) for last in (0, 1)
@@ -112,7 +114,9 @@ class WeightAlgebra(ReadableAlgebra):
 
     def divisible_part(self, p: Poly, needed: Mapping[int, Rational]) -> Poly:
         self.spend(len(p))
-        return self.of_terms({m: c for m, c in p.terms.items() if all(dict(m).get(a, 0) >= e for a, e in needed.items())})
+        return self.of_terms(
+            {m: c for m, c in p.terms.items() if all(dict(m).get(a, 0) >= e for a, e in needed.items())}
+        )
 
     def divided(self, p: Poly, divisors: Sequence[Poly]) -> tuple[list[Poly], Poly]:
         """The quotients and the remainder."""

@@ -6,7 +6,16 @@ from analytic_check.errors import NotProved, require
 from analytic_check.kernel.facts import Proposition, rule
 from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node
-from analytic_check.theories.lemma.conditions import NEGATIVE, POSITIVE, ZERO, Atom, Condition, Entails, replaced, rewritten
+from analytic_check.theories.lemma.conditions import (
+    NEGATIVE,
+    POSITIVE,
+    ZERO,
+    Atom,
+    Condition,
+    Entails,
+    replaced,
+    rewritten,
+)
 
 
 def _throughout(goal: Entails, new: Mapping[Node, Node]) -> Entails:
