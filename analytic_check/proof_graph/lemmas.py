@@ -14,6 +14,7 @@ from analytic_check.elaborate.certificate import certificate_json
 from analytic_check.errors import InputError, NotProved, OutOfTime, require
 from analytic_check.kernel import Claim, Field, Json
 from analytic_check.network.problem import Problem
+from analytic_check.proof_graph.lemma_latex import lemma_markdown
 from analytic_check.proof_graph.model import CERTIFICATES, UNCHECKED, Question, Step, StepClaim
 from analytic_check.proof_graph.tables import Table, as_list, as_text
 from analytic_check.readers import vocabulary
@@ -25,8 +26,10 @@ from analytic_check.theories.lemma import Lemma, lemma_words, read_statement
 _SECONDS_TO_WARN = 5
 
 
-def read_lemmas(table: Table) -> tuple[dict[str, Lemma], str]:
-    """From the keys `lemma`, `assume`, `where` and `for`: the lemmas by their values, and the keys as Markdown."""
+def read_lemmas(table: Table) -> tuple[dict[str, Lemma], str, str]:
+    """From the keys `lemma`, `assume`, `where` and `for`: the lemmas by their values, and the keys as Markdown,
+    both as they are written and typeset.
+    """
     text, hypotheses = table.text("lemma"), table.texts("assume", ())
     family, definitions = table.table("for"), table.table("where")
     lists = {name: family.read(name, _values) for name in family.content}
@@ -57,7 +60,8 @@ def read_lemmas(table: Table) -> tuple[dict[str, Lemma], str]:
         *(f"for {name} in {{{', '.join(values)}}}" for name, values in lists.items()),
     ]
     # Indented lines are shown as they are.
-    return members, indent(",\n".join(" ".join(line.split()) for line in lines), "    ")
+    written = indent(",\n".join(" ".join(line.split()) for line in lines), "    ")
+    return members, written, lemma_markdown(text, hypotheses, where, lists) or written
 
 
 def _value(value: Any) -> str:

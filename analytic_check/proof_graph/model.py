@@ -68,6 +68,7 @@ class Step:
     claims: tuple[StepClaim, ...]
     lemmas: Mapping[str, Lemma] = field(default_factory=dict)  # by their values, as in "m = 2"
     cites: tuple[str, ...] = ()  # keys in the folder's bibliography
+    typeset: str = ""  # the statement, with a lemma in LaTeX
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What a replay found."""
 
 import importlib
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,7 +34,12 @@ class Check:
     @property
     def subject(self) -> dict[str, str]:
         """What the accepted claims are about, from the certificate itself."""
-        return subject_words(self.certified[0].problem) if self.certified else {}
+        parts = subject_words(self.certified[0].problem) if self.certified else {}
+        if "function" not in parts or "network" not in self.claim.written:
+            return parts
+        # With no constraint, a certificate cannot tell a network from a function, but the step can.
+        network = {"network": re.sub("^h = ", "y = ", parts.pop("function"))}
+        return network | parts | ({"h": "the output y"} if re.search(r"\bh\b", " ".join(self.established)) else {})
 
     @property
     def established(self) -> list[str]:

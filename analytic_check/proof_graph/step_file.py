@@ -27,13 +27,15 @@ def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network]
             claim = _read_claim(entry, name, key == "counterexample", folder, networks)
             if claims.setdefault(claim.name, claim) is not claim:
                 raise entry.error("name", f"two claims are named {claim.name!r}")
-    lemmas, formula = read_lemmas(table) if "lemma" in table else ({}, "")
+    lemmas, formula, typeset = read_lemmas(table) if "lemma" in table else ({}, "", "")
+    words = table.markup("statement", "") if lemmas else table.markup("statement")
     step = Step(
         id=name,
         path=table.file,
         title=table.markup("title"),
         place=table.text("place", ""),
-        statement=f"{formula}\n\n{table.markup('statement', '')}".rstrip() if lemmas else table.markup("statement"),
+        statement=f"{formula}\n\n{words}".strip("\n"),
+        typeset=f"{typeset}\n\n{words}".strip("\n"),
         argument=table.markup("argument", ""),
         why=table.text("why", ""),
         expected=table.choice("status", EXPECTABLE),

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -30,6 +30,11 @@ _STYLE = {
     "legend.columnspacing": 1.2,
     "svg.hashsalt": "site",  # the same bytes on every run
 }
+
+
+class Drawing(NamedTuple):
+    figure: Figure | None
+    text: str = ""  # Markdown that goes under it
 
 
 @contextmanager

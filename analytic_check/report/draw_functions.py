@@ -36,7 +36,7 @@ def coefficients(claims: Sequence[Claim]) -> Iterator[Figure]:
     are_series = all(claim.statement["coefficients"] is not None and "direction" in claim.statement for claim in claims)
     require(are_series, "each claim needs enclosed coefficients along a line")
     series = [list(map(ends_of, claim.statement["coefficients"])) for claim in claims]
-    sizes = [{k: _log10(max(-lo, hi)) for k, (lo, hi) in enumerate(ends) if lo or hi} for ends in series]
+    sizes = [{k: log10(max(-lo, hi)) for k, (lo, hi) in enumerate(ends) if lo or hi} for ends in series]
     every = [0, *(size for found in sizes for size in found.values())]
     ticks = MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(min(every) - 1, max(every) + 1)
     gap = ticks[1] - ticks[0]
@@ -53,7 +53,7 @@ def coefficients(claims: Sequence[Claim]) -> Iterator[Figure]:
         ):
             if orders:
                 axes.plot(orders, [found.get(k, floor) for k in orders], ls="", markersize=5.5, label=label, **style)
-        axes.set_yticks([floor, *ticks], ["0", *(f"10{str(int(tick)).translate(_SUPERSCRIPTS)}" for tick in ticks)])
+        axes.set_yticks([floor, *ticks], ["0", *map(power_of_ten, ticks)])
         axes.set(xlabel="order", ylabel="|coefficient|", ylim=(floor - 0.35 * gap, ticks[-1]))
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes.grid(axis="y", color=FAINT, linewidth=0.5)
@@ -61,7 +61,11 @@ def coefficients(claims: Sequence[Claim]) -> Iterator[Figure]:
         yield figure
 
 
-def _log10(value: Fraction) -> float:
+def power_of_ten(exponent: float) -> str:
+    return f"10{str(round(exponent)).translate(_SUPERSCRIPTS)}"
+
+
+def log10(value: Fraction) -> float:
     """Also beyond the range of floats."""
     return math.log10(value.numerator) - math.log10(value.denominator)
 

@@ -10,7 +10,7 @@ import networkx as nx
 from analytic_check import limits
 from analytic_check.proof_graph.results import Proof, StepResult
 from analytic_check.proof_graph.story import story_of
-from analytic_check.report.graph_layout import Place, lay_out
+from analytic_check.report.graph_layout import Layout, Place, lay_out
 from analytic_check.report.markup import plain_title
 from analytic_check.report.statuses import ARROWS
 from analytic_check.report.templating import render
@@ -34,6 +34,18 @@ def graph_svg(proof: Proof, shown: Collection[str] | None = None, *, linked: boo
     An arrow that others imply is left out. If only some steps are `shown`, they are large and run from left to right.
     With `linked`, each step links to its page in the site.
     """
+    layout, boxes, arrows = arranged(proof, shown)
+    return render(
+        "graph.svg", proof=proof, layout=layout, boxes=boxes, arrows=arrows, linked=linked, line=_LINE, width_of=_width
+    )
+
+
+def main_steps(proof: Proof) -> set[str]:
+    """With those of the story. Empty if the folder names none."""
+    return {*proof.folder.main, *(part.step.id for part in story_of(proof))} if proof.folder.main else set()
+
+
+def arranged(proof: Proof, shown: Collection[str] | None) -> tuple[Layout, dict[str, _Box], list[dict[str, str]]]:
     folder, large = proof.folder, shown is not None
     tags = {result.id: "repair" for result in proof.steps if result.step.replaces}
     tags |= {part.step.id: "root fault" for part in story_of(proof) if part.role == "fault"}
@@ -63,7 +75,7 @@ def graph_svg(proof: Proof, shown: Collection[str] | None = None, *, linked: boo
         }
         for (tail, head), curve in layout.curves.items()
     ]
-    return render("graph.svg", proof=proof, layout=layout, boxes=boxes, arrows=arrows, linked=linked, line=_LINE)
+    return layout, boxes, arrows
 
 
 def drawn_edges(graph: nx.DiGraph) -> list[tuple[str, str]]:
@@ -91,7 +103,7 @@ def _box(result: StepResult, main: bool, tag: str, large: bool) -> _Box:
 
 
 def _width(text: str, size: float) -> int:
-    """About as in Helvetica. The fonts are the reader's, so nothing can be measured."""
+    """About as in Helvetica. The fonts are the reader's, so nothing can be measured, and labels are fitted to this."""
 
     def ems(letter: str) -> float:
         if letter in "mwMW@%" or ord(letter) > 0x2000:

@@ -12,8 +12,8 @@ from analytic_check.proof_graph.results import Check, Proof
 from analytic_check.proof_graph.tables import Table, as_text
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import read_number, read_point, read_range
-from analytic_check.report import draw_functions, draw_weights
-from analytic_check.report.canvas import house_style, svg_of
+from analytic_check.report import draw_formulas, draw_functions, draw_weights
+from analytic_check.report.canvas import Drawing, house_style, svg_of
 from analytic_check.report.extras import entries, step_of
 from analytic_check.report.slider import slider_frames
 
@@ -23,12 +23,17 @@ PICTURES = "pictures.toml"
 @dataclass(frozen=True)
 class _Kind:
     claim: str | None  # the kind of claim that it shows; None if it needs only the network
-    draw: Callable[..., Iterator[Any]]  # from the claims and the settings, a figure or a slider's frames for each
+    draw: Callable[
+        ..., Iterator[Any]
+    ]  # from the claims and the settings, a figure, Drawing or slider's frames for each
     settings: dict[str, Callable[[Any], Any]] = field(default_factory=dict)
+    optional: dict[str, Callable[[Any], Any]] = field(default_factory=dict)  # settings that may be None
 
 
 KINDS = {
     "coefficients": _Kind("taylor", draw_functions.coefficients),
+    "equations": _Kind("taylor", draw_formulas.equations, optional={"on": read_range}),
+    "lemma": _Kind("lemma", draw_formulas.lemma, {"on": read_range}, {"tail": read_range}),
     "poles": _Kind("taylor", draw_functions.poles),
     "zeros": _Kind("zeros", draw_functions.zeros),
     "manifold": _Kind("interpolant", draw_weights.manifold),
@@ -55,11 +60,12 @@ class Picture:
     caption: str
     panels: list[Panel]
     images: dict[str, bytes]  # by their files
+    texts: dict[str, str]  # by the same names
     sliders: list[Json]
 
     @property
     def is_drawn(self) -> bool:
-        return bool(self.images or self.sliders)
+        return bool(self.images or self.texts or self.sliders)
 
 
 def read_pictures(proof: Proof) -> list[Picture]:
@@ -71,11 +77,12 @@ def _picture(table: Table, number: int, proof: Proof) -> Picture:
     name, step = table.choice("kind", KINDS), step_of(table, proof.folder)
     kind, title, caption = KINDS[name], table.markup("title"), table.markup("caption", "")
     settings = {key: table.read(key, reader) for key, reader in kind.settings.items()}
+    settings |= {key: table.read(key, reader, None) for key, reader in kind.optional.items()}
     panels = [_panel(entry, f"pictures/{number}-{i}.svg", proof) for i, entry in enumerate(table.tables("panel"), 1)]
     if not panels:
         raise table.error("", "a picture needs at least one [[picture.panel]]")
     table.require_all_known()
-    images, sliders = {}, []
+    images, texts, sliders = {}, {}, []
     # The caption speaks of all panels, so one faulty certificate withholds the whole picture.
     if all(panel.check.certified for panel in panels):
         with table.blaming(), house_style(), np.errstate(all="ignore"):
@@ -84,11 +91,13 @@ def _picture(table: Table, number: int, proof: Proof) -> Picture:
                 if name == "slider":
                     sliders = list(drawn)
                 else:
-                    images = {panel.file: svg_of(figure) for panel, figure in zip(panels, drawn, strict=True)}
+                    for panel, made in zip(panels, drawn, strict=True):
+                        figure, texts[panel.file] = made if isinstance(made, Drawing) else Drawing(made)
+                        images |= {panel.file: svg_of(figure)} if figure else {}
             except (ArithmeticError, ValueError) as error:
                 raise InputError(f"it cannot be drawn: {error}") from None
     return Picture(
-        f"{table.file}: {table.path}, for step {step}", number, title, step, caption, panels, images, sliders
+        f"{table.file}: {table.path}, for step {step}", number, title, step, caption, panels, images, texts, sliders
     )
 
 

@@ -14,7 +14,7 @@ from analytic_check.proof_graph.results import Proof
 from analytic_check.proof_graph.story import story_of
 from analytic_check.proof_graph.tables import inside
 from analytic_check.report.exercises import read_exercises
-from analytic_check.report.graph import graph_svg
+from analytic_check.report.graph import graph_svg, main_steps
 from analytic_check.report.markup import Typesetter
 from analytic_check.report.pictures import read_pictures
 from analytic_check.report.statuses import LOOKS
@@ -49,7 +49,7 @@ def site_files(proof: Proof) -> dict[str, bytes]:
     def graph(shown: Collection[str] | None = None) -> Markup:
         return Markup(graph_svg(proof, shown, linked=True))
 
-    main = {*folder.main, *(part.step.id for part in story)} if folder.main else set()
+    main = main_steps(proof)
     add(
         "index.html", "index.html", graph=graph, main=main, chapters=[_with_repaired(proof, c) for c in folder.chapters]
     )

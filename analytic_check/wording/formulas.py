@@ -156,14 +156,20 @@ def _elements(node: Node, args: list[list[Node]]) -> list[Node]:
             (p, q, r), (a, b) = node.attr, args
             rows = ([(a[i * q + k], b[k * r + j]) for k in range(q)] for i in range(p) for j in range(r))
             return [
-                build.add_all(build.mul(*(pair[::-1] if pair[1].op == "const" else pair)) for pair in row)
+                build.add_all(_or_zero(build.mul(*(pair[::-1] if pair[1].op == "const" else pair))) for pair in row)
                 for row in rows
             ]
         case "input" | "const" | "pi" | "call":
             whole = node.with_args(map(build.concat, args))
             return [build.element(whole, i) for i in range(node.size)]
     columns = zip(*(arg * (node.size // len(arg)) for arg in args), strict=True)
-    return [build.add(*column) if node.op == "add" else node.with_args(column) for column in columns]
+    return [build.add(*column) if node.op == "add" else _or_zero(node.with_args(column)) for column in columns]
+
+
+def _or_zero(node: Node) -> Node:
+    """0 times a symbol is 0. Any other factor stays, as it may be undefined somewhere."""
+    is_zero = node.op == "mul" and any(rational(a) == 0 and b.op == "weight" for a, b in (node.args, node.args[::-1]))
+    return build.const(0) if is_zero else node
 
 
 def _matches(form: Node, node: Node, found: dict[Node, Node]) -> bool:

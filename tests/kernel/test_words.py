@@ -136,8 +136,11 @@ def test_an_inductive_bias_says_where_h_may_be_undefined(formula, is_partial):
 
 
 def test_a_step_shows_its_subject():
-    step = next(step for step in ac.prove(TESTS / "format_1/lemmas").steps if step.checks)
-    assert step.checks[0].subject and all(f"    {label}: " in details(step) for label in step.checks[0].subject)
+    proof = ac.prove(TESTS / "format_1/lemmas")
+    step = next(step for step in proof.steps if step.checks)
+    assert step.checks[0].subject and all(
+        f"    {label}: " in details(step, proof.folder) for label in step.checks[0].subject
+    )
 
 
 @pytest.mark.parametrize("exists", [True, False])

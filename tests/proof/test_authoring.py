@@ -157,3 +157,10 @@ def test_the_site_uses_both(started, run, tmp_path):
     assert '; <a href="../references.html#no_author">no_author</a>]' in page
     listed = (tmp_path / "site" / "references.html").read_text()
     assert listed.count("<li id=") == 4 and "A &amp; B &lt;b&gt;" in listed
+
+
+def test_a_network_is_called_one_and_shows_no_term_times_zero(write_steps):
+    network = 'status = "proved"\n[network.n]\noutputs = "u + 0*v + 0*log(1 + u^2)"\nparameters = ["u", "v"]\n'
+    claim = '[[claim]]\nname = "c"\nnetwork = "n"\nquestion = "inductive_bias"\nbox = "0:1"\nexpect = "no"'
+    (check,) = ac.prove(write_steps(one=network + claim), regenerate=True)["one"].checks
+    assert check.subject["network"] == "y = u + 0*log(1 + u^2)" and check.subject["h"] == "the output y"

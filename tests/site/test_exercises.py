@@ -1,4 +1,4 @@
-"""The solutions to the paper's exercises print what the site tells students to look for."""
+"""The solutions to the shipped exercises print what the site tells students to look for."""
 
 import shlex
 
@@ -6,11 +6,13 @@ import pytest
 
 from analytic_check import InputError
 from analytic_check.cli.main import main
-from analytic_check.proof_graph.folder import load_folder
+from analytic_check.proof_graph.folder import load_folder, shipped_folders
 from analytic_check.report.exercises import read_exercises
 
+EXERCISES = [exercise for path in shipped_folders().values() for exercise in read_exercises(load_folder(path))]
 
-@pytest.mark.parametrize("exercise", read_exercises(load_folder()), ids=lambda exercise: exercise.title)
+
+@pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exercise: exercise.title)
 def test_solution(exercise, capsys):
     if exercise.language == "python":
         exec(exercise.code, {})

@@ -12,7 +12,7 @@ import pytest
 
 import analytic_check as ac
 from analytic_check.cli.main import main
-from analytic_check.proof_graph.folder import load_folder
+from analytic_check.proof_graph.folder import load_folder, paper_folder
 from analytic_check.report.graph import graph_svg
 
 ZEROS = '[[picture]]\nkind = "zeros"\nstep = "middle"\ntitle = "T"\npanel = [{claim = "base.odd", label = "L"}]\n'
@@ -45,7 +45,8 @@ def test_the_picture_in_the_docs_has_the_papers_statuses(paper_site):
 
 def test_the_paper_has_every_kind_of_picture(paper_site):
     page = (paper_site / "pictures.html").read_text()
-    assert page.count("<figure") == 7 and page.count('class="slider"') == 1
+    assert page.count("<figure") == (paper_folder() / "pictures.toml").read_text().count("[[picture]]")
+    assert page.count('class="slider"') == 1
     assert "Not drawn" not in page and "An illustration in floating point" in page
 
 

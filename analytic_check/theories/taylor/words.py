@@ -31,7 +31,9 @@ def line_words(line: Statement, problem: Problem) -> str:
         return f"{t}*[{listed(values, brief, 32)}] added to {name_words(name)}"
 
     steps = listed(list(line.get("weight_direction", ())), moved)
-    inputs = f"{input_words(problem)} = {point_words(line['at'], 15)} + {t}*{point_words(line['direction'], 15)}"
+    inputs = f"{input_words(problem)} = {point_words(line['at'], 15)}"
+    if not steps or any(map(from_text, line["direction"])):
+        inputs += f" + {t}*{point_words(line['direction'], 15)}"
     return f"along the line {inputs}" + f" with {steps}" * bool(steps)
 
 
