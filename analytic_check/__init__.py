@@ -10,6 +10,7 @@ _HOMES = {
     "Network": "api.network",
     "audit": "api.audit",
     "bound": "api.bound",
+    "export": "export.targets",
     "lemma": "api.lemma",
     "load": "api.network",
     "mlp": "api.network",
@@ -19,7 +20,20 @@ _HOMES = {
     "zeros": "api.zeros",
 }
 
-__all__ = ["InputError", "Network", "audit", "bound", "lemma", "load", "mlp", "prove", "taylor", "verify", "zeros"]
+__all__ = [
+    "InputError",
+    "Network",
+    "audit",
+    "bound",
+    "export",
+    "lemma",
+    "load",
+    "mlp",
+    "prove",
+    "taylor",
+    "verify",
+    "zeros",
+]
 
 
 if TYPE_CHECKING:
@@ -30,8 +44,13 @@ if TYPE_CHECKING:
     from analytic_check.api.taylor import taylor
     from analytic_check.api.verify import verify
     from analytic_check.api.zeros import zeros
+    from analytic_check.export.targets import export
     from analytic_check.proof_graph.prove import prove
 else:
+    # A package is bound to its name when it is first imported, and would then hide the function.
+    importlib.import_module(f"{__name__}.export")
+    del export
+
     # Hidden from type checkers, which would otherwise accept any name.
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:

@@ -22,6 +22,7 @@ COMMANDS = {
     "bound": "enclose the largest violation on a box",
     "verify": "replay certificates",
     "report": "write a proof as a site",
+    "export": "write a certificate or a proof for another tool",
     "experiment": "train many small networks, and plot their violation against width",
 }
 

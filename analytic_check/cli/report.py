@@ -6,11 +6,11 @@ import signal
 from analytic_check import host
 from analytic_check.cli import common, streams
 from analytic_check.errors import printable
+from analytic_check.folders import check_destination, write_folder
 from analytic_check.proof_graph.folder import load_folder
 from analytic_check.proof_graph.replay import Replay
 from analytic_check.report.graph import drawn_edges
 from analytic_check.report.site import site_files
-from analytic_check.report.site_folder import check_destination, write_folder
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from analytic_check import InputError
-from analytic_check.report.site_folder import MANIFEST, write_folder
+from analytic_check.folders import manifest_of, write_folder
 
 OLD = {"index.html": b"old", "steps/gone.html": b"gone", "steps/kept.html": b"old"}
 NEW = {"index.html": b"new", "steps/kept.html": b"new", "pictures/1.svg": b"new"}
@@ -49,11 +49,11 @@ def test_a_second_run_drops_stale_pages_and_keeps_added_files(out):
     write_folder(out, OLD)
     (out / "steps" / "notes.txt").write_text("mine")
     write_folder(out, NEW)
-    found = {name: content for name, content in contents(out).items() if content and name != MANIFEST}
+    found = {name: content for name, content in contents(out).items() if content and name != manifest_of("site")}
     assert found == {**NEW, "steps/notes.txt": b"mine"}
 
 
-@pytest.mark.parametrize("name", ["index.html", "steps/gone.html", "pictures/1.svg", "pictures", MANIFEST])
+@pytest.mark.parametrize("name", ["index.html", "steps/gone.html", "pictures/1.svg", "pictures", manifest_of("site")])
 def test_a_file_of_the_users_in_the_way_stops_the_run(out, name):
     write_folder(out, OLD)
     (out / name).parent.mkdir(exist_ok=True)
@@ -76,7 +76,7 @@ def test_nothing_is_written_through_a_link(out, tmp_path):
 def test_a_list_of_files_cannot_reach_outside(out, tmp_path):
     write_folder(out, OLD)
     (tmp_path / "mine").write_text("mine")
-    (out / MANIFEST).write_text(json.dumps({"files": {"../mine": sha256(b"mine").hexdigest()}}))
+    (out / manifest_of("site")).write_text(json.dumps({"files": {"../mine": sha256(b"mine").hexdigest()}}))
     with pytest.raises(InputError):
         write_folder(out, NEW)
     assert (tmp_path / "mine").read_text() == "mine"

@@ -7,12 +7,12 @@ import sys
 
 import pytest
 
+from analytic_check.folders import write_folder
 from analytic_check.proof_graph.replay import Replay
-from analytic_check.report.site_folder import write_folder
 
 WRITER = """
 import itertools, os, pathlib, sys
-from analytic_check.report.site_folder import write_folder
+from analytic_check.folders import write_folder
 out, method, call, number = sys.argv[1:]
 real, calls = getattr(pathlib.Path, method), itertools.count()
 def signalled(*arguments):

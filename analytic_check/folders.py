@@ -1,6 +1,6 @@
-"""Putting a site on disk, whole or not at all, without harm to any file that is not ours.
+"""Putting a site or an export on disk, whole or not at all, without harm to any file that is not ours.
 
-A site lists its files with their hashes. Only a file that is listed, and unchanged, is ever replaced or removed.
+The folder lists its files with their hashes. Only a file that is listed, and unchanged, is ever replaced or removed.
 A run that is killed outright leaves its draft behind, with both lists, from which the next run carries on.
 """
 
@@ -17,29 +17,32 @@ from pathlib import Path
 from analytic_check import files, host
 from analytic_check.errors import InputError
 
-MANIFEST = ".analytic-check-site.json"
-_OLD_MANIFEST = f".old{MANIFEST}"
+_COMMANDS = {"site": "report", "export": "export"}
 
 
-def check_destination(folder: str | os.PathLike[str]) -> None:
+def manifest_of(what: str) -> str:
+    return f".analytic-check-{what}.json"
+
+
+def check_destination(folder: str | os.PathLike[str], what: str = "site") -> None:
     """Refuse a bad destination before long work starts."""
     if not os.fspath(folder):
-        raise InputError("the site needs the name of a folder")
+        raise InputError(f"the {what} needs the name of a folder")
     try:
-        _our_files(Path(folder))
+        _our_files(Path(folder), what)
         nearest = next(path for path in (Path(folder), *Path(folder).parents) if path.exists())
         tempfile.TemporaryFile(dir=nearest).close()
     except (OSError, ValueError) as error:
-        raise _cannot_write(folder, error) from None
+        raise _cannot_write(folder, what, error) from None
 
 
-def write_folder(folder: str | os.PathLike[str], content: Mapping[str, bytes]) -> None:
-    """Write the files, which are named by relative paths, in place of any earlier site."""
+def write_folder(folder: str | os.PathLike[str], content: Mapping[str, bytes], what: str = "site") -> None:
+    """Write the files, which are named by relative paths, in place of any earlier ones of this kind."""
     target = Path(folder)
     listing = {name: hashlib.sha256(data).hexdigest() for name, data in sorted(content.items())}
-    content = {**content, MANIFEST: json.dumps({"files": listing}, indent=1).encode()}
+    content = {**content, manifest_of(what): json.dumps({"files": listing}, indent=1).encode()}
     try:
-        old = _our_files(target)
+        old = _our_files(target, what)
         _require_free(target, content, old)
         with host.uninterrupted(), ExitStack() as undo:
             _make_folders(target.parent, undo)
@@ -58,29 +61,31 @@ def write_folder(folder: str | os.PathLike[str], content: Mapping[str, bytes]) -
             for leftover in _drafts(target):
                 shutil.rmtree(leftover, ignore_errors=True)
     except (OSError, ValueError) as error:
-        raise _cannot_write(folder, error) from None
+        raise _cannot_write(folder, what, error) from None
 
 
-def _our_files(folder: Path) -> set[str]:
+def _our_files(folder: Path, what: str) -> set[str]:
     """What an earlier run left in the folder."""
     if not os.path.lexists(folder):
         return set()
     if not folder.is_dir():
         raise InputError("it is not a folder")
-    drafts, listed = _drafts(folder), set()
-    for manifest in (draft / name for draft in drafts for name in (MANIFEST, _OLD_MANIFEST)):
+    drafts, listed, own = _drafts(folder), set(), manifest_of(what)
+    for manifest in (draft / name for draft in drafts for name in (own, f".old{own}")):
         with suppress(InputError):
             listed |= _listing(manifest)
-    if has_manifest := (folder / MANIFEST).is_file():
-        listed |= _listing(folder / MANIFEST)
+    if has_manifest := (folder / own).is_file():
+        listed |= _listing(folder / own)
     elif not listed and set(folder.iterdir()) - set(drafts):
-        raise InputError("it is not empty, and analytic-check report did not write it; choose another folder")
+        raise InputError(
+            f"it is not empty, and analytic-check {_COMMANDS[what]} did not write it; choose another folder"
+        )
     present = {name for name, _ in listed if os.path.lexists(folder / name)}
     for name in sorted(present):
         path = folder / name
         if not (_is_direct(folder, name) and path.is_file() and (name, _digest(path)) in listed):
             raise InputError(f"{name} has been changed since it was written; move it away, or choose another folder")
-    return present | {MANIFEST} if has_manifest else present
+    return present | {own} if has_manifest else present
 
 
 def _drafts(folder: Path) -> list[Path]:
@@ -92,7 +97,7 @@ def _listing(manifest: Path) -> set[tuple[str, str]]:
     try:
         return set(json.loads(files.read_bytes(manifest))["files"].items())
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise InputError(f"its list of files, {MANIFEST}, is damaged; choose another folder") from None
+        raise InputError(f"its list of files, {manifest.name}, is damaged; choose another folder") from None
 
 
 def _digest(path: Path) -> str:
@@ -113,8 +118,9 @@ def _require_free(folder: Path, names: Iterable[str], ours: Collection[str]) -> 
 
 def _exchange(folder: Path, old: Iterable[str], draft: Path, new: Iterable[str], undo: ExitStack) -> None:
     """File by file, since the folder may hold the user's own files, or be where their shell is."""
+    manifests = set(map(manifest_of, _COMMANDS))
     moves = [
-        (folder / name, draft / (_OLD_MANIFEST if name == MANIFEST else f".old-{i}")) for i, name in enumerate(old)
+        (folder / name, draft / (f".old{name}" if name in manifests else f".old-{i}")) for i, name in enumerate(old)
     ]
     for source, destination in moves + [(draft / name, folder / name) for name in new]:
         _make_folders(destination.parent, undo)
@@ -129,5 +135,5 @@ def _make_folders(folder: Path, undo: ExitStack) -> None:
             undo.callback(path.rmdir)
 
 
-def _cannot_write(folder: str | os.PathLike[str], error: Exception) -> InputError:
-    return InputError(f"cannot write the site to {folder}: {getattr(error, 'strerror', None) or error}")
+def _cannot_write(folder: str | os.PathLike[str], what: str, error: Exception) -> InputError:
+    return InputError(f"cannot write the {what} to {folder}: {getattr(error, 'strerror', None) or error}")

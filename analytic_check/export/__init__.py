@@ -1,0 +1,1 @@
+"""Certificates and proofs, written for other tools."""

@@ -1,0 +1,1 @@
+"""Claims as Coq theorems, with proofs that use nothing of our kernel."""
