@@ -40,6 +40,7 @@ _LATER_RULES = (
     "theories.lemma.",
     "theories.parameters.",
     "theories.inequalities.shares.",
+    "theories.inequalities.rules.by_scaled_shift",
 )
 SINCE_FORMAT_2 = {"lemma", "up_to_rounding", "at_convergence"}
 

@@ -111,7 +111,12 @@ def _by_monotonicity(goal: Nonnegative, proof: Field, context: Context) -> Fact:
 def _by_shift(goal: Nonnegative, proof: Field, context: Context) -> Fact:
     size = len(goal.domain.box)
     f, start, end = (read_function(proof[key], size, walk(goal.f)) for key in ("function", "start", "end"))
-    step = rules.by_shift(goal, f, start, end, proof["shift"].point(size), context.arithmetic)
+    shift = proof["shift"].point(size)
+    if "length" in proof:
+        length = read_function(proof["length"], size, walk(goal.f))
+        step = rules.by_scaled_shift(goal, f, start, end, shift, length, context.arithmetic)
+    else:
+        step = rules.by_shift(goal, f, start, end, shift, context.arithmetic)
     return _closed(step, [proof["defined"], proof["identity"], proof["apart"]], context)
 
 

@@ -77,6 +77,9 @@ def matrix_in(rows: Sequence[Row], delimiter: str) -> list[list[Fraction]]:
     if not (width := max(counts, default=0)):
         raise InputError("there are no rows of numbers")
     first = counts.index(width)
+    for row in rows[:first]:
+        if all(map(cells.is_missing, row.cells)) and any(re.search(r"\w", cell) for cell in row.cells):
+            raise InputError(f"row {row.line} has {quoted(max(row.cells))}, which is not a number")
     labels = [row.cells[0] for row in rows[first:]]
     # Only a header shows that a first column which counts the rows is no part of the matrix.
     if first and width > 1 and labels in ([str(i + start) for i in range(len(labels))] for start in (0, 1)):

@@ -1,4 +1,4 @@
-"""Write centred.onnx, which is plain.onnx with its outputs centred on 1/3, and noisy.csv, rows that sum to one."""
+"""Write centred.onnx, which is plain.onnx with its outputs centred on 1/3, and rows that sum to one: noisy.csv, few.csv."""
 
 from pathlib import Path
 
@@ -23,3 +23,4 @@ shares = np.exp(np.c_[x[:, 0] - x[:, 1], np.sin(3 * x[:, 0]), x[:, 1] ** 2] + ra
 y = np.round(shares / shares.sum(axis=1, keepdims=True), 3)
 y[:, 2] = 1 - y[:, 0] - y[:, 1]
 np.savetxt(folder / "noisy.csv", np.c_[x, y], "%.3f", ",", header="x0,x1,y0,y1,y2", comments="")
+np.savetxt(folder / "few.csv", np.c_[x, y][:12], "%.3f", ",", header="x0,x1,y0,y1,y2", comments="")

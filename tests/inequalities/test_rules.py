@@ -23,7 +23,7 @@ from analytic_check.numbers import Interval
 from analytic_check.search.inequalities.sign import prove_sign
 from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.relaxing import relaxations
-from analytic_check.theories.inequalities import by_convexity, by_shift, on_only_axis, ranges_on
+from analytic_check.theories.inequalities import by_convexity, by_scaled_shift, by_shift, on_only_axis, ranges_on
 
 X = build.inputs(1)
 ONE = Fraction(1)
@@ -147,6 +147,12 @@ def test_an_inequality_that_fails_only_at_the_upper_end_is_refused(g, proof):
 def test_a_function_rises_from_the_lowest_start_to_the_highest_end(text, rising):
     with nullcontext() if rising else refused("rise"):
         by_shift(Nonnegative(X, Domain(BOX)), f(text), X, f("x + 1"), (ONE,), AUTO)
+
+
+@pytest.mark.parametrize("length, fault", [("x - 1/2", "may be negative"), ("-x", "may be negative"), ("x", None)])
+def test_the_length_of_a_shift_is_never_negative(length, fault):
+    with refused(fault) if fault else nullcontext():
+        by_scaled_shift(Nonnegative(X, Domain(BOX)), X, X, f(f"x + ({length})"), (ONE,), f(length), AUTO)
 
 
 def test_a_branch_is_cut_off_only_at_the_lowest_threshold():

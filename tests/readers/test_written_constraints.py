@@ -164,6 +164,22 @@ def test_a_free_variable_ranges_over_its_own_side():
         ac.taylor(net, "0,0", 1, constraint="f(x + s) = y", free="s=0:1")
 
 
+@pytest.mark.parametrize(
+    ("text", "side", "verdict"),
+    [("f(x + s) >= y", "0:4", "yes"), ("f(x + 2*s) <= y", "-1:0", "yes"), ("f(x + s) >= y", "-1e-9:1", "no")],
+)
+def test_a_network_with_kinks_rises_by_any_shift(text, side, verdict):
+    result = ac.audit(EXAMPLES / "calibration_monotone.onnx", text, "-2:2", free={"s": side})
+    assert (result.inductive_bias.verdict, result.satisfied.verdict) == (verdict, verdict) and ac.verify(result).valid
+
+
+def test_the_length_of_a_shift_is_checked():
+    certificate = ac.audit("relu(2*x) + relu(x - 1)", "f(x + s) >= y", "-2:2", free="s=0:1").certificate
+    (claim,) = (claim for claim in certificate["claims"] if "length" in json.dumps(claim))
+    claim["evidence"]["inequalities"]["length"] = [{"op": "const", "values": ["1"]}]
+    assert ac.verify(certificate).valid is False
+
+
 @pytest.mark.parametrize(("outputs", "verdict"), [("tanh(w*sum(x^2))", "yes"), ("tanh(w*sum(x^4))", "no")])
 def test_a_rotation_by_any_angle(outputs, verdict):
     net = ac.Network.from_expressions(outputs, 2, ["w"])
@@ -223,7 +239,10 @@ def test_a_matrix_as_people_save_it(content, tmp_path):
     assert read_array("A", path) == read_array("A", [["0.1", -2, 3], [4, 5, "0.6"]])
 
 
-@pytest.mark.parametrize("content", [b"", b"1,2,3\n4,5", b"1,2\n3,4,5", b",2,3\n4,5,6", b"1,2\n3,a", b"\x93NUMPY\x01"])
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"1,2,3\n4,5", b"1,2\n3,4,5", b",2,3\n4,5,6", b"1,2\n3,a", b"NaN\n1\n2", b"#DIV/0!\n1\n2", b"\x93NUMPY\x01"],
+)
 def test_a_damaged_matrix_is_refused(content, tmp_path):
     (path := tmp_path / "A.csv").write_bytes(content)
     with pytest.raises(ac.InputError, match="A.csv"):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 
@@ -25,12 +25,13 @@ from analytic_check.theories import inequalities
 
 @dataclass(frozen=True)
 class Shift:
-    """Two inputs of the network that look as if they differ by a constant step."""
+    """Two inputs of the network that look as if they differ by a constant step, or by an input times that."""
 
     network: Node
     start: Node
     end: Node
     step: Point
+    length: Node | None = None
 
 
 def shifts_of(problem: Problem, free: Collection[Node]) -> list[Shift]:
@@ -43,14 +44,24 @@ def shifts_of(problem: Problem, free: Collection[Node]) -> list[Shift]:
         if not any(node.op in ("call", "diff") for node in walk(start, end)):
             with suppress(NotProved):
                 steps = run(build.sub(end, start), Rationals(), {problem.x: points})
-                shifts += [Shift(network, start, end, tuple(steps[0]))] * bool((steps == steps[0]).all())
+                if (steps == steps[0]).all():
+                    shifts.append(Shift(network, start, end, tuple(steps[0])))
+                    continue
+                for j, sign in product(range(problem.inputs), (1, -1)):
+                    if ((units := steps / (sign * points[:, j : j + 1])) == units[0]).all():
+                        length = build.mul(sign, build.element(problem.x, j))
+                        shifts.append(Shift(network, start, end, tuple(units[0]), length))
     return shifts
 
 
 def by_shift(g: Node, box: Box, shifts: list[Shift]) -> Json | None:
     for shift, f in _matching(g, box, shifts):
         with suppress(NotProved):
-            step = inequalities.by_shift(Nonnegative(g, Domain(box)), f, shift.start, shift.end, shift.step, AUTO)
+            arguments = Nonnegative(g, Domain(box)), f, shift.start, shift.end, shift.step
+            if shift.length:
+                step = inequalities.by_scaled_shift(*arguments, shift.length, AUTO)
+            else:
+                step = inequalities.by_shift(*arguments, AUTO)
             defined, equal, apart = (premise.f for premise in step.premises)
             outputs = [substitute(shift.network, {build.inputs(len(box)): at}) for at in (shift.start, shift.end)]
             parts = {
@@ -60,6 +71,7 @@ def by_shift(g: Node, box: Box, shifts: list[Shift]) -> Json | None:
             }
             if None not in parts.values():
                 graphs = {"function": f, "start": shift.start, "end": shift.end}
+                graphs |= {"length": shift.length} if shift.length else {}
                 written = {key: graph_json(node, walk(g)) for key, node in graphs.items()}
                 return {"by": "shift", **written, "shift": point_json(shift.step), **parts}
     return None

@@ -54,6 +54,22 @@ def by_shift(
     That slope is no premise, which would say nothing where a relu's argument stays 0. Its range holds there too,
     because the argument's own slope is 0, whatever the range of `step` is.
     """
+    return _shifted(goal, f, start, end, shift, build.const(1), arithmetic)
+
+
+@rule(Nonnegative)
+def by_scaled_shift(
+    goal: Nonnegative, f: Node, start: Node, end: Node, shift: Point, length: Node, arithmetic: Arithmetic
+) -> list[Proposition]:
+    """Likewise where end - start is the shift times a length, which may vary but is never negative."""
+    require(length.size == 1, "a length is one number")
+    require((ranges_on(length, goal.domain, arithmetic)[length].lo >= 0).all(), "the length may be negative")
+    return _shifted(goal, f, start, end, shift, length, arithmetic)
+
+
+def _shifted(
+    goal: Nonnegative, f: Node, start: Node, end: Node, shift: Point, length: Node, arithmetic: Arithmetic
+) -> list[Proposition]:
     domain, size = goal.domain, len(goal.domain.box)
     sizes_fit = f.size == goal.f.size and start.size == end.size == len(shift) == size
     require(sizes_fit, "a function of a shift has the wrong size")
@@ -64,7 +80,7 @@ def by_shift(
     slope = calculus.derivative(f, {build.inputs(size): build.const(shift)})
     rises = (ranges_on(slope, between, arithmetic)[slope].lo >= 0).all()
     require(rises, "the function is not shown to rise along the shift")
-    form, error = rise(f, start, end), build.sub(build.sub(end, start), build.const(shift))
+    form, error = rise(f, start, end), build.sub(build.sub(end, start), build.mul(length, build.const(shift)))
     return [Defined(build.concat([form, error]), domain), Zero(build.sub(goal.f, form), domain), Zero(error, domain)]
 
 
