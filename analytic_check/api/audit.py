@@ -243,6 +243,8 @@ class AuditResult(Result):
             return []
         if self.inductive_bias.verdict != "no" or not self.inductive_bias.learned or not self._problem:
             return []
+        if self._problem.notation and not all(entry.value.is_constant for entry in self._problem.notation.given):
+            return []  # no head makes a network follow a second model
         text = advice(violation_of(self._problem), self.satisfied.verdict, self._causes, self._head)
         return [text] if text else []
 

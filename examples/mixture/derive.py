@@ -1,4 +1,4 @@
-"""Write centred.onnx, which is plain.onnx with its outputs centred on 1/3, and rows that sum to one: noisy.csv, few.csv."""
+"""Write centred.onnx, which is plain.onnx with its outputs centred on 1/3, and two tables of rows that sum to one."""
 
 from pathlib import Path
 

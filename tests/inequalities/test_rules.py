@@ -149,7 +149,7 @@ def test_a_function_rises_from_the_lowest_start_to_the_highest_end(text, rising)
         by_shift(Nonnegative(X, Domain(BOX)), f(text), X, f("x + 1"), (ONE,), AUTO)
 
 
-@pytest.mark.parametrize("length, fault", [("x - 1/2", "may be negative"), ("-x", "may be negative"), ("x", None)])
+@pytest.mark.parametrize("length, fault", [("x - 1/2", "may be negative"), ("-x^2", "may be negative"), ("x^2", None)])
 def test_the_length_of_a_shift_is_never_negative(length, fault):
     with refused(fault) if fault else nullcontext():
         by_scaled_shift(Nonnegative(X, Domain(BOX)), X, X, f(f"x + ({length})"), (ONE,), f(length), AUTO)
