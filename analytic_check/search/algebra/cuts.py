@@ -9,7 +9,7 @@ from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, dependents, first_reached, moving_nodes, products, symbols_in, walk
 
 _MOST_DERIVATIVES = 32  # inputs in which each layer is differentiated, only to recognise the result
-_EASY_PRODUCTS = 20_000  # without a maximum, the normal form alone is quick up to here
+_EASY_PRODUCTS = 20_000  # without a maximum or a mask, the normal form alone is quick up to here
 _POOLING_CUTS = 4
 
 
@@ -37,14 +37,21 @@ def cut_ladder(h: Node, symbols: Collection[Node] = ()) -> Iterator[frozenset[No
 
 
 def pooling_cuts(h: Node) -> list[frozenset[Node]]:
-    """For a symmetry that reorders the terms of a pooling: the highest cuts, which also stop at each maximum."""
+    """For an identity that reorders or masks the terms of a pooling: the highest cuts, also at each maximum."""
     order = walk(h)
     moving = moving_nodes(order)
     maxima = {node for node in order if _is_maximum(node) and node.args[0] in moving}
-    if not maxima and products(order) < _EASY_PRODUCTS:
+    if not (maxima or any(map(_is_masked, order))) and products(order) < _EASY_PRODUCTS:
         return []
     ladder = (frozenset(first_reached(h, cuts | maxima)) for cuts in islice(cut_ladder(h), _POOLING_CUTS))
     return list(dict.fromkeys(filter(None, ladder)))
+
+
+def _is_masked(node: Node) -> bool:
+    """Whether it is the exponentials of a softmax, some of which a mask makes zero."""
+    if node.op != "mul" or (node.args[0].op, node.args[1].op) != ("apply", "const"):
+        return False
+    return node.args[0].attr == "exp" and not node.args[1].attr.nearest.all()
 
 
 def _is_maximum(node: Node) -> bool:

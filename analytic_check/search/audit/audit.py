@@ -121,6 +121,8 @@ class Audit:
         # A derivative or a symmetry is enforced by all layers together, and not by the head.
         if bias.verdict == "yes" and problem.is_pointwise and (layer := explain.enforcing_layer(model, model.learned)):
             bias = replace(bias, reason=f"{layer} enforces it, whatever the learned tensors hold")
+        if not bias.claim and not problem.is_pointwise and (mask := explain.finite_mask(model)):
+            bias = replace(bias, reason=f"{bias.reason}; {mask}")
         if (bias.verdict, satisfied.verdict) == ("no", "yes"):
             for words, cause in near_misses(problem, box, model):
                 bias = bias.remarking(words, cause)

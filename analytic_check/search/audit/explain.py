@@ -1,10 +1,11 @@
-"""The layer that enforces a constraint, in words."""
+"""The layer that enforces a constraint, or nearly does, in words."""
 
 from collections.abc import Collection
 
 from analytic_check.network.graph import dependents, moving_nodes, walk
 from analytic_check.network.problem import Model
 
+_MASK = -1e4
 _PLUMBING = (
     "Reshape",
     "Identity",
@@ -17,6 +18,17 @@ _PLUMBING = (
     "Expand",
     "Gather",
 )
+
+
+def finite_mask(model: Model) -> str | None:
+    """In words, a huge negative constant that is added before an exponential, as if it were minus infinity."""
+    sums = (node.args[0] for node in walk(model.output) if node.op == "apply" and node.attr == "exp")
+    terms = (term for node in sums if node.op in ("add", "gather") for term in node.args if term.op == "const")
+    if (least := min((term.attr.nearest.min() for term in terms), default=0)) > _MASK:
+        return None
+    return (
+        f"the model masks with {least:.3g}, which over the reals leaves a tiny share, where minus infinity leaves none"
+    )
 
 
 def enforcing_layer(model: Model, learned: Collection[str]) -> str | None:
