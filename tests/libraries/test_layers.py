@@ -119,7 +119,11 @@ def test_a_point_net_is_invariant_and_its_batch_normalisation_stays_shared(way, 
     def points():
         body = nn.Sequential(nn.Conv1d(2, 4, 1), nn.BatchNorm1d(4), nn.ReLU(), nn.Conv1d(4, 5, 1))
         parts = nn.ModuleList([body, nn.Linear(5, 2)])
-        return Branches(((7, 2), parts, lambda net, x: net[1]((net[0](x.mT) + net[0](-x.mT)).max(2)[0]).softmax(1)))
+        return Branches(((7, 2), parts, pooled))
+
+    def pooled(net, x):
+        x = x.transpose(1, 2)
+        return net[1]((net[0](x) + net[0](-x)).max(2)[0]).softmax(1)
 
     network = read(trained(points), torch.zeros(1, 14), way, tmp_path)
     constraints = ["f(x[2:14], x[0:2]) = y; f(-x) = y", "f(x[1:14], x[0]) = y"]
