@@ -18,7 +18,7 @@ from analytic_check.numbers import Interval
 Ball = Any
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reals:
     name: str
     precision: Callable[[int], AbstractContextManager[Any]]

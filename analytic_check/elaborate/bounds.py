@@ -16,6 +16,7 @@ from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import to_text
 from analytic_check.theories.bounds import claim, forms, lower, upper
+from analytic_check.theories.covers import METHODS
 from analytic_check.theories.violation import Holds, by_room_below, from_smaller_bound
 
 
@@ -53,7 +54,15 @@ def upper_bound(goal: Holds, evidence: Field, context: Context) -> list[Fact]:
     form, facts = equal_form(goal.f, goal.domain, evidence, context)
     bounded = upper.Bounded(upper.Violation(form, goal.relations, scale), goal.domain, goal.eps)
     steps = [forms.by_equal_form(goal, form)] if facts else []
-    return [*steps, *facts, upper.holds(bounded), upper.defined(bounded), covered(bounded, evidence["cover"], context)]
+    facts += [upper.holds(bounded), upper.defined(bounded)]
+    if "method" in evidence:
+        facts.append(upper.by_method(bounded, evidence["method"].text(tuple(METHODS))))
+        (bounded,) = facts[-1].premises
+    return [*steps, *facts, covered(bounded, evidence["cover"], context)]
+
+
+def measuring_json(violation: upper.Violation) -> Json:
+    return scale_json(violation.scale) | ({} if violation.method == "plain" else {"method": violation.method})
 
 
 def scale_json(scale: upper.Scale) -> Json:

@@ -3,6 +3,7 @@
 import zlib
 from functools import cache
 
+import numpy as np
 import pytest
 
 import analytic_check as ac
@@ -43,6 +44,8 @@ def answered(name):
         ("plain", "evidence.cover", MISSING),
         ("plain", "evidence.cover", None),
         ("plain", "evidence.cover", ONE_CELL),
+        ("plain", "evidence.method", "trusting"),
+        ("plain", "evidence.method", None),
         ("within", "statement.tol", "1.5"),
         ("within", "statement.within_tol", False),
         ("beyond", "statement.tol", "1.6"),
@@ -91,3 +94,17 @@ def test_no_evidence_bounds_an_undefined_or_larger_function(text, evidence):
         cover = {"tree": binary_json(zlib.compress(code))}
         certificate["claims"] = [{"kind": "bound", "statement": statement, "evidence": {**evidence, "cover": cover}}]
         assert ac.verify(certificate).valid is False
+
+
+def test_a_wide_gelu_network_is_covered_by_another_method_which_proves_no_less_than_the_truth():
+    weights = [np.random.default_rng(0).normal(0, 0.3, shape) for shape in ((64, 2), (64, 64), (1, 64))]
+    net = ac.mlp([2, 64, 64, 1], "gelu", weights=weights)
+    found = ac.bound(net.residual("y = 0"), "-1:1")
+    certificate = found.certificate
+    claim = certificate["claims"][-1]
+    assert claim["evidence"]["method"] != "plain" and ac.verify(certificate).valid
+    claim["statement"]["max_violation"] |= {"lo": "0", "hi": f"{float(found.max_violation.lo) * 0.9999:.9f}"}
+    del claim["statement"]["gap"]
+    for method in ("plain", "whole", "quadratic"):
+        claim["evidence"]["method"] = method
+        assert "not shown on the cover's cell" in ac.verify(certificate).reason

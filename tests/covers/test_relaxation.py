@@ -15,10 +15,12 @@ from analytic_check.network.graph import walk
 from analytic_check.network.primitives import PRIMITIVES
 from analytic_check.numbers import Interval
 from analytic_check.search.plain import sample
+from analytic_check.theories.covers.activations import tabulated, whole_activations
 from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.local_models import NODES
 from analytic_check.theories.covers.rational_signs import rational_signs
-from analytic_check.theories.covers.relaxing import enclose
+from analytic_check.theories.covers.relaxing import enclose, relaxations
+from analytic_check.theories.covers.spans import Span
 from analytic_check.theories.taylor.taylor_form import taylor_range
 
 EXPONENTS = [Fraction(q) for q in ("0", "2", "3", "6", "-1", "-2", "1/2", "-1/2", "7/3")]
@@ -60,12 +62,22 @@ def random_cells(rng, inputs, count):
     return Cells(box, np.array([[rng.randrange(1 << d) for d in row] for row in depth.tolist()]), depth)
 
 
-def check_containment(seed, arithmetic, bits, count):
+def random_network(rng, inputs):
+    """Small weights, so that every layer's local models matter."""
+    value = build.inputs(inputs)
+    for name in rng.choices(["gelu", "swish", "mish", "tanh", "softplus"], k=rng.randint(1, 3)):
+        weights = build.const([Fraction(rng.randint(-9, 9), 8) for _ in range(3 * value.size)])
+        value = ACTIVATIONS[name](build.matmul(value, weights, (1, value.size, 3)))
+    return build.concat([value, build.total(build.mul(value, build.element(value, 0)))])
+
+
+def check_containment(seed, arithmetic, bits, count, method="plain", graph=random_graph):
     rng = random.Random(seed)
     inputs = rng.randint(1, 3)
-    root, cells = random_graph(rng, inputs), random_cells(rng, inputs, count)
+    root, cells = graph(rng, inputs), random_cells(rng, inputs, count)
     with Arithmetic(arithmetic).at(bits) as enclosures:
-        lows, highs = enclose([root], enclosures, cells)[0].bounds()
+        (relaxed,) = relaxations([root], enclosures, cells, method)
+        lows, highs = relaxed.span(root).bounds()
     known = np.isfinite(lows)
     for box, lo, hi, defined in zip(cells.boxes(), lows, highs, known, strict=True):
         # Floats find the most extreme of many points, and the oracle judges those.
@@ -88,6 +100,42 @@ def check_containment(seed, arithmetic, bits, count):
 def test_ranges_hold_the_true_values(arithmetic, bits, graphs, count):
     with mp.workdps(60):
         assert np.mean([check_containment(seed, arithmetic, bits, count) for seed in range(graphs)]) > 0.5
+
+
+@pytest.mark.parametrize("method", ["whole", "quadratic"])
+@pytest.mark.parametrize("graph", [random_graph, random_network])
+@pytest.mark.parametrize("arithmetic, bits, graphs, count", [("auto", 53, 60, 10), ("arb", 64, 6, 2)])
+def test_tighter_ranges_hold_the_true_values(arithmetic, bits, graphs, count, graph, method):
+    with mp.workdps(60):
+        assert (
+            np.mean([check_containment(seed, arithmetic, bits, count, method, graph) for seed in range(graphs)]) > 0.5
+        )
+
+
+@pytest.mark.parametrize("name", ["gelu", "swish", "mish"])
+def test_the_table_of_an_activation_holds_its_values_and_fifth_derivatives(name):
+    root = ACTIVATIONS[name](build.inputs(2))
+    function = fifth = whole_activations(root)[root].function
+    for _ in range(5):
+        fifth = calculus.partial(fifth, 1, 0)
+    ends = np.sort(np.random.default_rng(0).normal(0, 3, (40, 1)) + [[0, 0.2]] * np.arange(40)[:, None] / 4)
+    ends[::2] = np.round(ends[::2] * 16) / 16
+    with Arithmetic().at(53) as e:
+        span, size = tabulated(function, Span(e, e.floats(ends[:, :1]), e.floats(ends[:, 1:])))
+        for (a, b), lo, hi, most in zip(ends, *span.bounds(), e.bounds(size)[1], strict=True):
+            values, derivatives = (sample(f, np.linspace(a, b, 200)[:, None]) for f in (function, fifth))
+            assert lo <= values.min() and values.max() <= hi and np.abs(derivatives).max() <= most < np.inf
+        for a, b in ((0, 2.0**41), (-(2.0**41), 0), (np.nan, 1)):
+            beyond = Span(e, e.floats(np.full((1, 1), a)), e.floats(np.full((1, 1), b)))
+            assert not tabulated(function, beyond)[0].finite().any()
+
+
+def test_only_smooth_functions_of_one_vector_are_taken_whole():
+    x = build.inputs(2)
+    wave, other = build.apply("sin", x), build.gather([x], [1, 0])
+    assert whole_activations(root := build.mul(x, wave))[root].argument == x
+    for factor in (other, build.apply("relu", x), build.apply("log", x), build.mul(x, build.const([1, 2]))):
+        assert not whole_activations(build.mul(factor, wave))
 
 
 @pytest.mark.parametrize("name", [n for n, f in PRIMITIVES.items() if f.fifth_derivative and not f.positive_only])

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import budget, limits
-from analytic_check.elaborate.bounds import scale_json
+from analytic_check.elaborate.bounds import measuring_json
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel import Claim, Domain, Json, box_json, graph_json, point_json
@@ -26,6 +26,7 @@ from analytic_check.search.audit.witness import first_violation
 from analytic_check.search.bounds.beam import narrow_peaks
 from analytic_check.search.bounds.frontier import Frontier
 from analytic_check.search.bounds.lower_bound import LowerBound
+from analytic_check.search.bounds.methods import best_method
 from analytic_check.search.climb import Climber, worst_points
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.points import clipped, simplest
@@ -218,8 +219,8 @@ class BoundSearch:
         self.attempts.append(_Attempt(self._frontier(form), evidence))
         return self.attempts[-1]
 
-    def _frontier(self, form: Node, scale: Scale | None = None) -> Frontier:
-        violation = Violation(form, self.problem.relations, scale or self._scale(Fraction(0)))
+    def _frontier(self, form: Node) -> Frontier:
+        violation = Violation(form, self.problem.relations, self._scale(Fraction(0)), best_method(form, self.box))
         return Frontier(violation, self.box)
 
     def _target(self) -> Fraction:
@@ -251,7 +252,7 @@ class BoundSearch:
             if (better := self._better_scale(scale, hi)) != scale:
                 if any(attempt is other for other in self.attempts):
                     self.attempts.append(replace(attempt))
-                attempt.frontier = self._frontier(frontier.violation.function, better)
+                attempt.frontier = Frontier(replace(frontier.violation, scale=better), self.box)
                 continue
             points = frontier.towards(scale.reading(target), scale.reading(self.lower.lo))
             if points is None:
@@ -313,7 +314,7 @@ class BoundSearch:
 
         earlier = (self.satisfied,) if self.satisfied else ()
         if best and hi is not None:
-            evidence |= {**best.evidence, **scale_json(best.frontier.violation.scale), "cover": best.frontier.cover(hi)}
+            evidence |= {**best.evidence, **measuring_json(best.frontier.violation), "cover": best.frontier.cover(hi)}
         claim = certify(self.problem, "bound", statement, evidence, earlier)
         if self.singularity:
             reason = f"h has {self.singularity.words}"

@@ -26,13 +26,13 @@ def best_axes(relaxed: Relaxation, root: Node, cells: Cells, elements: np.ndarra
             unexplained &= ~first
             looseness[first] *= 1e200
         inherited, added = upstream / (upstream.sum(axis=0) + 1e-300), []
-        for arg in node.args if node.op != "matmul" else ():
+        for arg in relaxed.arguments(node) if node.op != "matmul" else ():
             form = relaxed.forms[arg]
             if form.slopes is None:
                 continue
             remainder = 0 if form.remainder is None else near(form.remainder)
             reach = near(form.slope_norm) + remainder + 1e-300
-            sizes = np.abs(near(form.slopes)).swapaxes(0, 1)
+            sizes = np.abs(near(form.slopes[: relaxed.inputs])).swapaxes(0, 1)
             amounts = np.stack([looseness, error], axis=-1) / reach[..., None]
             amounts[~np.isfinite(amounts)] = 0
             shares = sizes @ (amounts if arg.size == node.size else amounts.sum(axis=1, keepdims=True))

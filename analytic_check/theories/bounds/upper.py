@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -55,6 +55,7 @@ class Violation:
     function: Node
     relations: tuple[str, ...]
     scale: Scale = Scale()
+    method: str = "plain"  # the relaxation by which it is measured
 
     def _of_elements(self, relaxed: Relaxation) -> np.ndarray:
         """For each cell and element, the reading of a bound on h or -h, as forbidden; inf if h may be undefined."""
@@ -69,7 +70,7 @@ class Violation:
     def on(self, enclosures: Enclosures, cells: Cells, observe: Observer = lambda *_: None) -> np.ndarray:
         """The largest for each cell. The observer gets each relaxation and its elements' readings, after their use."""
         largest = []
-        for relaxed in relaxations([self.function], enclosures, cells):
+        for relaxed in relaxations([self.function], enclosures, cells, self.method):
             readings = self._of_elements(relaxed)
             largest.append(readings.max(axis=1))
             observe(relaxed, readings)
@@ -86,6 +87,12 @@ class Bounded(CellTest):
 
     def passes(self, enclosures: Enclosures, cells: Cells) -> np.ndarray:
         return self.violation.on(enclosures, cells) <= self.violation.scale.reading(self.hi)
+
+
+@rule(Bounded)
+def by_method(goal: Bounded, method: str) -> list[Bounded]:
+    """The relaxation is no part of the meaning."""
+    return [replace(goal, violation=replace(goal.violation, method=method))]
 
 
 @inference

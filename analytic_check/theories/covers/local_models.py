@@ -1,10 +1,10 @@
 """Each nonlinear operation, on the spans of its arguments, as a quadratic with a proved error."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -63,7 +63,10 @@ class Modeller:
             return self._choice(node, *args)
         if node.op == "matmul" or node.attr == 0 or has_jump(node):
             return LocalModel((), *self._centred(value))
-        return self._corner(node, *args) if has_corner(node) else self._curve(node, args[0], value)
+        if has_corner(node):
+            return self._corner(node, *args)
+        fifth = partial(self._fifth_derivative, node)
+        return self.curve(node.args[0], args[0], value, lambda points: step(self.e, node, [points]), fifth)
 
     def _centred(self, span: Span) -> tuple[Array, Array]:
         """An exact midpoint and radius. They are 0 for an undefined element, so that a slope of 0 can drop it."""
@@ -98,12 +101,17 @@ class Modeller:
         height = self._or_zero(z.finite(), height)
         return LocalModel([Term(node.args[0], self.zero, slope)], height, height)
 
-    def _curve(self, node: Node, z: Span, value: Span) -> LocalModel:
-        """Interpolate at five points, and keep the Chebyshev polynomials up to degree 2."""
+    def curve(
+        self, argument: Node, z: Span, value: Span, at: Callable[[Array], Array], fifth: Callable[[Array, Array], Array]
+    ) -> LocalModel:
+        """Interpolate at five points, and keep the Chebyshev polynomials up to degree 2.
+
+        `at` encloses the function. Given those points and values, `fifth` bounds its fifth derivative between them.
+        """
         e = self.e
         mid, radius = self._centred(z)
         points = mid + e.floats(np.array(NODES, dtype=np.float64)[:, None, None]) * radius
-        values = step(e, node, [points])
+        values = at(points)
         series = e.dot(e.const(_to_chebyshev()).reshape(5, 5), values.reshape(5, -1)).reshape(*values.shape)
         level, c1, c2 = series[0], series[1], series[2]
 
@@ -113,7 +121,7 @@ class Modeller:
         quadratic = self._or_zero(e.signs(c2) != 0, e.middle(e.middle(c2 + c2) * inverse * inverse))
         offset = quadratic * square * self.half
         misfit = e.magnitude(c1 - slope * radius) + e.magnitude(c2 - offset) + e.norm(series[3:], 0)
-        remainder = self._fifth_derivative(node, points, values) * e.number(Fraction(1, 1440))
+        remainder = fifth(points, values) * e.number(Fraction(1, 1440))
         error = e.upper(misfit + remainder * square * square * radius)
 
         # On a wide span, or next to a singularity, the span of the values says more.
@@ -122,9 +130,7 @@ class Modeller:
         if not useful.all():
             slope, quadratic, offset = (self._or_zero(useful, part) for part in (slope, quadratic, offset))
             level, error = e.select(useful, level, flat_level), e.select(useful, error, flat_error)
-        return LocalModel(
-            [Term(node.args[0], mid, slope)], level, error + e.magnitude(offset), quadratic, offset, error
-        )
+        return LocalModel([Term(argument, mid, slope)], level, error + e.magnitude(offset), quadratic, offset, error)
 
     def _fifth_derivative(self, node: Node, points: Array, values: Array) -> Array:
         """A bound on its size from the first point to the last."""

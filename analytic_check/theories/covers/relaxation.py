@@ -15,6 +15,7 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.backends.arrays import Array, Enclosures
+from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.interpreter import step
 from analytic_check.network.transposes import transpose
@@ -51,12 +52,19 @@ class Relaxation:
         self.forms: dict[Node, Form] = {}
         self.models: dict[Node, LocalModel] = {}
         self._adjoints: dict[Node, list[dict[Node, Array]]] = {}
-        for node in walk(*roots):
+        for node in self._order(roots):
             budget.tick()
             self.forms[node] = self._input(lo, hi) if node.op == "input" else self._forward(node)
             if node in signs and self._moves(node):
                 form = self.forms[node]
                 self.forms[node] = replace(form, span=self.spans.signed(form.span, *signs[node]))
+
+    def _order(self, roots: Sequence[Node]) -> list[Node]:
+        return walk(*roots)
+
+    def arguments(self, node: Node) -> tuple[Node, ...]:
+        """Those from which the node's form is made."""
+        return node.args
 
     def span(self, root: Node) -> Span:
         """The range of each element on each cell, with exact ends of the shape (cells, size)."""
@@ -113,15 +121,20 @@ class Relaxation:
             )
         args = [self._narrowed(arg).span for arg in node.args]
         span = step(self.spans, node, args).exact()
-        model = self.models[node] = self.modeller.model(node, args, span)
+        return self._modelled(node, span, self.modeller.model(node, args, span))
+
+    def _modelled(self, node: Node, span: Span, model: LocalModel) -> Form:
+        e, self.models[node] = self.e, model
         centre, slopes, remainder = model.level, [], model.error
         for term in model.terms:
             form = self.forms[term.argument]
             centre = centre + term.slope * (form.centre - term.pivot)
             slopes += [] if form.slopes is None else [term.slope * form.slopes]
             remainder = remainder if form.remainder is None else remainder + e.magnitude(term.slope) * form.remainder
-        total = reduce(add, slopes) if slopes else e.floats(np.zeros((self.inputs, self.cells, node.size)))
-        return Form(span, centre, total, remainder)
+        if not slopes:
+            count = len(self.forms[build.inputs(self.inputs)].slopes)  # type: ignore[arg-type]
+            slopes = [e.floats(np.zeros((count, self.cells, node.size)))]
+        return Form(span, centre, reduce(add, slopes), remainder)
 
     def _linear(self, node: Node, parts: list[Array | None], treated: Callable[[Array], Array]) -> Array | None:
         """A linear operation without its constant term, on parts with any leading axes. None stands for zero."""

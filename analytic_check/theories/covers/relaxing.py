@@ -9,20 +9,27 @@ from analytic_check.theories.covers.cells import Cells
 from analytic_check.theories.covers.rational_signs import rational_signs
 from analytic_check.theories.covers.relaxation import Relaxation
 from analytic_check.theories.covers.spans import Span
+from analytic_check.theories.covers.tighter import QuadraticRelaxation, WholeRelaxation, formed_nodes
 
+METHODS = {"plain": Relaxation, "whole": WholeRelaxation, "quadratic": QuadraticRelaxation}
 _FLOATS_AT_ONCE, _BALLS_AT_ONCE = 800_000, 60_000  # about how many numbers one relaxation holds
 
 
-def relaxations(roots: Sequence[Node], enclosures: Enclosures, cells: Cells) -> Iterator[Relaxation]:
+def relaxations(
+    roots: Sequence[Node], enclosures: Enclosures, cells: Cells, method: str = "plain"
+) -> Iterator[Relaxation]:
     """Of the cells in order, in runs that suit the processor's cache."""
     order = walk(*roots)
-    values = sum(node.size for node in moving_nodes(order)) * (len(cells.box) + 4)
+    n = len(cells.box)
+    slopes = n * (n + 3) // 2 if method == "quadratic" else n
+    formed = moving_nodes(order) if method == "plain" else moving_nodes(order).intersection(formed_nodes(roots))
+    values = sum(node.size for node in formed) * (slopes + 4)
     precise = isinstance(enclosures, Precise)
     run = max(1, (_BALLS_AT_ONCE if precise else _FLOATS_AT_ONCE) // (values + 1))
     for start in range(0, len(cells), run):
         some = cells[start : start + run]
         signs = rational_signs(order, some.boxes()) if precise else {}
-        yield Relaxation(roots, enclosures, *some.ends(enclosures), signs)
+        yield METHODS[method](roots, enclosures, *some.ends(enclosures), signs)
 
 
 def enclose(roots: Sequence[Node], enclosures: Enclosures, cells: Cells) -> list[Span]:
