@@ -20,6 +20,7 @@ from analytic_check.wording.numerals import count
 # Each of these modules has `written(source: Source) -> Written`.
 TARGETS = {
     "coq": "coq.project",
+    "latex": "latex.document",
 }
 
 

@@ -26,6 +26,7 @@ class Bibliography:
 
         self._parser = Strict()  # one for all files, since a later one may use the @string of an earlier one
         self.entries: Mapping[str, Any] = self._parser.data.entries
+        self.texts: list[str] = []
 
     def read(self, text: str) -> None:
         from pybtex.exceptions import PybtexError
@@ -33,8 +34,9 @@ class Bibliography:
         limits.at_most(len(text), 25 * limits.TEXT_LENGTH, "the length of a BibTeX file")
         # As in Biber, a line that starts with % is a comment, even if it holds an @.
         lines = ("" if line.lstrip().startswith("%") else line for line in re.split("\r\n|\r|\n", text))
+        self.texts.append("\n".join(lines))
         try:
-            self._parser.parse_string("\n".join(lines))
+            self._parser.parse_string(self.texts[-1])
         except (PybtexError, RecursionError) as error:
             raise InputError(f"this is not BibTeX: {str(error)[:200]}") from None
 

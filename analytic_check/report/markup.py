@@ -25,7 +25,7 @@ _LATEX = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 # A macro could nest a short formula deeply enough to overflow the stack.
 _DEFINITION = re.compile(r"\\([a-z]*command|[egx]?def|let|DeclareMathOperator)(?![a-zA-Z])")
 # As in Pandoc, so that "$5 or $6" is no formula.
-_IN_TITLE = re.compile(r"(\$[^\s$](?:[^$]*[^\s$])?\$(?!\d))")
+IN_TITLE = re.compile(r"(\$[^\s$](?:[^$]*[^\s$])?\$(?!\d))")
 _IN_ONE_LINE = {"msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{}^{}", "mfrac": "{}/{}"}
 
 
@@ -42,10 +42,10 @@ class Typesetter:
 
     def block(self, text: str, source: str) -> Markup:
         """Paragraphs. An error names the source."""
-        return Markup(_MARKDOWN.render(text, {**self._env, "source": source}))
+        return Markup(MARKDOWN.render(text, {**self._env, "source": source}))
 
     def line(self, text: str, source: str) -> Markup:
-        return Markup(_MARKDOWN.renderInline(text, {**self._env, "source": source}))
+        return Markup(MARKDOWN.renderInline(text, {**self._env, "source": source}))
 
 
 def typeset_title(title: str) -> Markup:
@@ -55,20 +55,20 @@ def typeset_title(title: str) -> Markup:
 
 def plain_title(title: str) -> str:
     """For places that take no MathML."""
-    return "".join(_title_pieces(title, lambda mathml: " ".join(_linear(_parsed(mathml)).split())))
+    return "".join(_title_pieces(title, lambda text: " ".join(_linear(_parsed(text)).split())))
 
 
 def _title_pieces(title: str, convert: Callable[[str], str]) -> list[str]:
-    pieces = _IN_TITLE.split(title)
+    pieces = IN_TITLE.split(title)
     for index in range(1, len(pieces), 2):
         with suppress(InputError, ElementTree.ParseError, RecursionError):
-            pieces[index] = convert(_mathml(pieces[index][1:-1], False, "a title"))
+            pieces[index] = convert(mathml(pieces[index][1:-1], False, "a title"))
     return pieces
 
 
-def _parsed(mathml: str) -> ElementTree.Element:
+def _parsed(text: str) -> ElementTree.Element:
     # XML lacks HTML's named characters, such as &ApplyFunction;.
-    return ElementTree.fromstring(re.sub(r"&\w+;", lambda name: html.escape(html.unescape(name[0])), mathml))
+    return ElementTree.fromstring(re.sub(r"&\w+;", lambda name: html.escape(html.unescape(name[0])), text))
 
 
 def _linear(element: ElementTree.Element) -> str:
@@ -89,7 +89,7 @@ def _linear(element: ElementTree.Element) -> str:
 def _formula(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, env: dict[str, Any]) -> str:
     latex, displayed = tokens[index].content.strip(), tokens[index].type != "math_inline"
     formula = (
-        f'<span class="{"displayed" if displayed else "formula"}">{_mathml(latex, displayed, env["source"])}</span>'
+        f'<span class="{"displayed" if displayed else "formula"}">{mathml(latex, displayed, env["source"])}</span>'
     )
     # Browsers would break the line between a formula and the punctuation after it.
     for following in tokens[index + 1 : index + 2]:
@@ -99,7 +99,7 @@ def _formula(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any,
     return formula
 
 
-def _mathml(latex: str, displayed: bool, source: str) -> str:
+def mathml(latex: str, displayed: bool, source: str) -> str:
     limits.at_most(len(latex), limits.FORMULA_LENGTH, f"{source}: the length of a formula")
     if _DEFINITION.search(latex):
         raise InputError(f"{source}: the formula {quoted(latex)} defines a macro; use a file of macros")
@@ -134,10 +134,10 @@ def _citation(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any
     return str(Markup("[{}{}]").format(labels, typeset_title(f", {cited['note']}" * bool(cited["note"]))))
 
 
-_MARKDOWN = _Markdown("commonmark", {"html": False}).enable("table").disable("image")
-_MARKDOWN.use(dollarmath_plugin, allow_labels=False, double_inline=True)
-_MARKDOWN.inline.ruler.before("escape", "citation", _read_citation)
-_MARKDOWN.add_render_rule("citation", _citation)
-_MARKDOWN.add_render_rule("code_inline", _code)
+MARKDOWN = _Markdown("commonmark", {"html": False}).enable("table").disable("image")
+MARKDOWN.use(dollarmath_plugin, allow_labels=False, double_inline=True)
+MARKDOWN.inline.ruler.before("escape", "citation", _read_citation)
+MARKDOWN.add_render_rule("citation", _citation)
+MARKDOWN.add_render_rule("code_inline", _code)
 for _kind in ("math_inline", "math_inline_double", "math_block"):
-    _MARKDOWN.add_render_rule(_kind, _formula)
+    MARKDOWN.add_render_rule(_kind, _formula)

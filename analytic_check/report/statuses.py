@@ -53,7 +53,11 @@ LOOKS = {
         "The lemmas that it uses are taken as given.",
     ),
     "argued": Look(
-        "¶", "#6b4a2b", "#f5ede4", "argued in prose, with no certificate", "All of it: nothing checks its argument."
+        "¶",
+        "#6b4a2b",
+        "#f5ede4",
+        "it has an argument in prose, and no certificate",
+        "All of it: nothing checks its argument.",
     ),
     "failed": Look("!", "#86198f", "#fae3fb", "a certificate is missing, invalid, or about something else"),
     "undecided": Look("…", "#46505c", "#ffffff", "the replay was stopped before this was checked"),

@@ -1,0 +1,1 @@
+"""A proof as LaTeX, in parts that a paper can input."""
