@@ -70,7 +70,7 @@ def zero_curve(axes: Any, f: Node, on: Interval, **style: Any) -> bool:
     side = np.linspace(float(on.lo), float(on.hi), 400)
     values = sample(f, np.stack(np.meshgrid(side, side), -1).reshape(-1, 2)).reshape(400, 400)
     drawn = False
-    for line in contour_generator(side, side, np.ma.masked_invalid(values)).lines(0):
+    for line in map(np.asarray, contour_generator(side, side, np.ma.masked_invalid(values)).lines(0)):
         # Beside a zero |f| is small compared with its values some cells away, and beside a pole it is large.
         offsets = 3 * (side[1] - side[0]) * np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
         around = np.max([np.abs(sample(f, line + offset)) for offset in offsets], axis=0)
@@ -153,6 +153,6 @@ def _hypotheses_met(stated: Lemma, t: np.ndarray) -> np.ndarray:
         parts = np.array(list(map(holds, formula.parts)))
         if formula.name in ("not", "=>"):
             parts[0] = ~parts[0]
-        return parts.all(axis=0) if formula.name == "and" else parts.any(axis=0)
+        return np.asarray(parts.all(axis=0) if formula.name == "and" else parts.any(axis=0))
 
     return np.all([np.ones(len(t), bool), *map(holds, stated.hypotheses)], axis=0)

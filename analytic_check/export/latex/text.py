@@ -57,7 +57,7 @@ def _characters(match: re.Match[str]) -> str:
 def _character(character: str) -> str:
     if character in _ESCAPES or (character.isascii() and character.isprintable()):
         return _ESCAPES.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return rf"\{_ACCENTS[marks[0]]}{{{letter}}}"
     if command := symbol(character):
