@@ -61,3 +61,4 @@ VOLUME_CELLS = 4_000_000  # in one search for a share of a box
 PRECISE_WORK = 2 * 10**15  # multiplications times the square of their bits, in one evaluation of a graph
 PRECISE_BITS = 4 * 10**9  # of all the values in that evaluation
 SPELLED_BITS = 2 * 10**9  # that exponents, as in 1e99999, add to the numbers of a subject, statement or evidence
+VARIABLES = 64  # weights and equations, in a claim on all interpolants or all runs

@@ -31,6 +31,10 @@ THEORIES = {
     "forced": "weights",
     "descent": "weights",
     "rank": "weights",
+    "connected": "weight_space",
+    "regular": "weight_space",
+    "converges": "weight_space",
+    "avoids": "weight_space",
     "lemma": "lemma",
 }
 # Evidence that leads to a rule of these modules needs format 2, as do these kinds.
@@ -42,7 +46,7 @@ _LATER_RULES = (
     "theories.inequalities.shares.",
     "theories.inequalities.rules.by_scaled_shift",
 )
-SINCE_FORMAT_2 = {"lemma", "up_to_rounding", "at_convergence"}
+SINCE_FORMAT_2 = {"lemma", "connected", "regular", "converges", "avoids", "up_to_rounding", "at_convergence"}
 
 
 def _is_on_scope(problem: Problem, kind: str, statement: Any) -> bool:

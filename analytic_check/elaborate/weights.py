@@ -30,13 +30,13 @@ def _for_all_weights(step: Fact, problem: Problem, statement: Json, evidence: Fi
     stored = [problem.weights[name] for name in statement["learned"]]
     return step.given(
         *(
-            identity(part, evidence, context, stored) if isinstance(part, Zero) else _total(part)
+            identity(part, evidence, context, stored) if isinstance(part, Zero) else total(part)
             for part in step.premises
         )
     )
 
 
-def _total(goal: Defined | Analytic) -> Fact:
+def total(goal: Defined | Analytic) -> Fact:
     """By signs alone, for every input."""
     line = Interval(-math.inf, math.inf)  # type: ignore[arg-type]
     step = structure.by_restriction(goal, Domain((line,) * len(goal.domain.box)))

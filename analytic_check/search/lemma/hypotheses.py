@@ -71,7 +71,8 @@ def linear_step(task: Task) -> Step | None:
         ):
             ends = zip(side, (AT_LEAST, AT_MOST), strict=True)
             facts = [Atom(build.sub(name, end), signs) for end, signs in ends if not isinstance(end, float)]
-            equal = partial(_as_multiple, task, build.div(atom.f, slope), [Atom(slope, _BOTH)])
+            apart = replace(task, sufficient=partial(_without_equations, task.sufficient))
+            equal = partial(_as_multiple, apart, build.div(atom.f, slope), [Atom(slope, _BOTH)])
             eliminated = partial(replacing, old=name, new=root, equal=equal, then=task.equivalent, everywhere=True)
             return partial(using, goal, facts, task.equivalent, eliminated)
         if scale and is_constant(root) and abs(approximately(root)) < math.inf:
@@ -85,6 +86,16 @@ def linear_step(task: Task) -> Step | None:
                 beyond = partial(_as_multiple, task, build.add(build.div(atom.f, slope), rest), facts)
                 return partial(narrowed, goal, axis, bound, is_lower, beyond, task.equivalent)
     return None
+
+
+def _without_equations(prover: Prover, goal: Entails) -> Proved | None:
+    """For the slope of an equation: solving that equation first would need the same fact."""
+
+    def dropping(part: Entails) -> Proved | None:
+        places = [i for i, atom in enumerate(part.assumptions) if isinstance(atom, Atom) and atom.signs == ZERO]
+        return without(part, places[0], dropping) if places else prover(part)
+
+    return dropping(goal) or prover(goal)
 
 
 def _as_multiple(task: Task, form: Node, facts: list[Atom], goal: Entails) -> Proved | None:

@@ -6,7 +6,7 @@ from analytic_check.network.problem import Problem
 from analytic_check.theories.fitting.words import LOSS
 from analytic_check.theories.weights.formulas import STEP_SIZE, read_formula
 from analytic_check.wording import Statement
-from analytic_check.wording.names import for_values, name_words, names_words
+from analytic_check.wording.names import for_values, learned_words, name_words, names_words
 from analytic_check.wording.notation import input_words
 from analytic_check.wording.numerals import box_words, listed, number, point_words
 from analytic_check.wording.subject import data_words, stated_formula
@@ -50,3 +50,43 @@ def identity(problem: Problem, statement: Statement) -> str:
     formula = read_formula(problem, Field(statement["formula"], "formula"))
     values = for_values(problem, statement["learned"]) + ", and for every eta" * (STEP_SIZE in walk(formula))
     return f"h = {stated_formula(problem, formula)} on {box_words(statement['box'])}, {values}"
+
+
+def weights_words(problem: Problem, statement: Statement) -> str:
+    """The set Theta."""
+    words = f"values of {learned_words(problem, statement['learned'])}"
+    if statement.get("positive") is None:
+        return words
+    margins = read_formula(problem, Field(statement["positive"], "positive"))
+    return f"{words} with {'each of ' * (margins.size > 1)}{stated_formula(problem, margins)} > 0"
+
+
+def _interpolants(problem: Problem, statement: Statement) -> str:
+    return f"the {weights_words(problem, statement)} that fit the {data_words(problem, statement)} exactly"
+
+
+def connected(problem: Problem, statement: Statement) -> str:
+    return f"{_interpolants(problem, statement)} form a set that is not empty, and is path-connected"
+
+
+def regular(problem: Problem, statement: Statement) -> str:
+    return (
+        f"at all {_interpolants(problem, statement)}, if there are any, the errors are analytic in those weights and"
+        f" their Jacobian has rank {len(statement['data']) * problem.network.size}, which is the number of equations"
+    )
+
+
+def _runs(problem: Problem, statement: Statement) -> str:
+    lo, hi = map(number, statement["steps"])
+    return (
+        f"for every step size with {lo} < eta < {hi}, and from all {weights_words(problem, statement)}, gradient"
+        f" descent on {LOSS} on the {data_words(problem, statement)}"
+    )
+
+
+def converges(problem: Problem, statement: Statement) -> str:
+    return f"{_runs(problem, statement)} converges, and its limit fits the data exactly"
+
+
+def avoids(problem: Problem, statement: Statement) -> str:
+    return f"{_runs(problem, statement)} fits them exactly after finitely many steps only if it did at the start"
