@@ -27,7 +27,9 @@ def _elaborator(kind: str) -> Callable[[Problem, Json, Field, Context], Fact]:
     def elaborate(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
         step = reduced(kind, problem, statement, evidence)
         proofs = evidence["lemmas"].items(len(step.premises))
-        return step.given(*(entailed(lemma, proof, context) for lemma, proof in zip(step.premises, proofs, strict=True)))
+        return step.given(
+            *(entailed(lemma, proof, context) for lemma, proof in zip(step.premises, proofs, strict=True))
+        )
 
     return elaborate
 

@@ -87,8 +87,8 @@ class Decision:
         goal, names = self._search.stuck, self.lemma.variables
         if goal is None or not isinstance(goal.conclusion, Atom) or not names:
             return None
-        places = [_atom_words(atom, names) for atom in goal.assumptions if isinstance(atom, Atom)]
-        text = f"it is stuck on showing that {_atom_words(goal.conclusion, names)}"
+        places = [atom_words(atom, names) for atom in goal.assumptions if isinstance(atom, Atom)]
+        text = f"it is stuck on showing that {atom_words(goal.conclusion, names)}"
         text += f" where {' and '.join(places)}" if places else f" for all real {', '.join(names)}"
         if (part := self._search.stuck_alone.get(goal)) and (part.lo or part.hi):
             lo, hi = (
@@ -115,7 +115,7 @@ def _is_met(goal: Entails, thorough: bool) -> bool:
     return False
 
 
-def _atom_words(atom: Atom, names: tuple[str, ...]) -> str:
+def atom_words(atom: Atom, names: tuple[str, ...]) -> str:
     f, signs = atom.f, atom.signs & DEFINED
     while f.op == "mul" and rational(f.args[0]) == -1:
         f, signs = f.args[1], mirrored(signs)

@@ -12,7 +12,7 @@ from analytic_check.elaborate.lemma import function_json
 from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node, rational, walk
 from analytic_check.numbers import Interval, to_text
-from analytic_check.search.lemma.quotients import affine_in
+from analytic_check.search.lemma.quotients import Quotients, affine_in
 from analytic_check.search.lemma.samples import ROUND
 from analytic_check.search.lemma.steps import Prover, by
 from analytic_check.search.lemma.task import Task, as_form, by_identity, by_signs, cases, cut, replacing, using, without
@@ -180,6 +180,37 @@ def by_sides(task: Task) -> Proved | None:
         if atom.signs == _BOTH:
             return cases(task.goal, Atom(atom.f, POSITIVE), task.equivalent)
     return None
+
+
+def by_factors_of_equation(task: Task) -> Proved | None:
+    """An assumption g*h = 0 is two cases: g = 0, and h = 0."""
+    for index, atom in enumerate(task.goal.assumptions):
+        if isinstance(atom, Atom) and atom.signs == ZERO and is_small(atom.f):
+            view = Quotients([atom.f])
+            numerator, denominator = view.of(atom.f)
+            if denominator.is_constant() and len(factors := numerator.factor()[1]) > 1:
+                first = factors[0][0] ** factors[0][1]
+                return _by_either_factor(task, index, view.graph(first), view.graph(numerator / denominator / first))
+    return None
+
+
+def _by_either_factor(task: Task, index: int, g: Node, h: Node) -> Proved | None:
+    def cases_for(goal: Entails) -> Proved | None:
+        rest = partial(without, index=len(goal.assumptions) - 1, prover=task.sufficient)
+        return cases(goal, Atom(g, ZERO), rest, lambda case: cut(case, Atom(h, ZERO), by_signs, rest))
+
+    factored, equation = Atom(build.mul(g, h), ZERO), task.goal.assumptions[index]
+    assert isinstance(equation, Atom)
+    if factored == equation:
+        if index == len(task.goal.assumptions) - 1:
+            return cases_for(task.goal)
+        factored = Atom(build.mul(h, g), ZERO)
+    return cut(
+        task.goal,
+        factored,
+        lambda goal: as_form(task.on(goal), equation.f),
+        partial(without, index=index, prover=cases_for),
+    )
 
 
 def by_signs_of_variables(task: Task) -> Proved | None:

@@ -207,7 +207,7 @@ def _strategies(task: Task) -> Iterator[Strategy]:
             yield from (forms.by_summands, by_sliding)
     yield from (hypotheses.by_sides, hypotheses.by_defined_assumptions)
     yield from (hypotheses.by_sampled_bounds, hypotheses.by_contraposition, hypotheses.by_signs_of_variables)
-    yield leaves.by_inequality_search
+    yield from (hypotheses.by_factors_of_equation, leaves.by_inequality_search)
 
 
 def _has_margin(task: Task) -> bool:

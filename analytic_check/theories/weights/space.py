@@ -68,9 +68,11 @@ class Space:
 
     @property
     def smooth(self) -> Analytic:
-        """The errors and the margins are analytic at all weights. So Theta is open, and the gradient is continuous."""
+        """At all weights the margins and the errors are analytic, and so are the graphs of the errors' derivatives."""
         weights, _ = self.variables()
-        return Analytic(build.concat(atom.f for atom in self.in_m(weights)), Domain((REALS,) * len(weights)))
+        slopes = self.pulled_back([build.const(1)] * self.fit.equations, weights)
+        f = build.concat([*(atom.f for atom in self.in_m(weights)), *slopes])
+        return Analytic(f, Domain((REALS,) * len(weights)))
 
 
 def for_all(variables: Sequence[Node], assumptions: Iterable[Condition], conclusions: Iterable[Condition]) -> Entails:
