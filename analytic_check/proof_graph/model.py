@@ -48,6 +48,11 @@ class StepClaim:
     written: Mapping[str, Any]  # the table in the step file
     usable: tuple[tuple[str, Lemma], ...] = ()  # the lemmas that it may take as given, each with its step
     values: str = ""  # in a family, as in "m = 2"
+    illustrates: bool = False  # it belongs to a further example, on which the refutation does not rest
+
+    @property
+    def role(self) -> str:
+        return "Counterexample" if self.refutes else "Further illustration" if self.illustrates else "Claim"
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,8 @@ class Step:
     prose: tuple[str, ...]  # what no certificate covers
     claims: tuple[StepClaim, ...]
     lemmas: Mapping[str, Lemma] = field(default_factory=dict)  # by their values, as in "m = 2"
+    hypotheses: tuple[str, ...] = ()  # of a refuted statement, as `refutation` names them
+    conclusion: str = ""
     cites: tuple[str, ...] = ()  # keys in the folder's bibliography
     typeset: str = ""  # the statement, with a lemma in LaTeX
 

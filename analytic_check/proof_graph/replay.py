@@ -14,6 +14,7 @@ from analytic_check.kernel import Claim
 from analytic_check.proof_graph.lemmas import steps_used
 from analytic_check.proof_graph.matching import answering
 from analytic_check.proof_graph.model import CERTIFIED, DECLARED, UNCHECKED, ProofFolder, Step, StepClaim
+from analytic_check.proof_graph.refutation import refutation
 from analytic_check.proof_graph.results import UNDECIDED, Check, Proof, StepResult
 from analytic_check.proof_graph.tables import inside
 
@@ -59,7 +60,19 @@ class Replay:
     def _replayed(self, step: Step) -> StepResult:
         checks = tuple(map(self._check, step.claims))
         status, cause = status_of(step, checks, [self._results[name] for name in self.folder.rests_on(step.id)])
-        return StepResult(step, status, checks, cause)
+        if not step.conclusion or status == UNDECIDED:
+            return StepResult(step, status, checks, cause)
+        accepted = {c.claim.name: c.certified[-1] for c in checks if c.claim.refutes and c.certified}
+        try:
+            with budget.searching(1):
+                matched = refutation(step.hypotheses, step.conclusion, accepted, self.arithmetic)
+        except OutOfTime:
+            if status != "failed":
+                status, cause = UNDECIDED, "the replay was stopped before its hypotheses were checked"
+            return StepResult(step, status, checks, cause)
+        if matched.gap and status != "failed":
+            status, cause = "failed", matched.gap
+        return StepResult(step, status, checks, cause, matched)
 
     def _check(self, claim: StepClaim) -> Check:
         try:

@@ -9,6 +9,7 @@ from analytic_check.api.result import Report
 from analytic_check.errors import printable
 from analytic_check.kernel import Claim, Json
 from analytic_check.proof_graph.model import ProofFolder, Step, StepClaim
+from analytic_check.proof_graph.refutation import Refutation
 from analytic_check.theories.lemma import lemma_words
 from analytic_check.wording.subject import subject_words
 
@@ -53,6 +54,7 @@ class StepResult:
     status: str
     checks: tuple[Check, ...]
     cause: str | None  # why it failed, is refuted or unsupported, or is not what its file expects
+    refutation: Refutation | None = None  # if its file lists the statement's hypotheses and conclusion
 
     @property
     def id(self) -> str:
@@ -61,6 +63,11 @@ class StepResult:
     @property
     def ok(self) -> bool:
         return self.status == self.step.expected
+
+    @property
+    def fully_refuted(self) -> bool:
+        """Whether certificates meet every hypothesis and deny the conclusion, with nothing left to prose."""
+        return self.status == "refuted" and not self.step.prose and bool(self.refutation or self.step.lemmas)
 
     @property
     def claims(self) -> list[Claim]:
@@ -98,6 +105,9 @@ class StepResult:
             "prose": list(step.prose),
             "lemmas": list(map(lemma_words, step.lemmas.values())),
             "uses": self.uses,
+            "fully_refuted": self.fully_refuted,
+            "refutation": self.refutation and self.refutation.to_json(),
+            "illustrations": [claim.name for claim in step.claims if claim.illustrates],
             "cites": list(step.cites),
         }
 

@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from analytic_check import budget
 from analytic_check.api.network import Network
-from analytic_check.proof_graph import command_questions, lemma_questions
+from analytic_check.errors import InputError
+from analytic_check.proof_graph import command_questions, lemma_questions, weight_questions
 from analytic_check.proof_graph.lemmas import lemma_question, read_lemmas
 from analytic_check.proof_graph.matching import read_expectation
 from analytic_check.proof_graph.model import CERTIFICATES, EXPECTABLE, Step, StepClaim
 from analytic_check.proof_graph.notation import Notation
+from analytic_check.proof_graph.refutation import CONCLUSIONS, HYPOTHESES
 from analytic_check.proof_graph.subjects import read_networks, read_subject
 from analytic_check.proof_graph.tables import Table, as_name, as_texts
+from analytic_check.readers.typography import quoted
 
-QUESTIONS = {**command_questions.QUESTIONS, **lemma_questions.QUESTIONS}
+QUESTIONS = {**command_questions.QUESTIONS, **lemma_questions.QUESTIONS, **weight_questions.QUESTIONS}
 
 
 def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network], notation: Notation) -> Step:
@@ -22,9 +26,9 @@ def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network]
         name = as_name(table.file.stem)
     networks = {**shared_networks, **read_networks(table, folder)}
     claims: dict[str, StepClaim] = {}
-    for key in ("claim", "counterexample"):
+    for key in ("claim", "counterexample", "illustration"):
         for entry in table.tables(key):
-            claim = _read_claim(entry, name, key == "counterexample", folder, networks)
+            claim = _read_claim(entry, name, key, folder, networks)
             if claims.setdefault(claim.name, claim) is not claim:
                 raise entry.error("name", f"two claims are named {claim.name!r}")
     lemmas, formula, typeset = read_lemmas(table) if "lemma" in table else ({}, "", "")
@@ -44,8 +48,14 @@ def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network]
         prose=table.markups("prose"),
         claims=tuple(claims.values()),
         lemmas=lemmas,
+        hypotheses=table.read("hypotheses", _hypotheses, ()),
+        conclusion=table.choice("conclusion", CONCLUSIONS) if "hypotheses" in table or "conclusion" in table else "",
         cites=table.read("cites", lambda keys: tuple(notation.reference(key).key for key in as_texts(keys)), ()),
     )
+    if lemmas and step.conclusion:
+        raise table.error("conclusion", "a lemma states its own hypotheses and conclusion")
+    if any(claim.illustrates for claim in step.claims) and not any(claim.refutes for claim in step.claims):
+        raise table.error("illustration", "a further illustration belongs beside a [[counterexample]]")
     if lemmas and step.expected in ("instance", "defined"):
         raise table.error("status", "a lemma is proved, follows, refuted, argued, cited, assumed or unsupported")
     if lemmas and any(claim.refutes for claim in step.claims):
@@ -56,7 +66,13 @@ def read_step(table: Table, folder: Path, shared_networks: Mapping[str, Network]
     return step
 
 
-def _read_claim(table: Table, step: str, refutes: bool, folder: Path, networks: Mapping[str, Network]) -> StepClaim:
+def _hypotheses(value: Any) -> tuple[str, ...]:
+    if unknown := [name for name in as_texts(value) if name not in HYPOTHESES]:
+        raise InputError(f"{quoted(unknown[0])} is not one of {', '.join(HYPOTHESES)}; list any other under prose")
+    return tuple(dict.fromkeys(as_texts(value)))
+
+
+def _read_claim(table: Table, step: str, role: str, folder: Path, networks: Mapping[str, Network]) -> StepClaim:
     name, says = table.read("name", as_name), table.markup("says", "")
     budget.tick()
     if (kind := table.choice("question", [*QUESTIONS, "lemma"])) == "lemma":
@@ -72,4 +88,7 @@ def _read_claim(table: Table, step: str, refutes: bool, folder: Path, networks: 
     expect = table.read("expect", read_expectation)
     table.require_all_known()
     certificate = f"{CERTIFICATES}/{step}.{name}.json"
-    return StepClaim(name, says, refutes, certificate, network, question, expect, table.content)
+    refutes, illustrates = role == "counterexample", role == "illustration"
+    return StepClaim(
+        name, says, refutes, certificate, network, question, expect, table.content, illustrates=illustrates
+    )

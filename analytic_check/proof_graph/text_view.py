@@ -55,9 +55,9 @@ def details(result: StepResult, folder: ProofFolder) -> str:
     for name, text in {**fields, "Uses": ", ".join(result.uses), "Replaces": ", ".join(step.replaces)}.items():
         for index, paragraph in enumerate(re.split(r"\n\n|\n(?=- |\d\. )", text or "")):
             lines += _wrapped(f"  {'' if index else name + ':':<11}", paragraph)
+    lines += _hypotheses(result)
     for check in result.checks:
-        role = "Counterexample" if check.claim.refutes else "Claim"
-        lines += ["", *_wrapped(f"  {role} ", f"{check.claim.name}. {in_words(check.claim.says)}", 6)]
+        lines += ["", *_wrapped(f"  {check.claim.role} ", f"{check.claim.name}. {in_words(check.claim.says)}", 6)]
         for label, words in check.subject.items():
             lines += _wrapped(f"    {label}: ", words)
         for words in check.established:
@@ -73,6 +73,20 @@ def details(result: StepResult, folder: ProofFolder) -> str:
     lines += ["", "  References:"] * bool(references)
     lines += [line for _, label, text, link in references for line in _wrapped("    [", f"{label}] {text} {link}", 6)]
     return "\n".join(lines)
+
+
+def _hypotheses(result: StepResult) -> list[str]:
+    if not (found := result.refutation):
+        return []
+    lines = ["", "  Fully refuted, by one example:" if result.fully_refuted else "  NOT fully refuted:"]
+    lines += [line for label, words in found.example.items() for line in _wrapped(f"    {label}: ", words)]
+    for heading, conditions in ("Hypotheses", found.hypotheses), ("Against the conclusion", (found.conclusion,)):
+        lines += [f"    {heading}:"] * bool(conditions)
+        for condition in conditions:
+            mark = "      + " if condition.established else "      ! MISSING "
+            source = "; ".join(filter(None, (", ".join(condition.claims), condition.note)))
+            lines += _wrapped(mark, f"{condition.says} <- {source}")
+    return lines
 
 
 def _wrapped(start: str, text: str, indent: int | None = None) -> list[str]:
@@ -151,7 +165,11 @@ def _summary(proof: Proof) -> list[str]:
     replayed = sum(bool(check.certified) for result in proof.steps for check in result.checks)
     wrong = sum(not result.ok for result in proof.steps)
     verdict = f"NOT OK: the status is not the expected one for {_count(wrong, 'step')}."
+    fully = [result.id for result in proof.steps if result.fully_refuted]
+    partly = [result.id for result in proof.steps if result.status == "refuted" and result.step.prose]
     return [
+        *_wrapped("Fully refuted, with every hypothesis certified: ", ", ".join(fully)),
+        *_wrapped("Refuted in part by prose: ", ", ".join(partly)),
         *_wrapped("", f"{_count(len(proof.steps), 'step')}: {statuses}. {_count(replayed, 'certificate')} replayed."),
         "OK: every step has the status that its file expects." if proof.ok else verdict,
     ]
