@@ -66,9 +66,7 @@ def linear_step(task: Task) -> Step | None:
     goal, names = task.goal, variables(task.goal)
     for atom, axis, slope, root in _solved(goal):
         side, name, scale = goal.domain.box[axis], names[axis], rational(slope)
-        if atom.signs == ZERO and (
-            scale or not task.samples.seen(slope, [a for a in goal.assumptions if a != atom]) & ~_BOTH
-        ):
+        if atom.signs == ZERO and (scale or _can_divide(task, atom, slope)):
             ends = zip(side, (AT_LEAST, AT_MOST), strict=True)
             facts = [Atom(build.sub(name, end), signs) for end, signs in ends if not isinstance(end, float)]
             apart = replace(task, sufficient=partial(_without_equations, task.sufficient))
@@ -86,6 +84,20 @@ def linear_step(task: Task) -> Step | None:
                 beyond = partial(_as_multiple, task, build.add(build.div(atom.f, slope), rest), facts)
                 return partial(narrowed, goal, axis, bound, is_lower, beyond, task.equivalent)
     return None
+
+
+def _slope_signs(task: Task, equation: Atom, slope: Node) -> int:
+    return task.samples.seen(slope, [other for other in task.goal.assumptions if other != equation])
+
+
+def _can_divide(task: Task, equation: Atom, slope: Node) -> bool:
+    """Samples miss the zeros of a slope that takes both signs, so it comes last, and only a proof will do."""
+    if (seen := _slope_signs(task, equation, slope)) != _BOTH:
+        return not seen & ~_BOTH
+    slopes = (other for atom, _, other, _ in _solved(task.goal) if atom == equation)
+    if any(_slope_signs(task, equation, other) in (NEGATIVE, POSITIVE) for other in slopes):
+        return False
+    return bool(_without_equations(task.sufficient, replace(task.goal, conclusion=Atom(slope, _BOTH))))
 
 
 def _without_equations(prover: Prover, goal: Entails) -> Proved | None:

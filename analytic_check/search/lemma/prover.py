@@ -185,6 +185,7 @@ def _strategies(task: Task) -> Iterator[Strategy]:
     if not task.samples.meeting(goal.assumptions).any():
         yield lambda task: cut(goal, FALSE, task.sufficient, by_signs)
     if signs == ZERO:
+        yield hypotheses.by_factors_of_equation
         yield from (forms.by_splitting_logarithm, new_variables.by_one_term, by_sliding)
         yield partial(_with_signs, AT_LEAST, AT_MOST)
         yield leaves.by_near_identity
@@ -207,7 +208,7 @@ def _strategies(task: Task) -> Iterator[Strategy]:
             yield from (forms.by_summands, by_sliding)
     yield from (hypotheses.by_sides, hypotheses.by_defined_assumptions)
     yield from (hypotheses.by_sampled_bounds, hypotheses.by_contraposition, hypotheses.by_signs_of_variables)
-    yield from (hypotheses.by_factors_of_equation, leaves.by_inequality_search)
+    yield leaves.by_inequality_search
 
 
 def _has_margin(task: Task) -> bool:
