@@ -16,7 +16,7 @@ FULLY = {"theorem-3", "remark-1", "corollary-1", "limit-step"}
 
 @pytest.fixture
 def alone(tmp_path):
-    """One of the paper's steps by itself, with a claim dropped, or with the text of one claim or of the head changed."""
+    """One of the paper's steps alone, with a claim dropped, or with the text of one claim or of the head changed."""
 
     def copy(step, claim=None, old="", new=None):
         head, *claims = re.split(r"(?m)^(?=\[\[)", (paper_folder() / "steps" / f"{step}.toml").read_text())
