@@ -42,6 +42,7 @@ DRAWN_STEPS = 1_500  # steps and arrows together, in one picture of a graph
 SEARCHED_CELLS = 20_000_000  # in one branch and bound, at about 40 bytes each
 EQUATIONS = 3_000  # distinct rows of data times outputs; the work grows as their cube
 COQ_PRODUCTS = 3_000  # multiplications in one evaluation of a function that is exported to Coq
+COQ_ENTRIES = 1_000  # of a Jacobian that is exported to Coq
 COQ_SECONDS = 60  # that Coq is estimated to need for one claim
 TRAINED_UNITS = 20_000  # hidden units that the experiment trains at once
 

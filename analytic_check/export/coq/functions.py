@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from analytic_check.export.coq import signs
+from analytic_check.export.coq import intervals, signs
 from analytic_check.export.coq.algebra import Algebra, Form
 from analytic_check.export.coq.script import Script
 from analytic_check.export.coq.terms import ONE, PI, ZERO, Operand, Skipped, Term, apply, compare, number
@@ -114,8 +114,7 @@ class Symmetries(Algebra):
             cases = [("relu_above", compare(0, "<=", x), x), ("relu_below", compare(x, "<=", 0), ZERO)]
             args = [x]
         else:
-            power = (apply("exp", term.args[-1] * apply("ln", x)), ZERO)
-            a, b = {"heaviside": (ONE, ZERO), "real_power": power}.get(term.op, term.args[1:])
+            a, b = intervals.branches(term)
             cases, args = [("if_above", compare(0, "<", x), a), ("if_below", compare(x, "<=", 0), b)], [x, a, b]
         if (c := self.form(x).poly.rational()) is not None:
             equal = self.script.note(compare(x, "=", c), self.equal(x, number(c)))

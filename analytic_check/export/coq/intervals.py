@@ -12,7 +12,19 @@ from analytic_check.backends.choice import AUTO
 from analytic_check.backends.reals import ends
 from analytic_check.export.coq import printing, signs
 from analytic_check.export.coq.script import Script
-from analytic_check.export.coq.terms import ONE, ZERO, Skipped, Term, TooLarge, apply, compare, fold, number, walk
+from analytic_check.export.coq.terms import (
+    ONE,
+    ZERO,
+    Operand,
+    Skipped,
+    Term,
+    TooLarge,
+    apply,
+    compare,
+    fold,
+    number,
+    walk,
+)
 from analytic_check.numbers import Interval
 
 Range = tuple[np.ndarray, np.ndarray]  # on each cell; NaN where nothing is known
@@ -110,6 +122,49 @@ def enclosure(term: Term, bits: int, bounds: Mapping[Term, tuple] = {}) -> Inter
         return ends(fold(elementary(term), ball, _is_outside))
 
 
+def value(constant: Term, bits: int) -> Fraction:
+    """To so many bits after the point. It is 0 if that is as near."""
+
+    def at(precision: int) -> Interval | None:
+        bounds: dict[Term, tuple] = {}
+        for part in (part for part in walk(constant) if _is_outside(part) and part.args):
+            if not (x := enclosure(part.args[0], precision, bounds)):
+                return None
+            if part.op == "erfc":
+                with AUTO.reals.precision(precision):
+                    found = ends(AUTO.reals.apply("erfc", AUTO.reals.between(*x)))
+            else:
+                found = enclosure(branches(part)[x.lo <= 0], precision, bounds)
+            if found:
+                bounds[part] = found
+        return enclosure(constant, precision, bounds)
+
+    for precision in (bits + 64, 2 * bits + 400):
+        if (found := at(precision)) and found.width * 2**bits < 1:
+            return Fraction(0) if found.holds(Fraction(0)) else found.mid
+    raise Skipped("intervals do not show the value of a constant")
+
+
+def branches(choice: Term) -> tuple[Term, ...]:
+    """Its value where its first argument is positive, and elsewhere."""
+    power = apply("exp", choice.args[-1] * apply("ln", choice.args[0])), ZERO
+    return {"heaviside": (ONE, ZERO), "real_power": power}.get(choice.op, choice.args[1:])
+
+
+def by_enclosure(script: Script, goal: Term) -> str:
+    """That a constant lies between two numbers, in one call."""
+    match goal.args:
+        case Term(op="<=", args=(Term(op="number") as lo, x)), Term(op="<=", args=(y, Term(op="number") as hi)):
+            if x is y and x.size < _MOST_TREE and not any(map(_is_outside, walk(x))):
+                below, above = ranges(elementary(x), {})
+                if below > _float(lo.attr) and above < _float(hi.attr):
+                    return run(script, goal, "interval")
+                for bits in _BITS:
+                    if (found := enclosure(x, bits)) and lo.attr < found.lo and found.hi < hi.attr:
+                        return run(script, goal, f"interval with (i_prec {bits + _SPARE_BITS})", x.size * 1e-6 * bits)
+    raise Skipped
+
+
 def _at_point(script: Script, term: Term, wanted: signs.Signs) -> tuple[int, str, float]:
     parts = list(walk(term))
     errors = [part for part in parts if part.op == "erfc"]
@@ -160,7 +215,7 @@ def _bound_erfc(script: Script, term: Term, bits: int) -> None:
     script.memory["erfc", term] = bits
 
 
-def between(lo: Term | Fraction, term: Term, hi: Term | Fraction) -> Term:
+def between(lo: Operand, term: Term, hi: Operand) -> Term:
     return Term("and", (compare(lo, "<=", term), compare(term, "<=", hi)))
 
 

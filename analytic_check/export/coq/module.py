@@ -69,6 +69,9 @@ class Module:
         self.write(f"Definition {name}{_binders(parameters)} :=", lines)
         return Definition(name, tuple(parameters), body, needs)
 
+    def text(self, term: Term) -> str:
+        return printing.text(graphs.with_activations(term))
+
     def write(self, head: str, lines: Sequence[str]) -> None:
         parts = [printing.wrapped(head), *(printing.wrapped(line, "  ") for line in lines)]
         self.lines.append(

@@ -24,6 +24,10 @@ KINDS = {
     "inductive_bias": "constraints",
     "satisfied": "constraints",
     "bound": "constraints",
+    "identity": "weights",
+    "forced": "weights",
+    "descent": "weights",
+    "rank": "ranks",
 }
 _NOT_EXPORTED = {"analytic": "Coq's libraries have no notion of an analytic function"}
 PRELUDE = resources.files(__package__) / "prelude"

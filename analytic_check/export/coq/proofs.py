@@ -87,7 +87,7 @@ class Prover(Script):
             proof = self._relation(goal)
             return proof if len(proof) < 40 else self.note(goal, proof)
         if goal.op == "and":
-            return paired([self.prove(part) for part in goal.args])
+            return self.attempt(intervals.by_enclosure, self, goal) or paired([self.prove(part) for part in goal.args])
         if goal.op == "->":
             with self.showing(goal) as name:
                 hypothesis = self.introduce(goal.args[0])
