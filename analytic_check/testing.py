@@ -36,12 +36,13 @@ def assert_satisfied(net: Any, constraint: Any, box: Any, **options: Any) -> Aud
 
 
 def assert_identically_zero(h: Any, on: Any = None, **options: Any) -> ZerosResult:
-    """h is analytic and zero on the whole range. `options` go to `zeros`."""
+    """h is analytic and zero on the whole range or box. `options` go to `zeros`."""
     __tracebackhide__ = True
     result = ac.zeros(h, on, **options)
     witness = ""
     # With an exact end, the witness is not at hand, since it may lie just outside the range.
-    if result._line and result._claims and (found := result._claims[0].evidence.get("witness")):
+    is_line = isinstance(result, ZerosResult) and result._line
+    if is_line and result._claims and (found := result._claims[0].evidence.get("witness")):
         witness = f"\nh is not zero at {result._line.variable} = {found['at']}"
     _expect(result.verdict == "zero", "identically zero", result.verdict, f"{result}{witness}")
     return result

@@ -22,7 +22,7 @@ from analytic_check.search.taylor.line import Centre, Line
 def read_line(h: Any, at: Any, direction: Any, weight_direction: Any) -> Line:
     """Through a rational point, for weights that all have values."""
     start = None if at is None else read_point(at)
-    problem = _one_residual(read_problem(h, start))
+    problem = one_residual(read_problem(h, start))
     if symbolic := [name for name, tensor in problem.weights.items() if not tensor.args]:
         raise InputError(f"the weight {symbolic[0]!r} has no value: give values with net.with_weights(...)")
     return _line(problem, start, direction, weight_direction)
@@ -31,7 +31,7 @@ def read_line(h: Any, at: Any, direction: Any, weight_direction: Any) -> Line:
 def read_place(h: Any, at: Any, direction: Any, weight_direction: Any, parameters: Any = ()) -> Line | Centre:
     """Where `taylor` expands: along a line or, with several inputs and no direction, all around a point."""
     start = None if at is None else read_exact_point(at)
-    problem = _one_residual(read_problem(h, start, parameters))
+    problem = one_residual(read_problem(h, start, parameters))
     if problem.inputs > 1 and start and direction is None and weight_direction is None:
         return Centre(problem, _sized(start, problem.inputs, "point"))
     return _line(problem, start, direction, weight_direction)
@@ -58,7 +58,7 @@ def _refuse_ranges(h: Any) -> None:
         raise InputError(f"here the free variable {names[0]} takes no range: it is a last coordinate of the point")
 
 
-def _one_residual(problem: Problem) -> Problem:
+def one_residual(problem: Problem) -> Problem:
     if problem.h.size != 1:
         raise InputError(f"one residual is needed, and the constraint has {problem.h.size}: ask about each in turn")
     return problem

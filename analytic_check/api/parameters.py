@@ -19,9 +19,9 @@ from analytic_check.theories.parameters import Branch, Question, branches_words,
 def read_question(problem: Problem, on: Any, data: Any) -> Question:
     if problem.formula or set(problem.relations) != {"="}:
         raise InputError("to ask for which weights h is identically zero, every constraint must be an equation")
-    span = REALS if on is None else read_exact_range(on)
     if on is not None and problem.inputs > 1:
         raise InputError(f"h has {problem.inputs} inputs, and with symbolic weights all of them count: give no range")
+    span = REALS if on is None else read_exact_range(on)
     is_plain = are_rational(span) and not any(isinstance(end, float) for end in span)
     # An analytic function is zero on a range exactly if it is zero on the whole line.
     if not (is_plain or tuple(span) == REALS or is_analytic_everywhere(problem.h)):

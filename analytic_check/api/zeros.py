@@ -11,10 +11,12 @@ from analytic_check.api.lines import read_line, read_problem
 from analytic_check.api.network import residual_of
 from analytic_check.api.parameters import ParametersResult, read_question
 from analytic_check.api.result import Result, reading, resolved, time_limit
+from analytic_check.api.zero_set import ZeroSetResult, read_sides
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.kernel import Json, Side, are_rational, constant_json, sides_json
 from analytic_check.numbers import INFINITY, REALS, Interval
-from analytic_check.readers.constants import read_exact_range
+from analytic_check.options import option
+from analytic_check.readers.constants import read_exact_ranges
 from analytic_check.readers.functions import parameter_names
 from analytic_check.readers.values import read_count, read_point
 from analytic_check.search.answer import Answer
@@ -32,6 +34,7 @@ def zeros(
     on: Any = None,
     digits: int = 15,
     *,
+    box: Any = None,
     at: Any = None,
     direction: Any = None,
     weight_direction: Any = None,
@@ -48,6 +51,7 @@ def zeros(
     """Decide whether h(at + t direction) is identically zero for t in the range, and otherwise find its zeros.
 
     The ends may be exact constants or infinite. Without `on`, the range is the whole line.
+    With several inputs and no line, `on` or `box` is a box, on which h is identically zero or its zeros are a null set.
     With `constraint`, h is a network, and it and the keywords after it are as for `audit`.
 
     With weights that have no value, such as those named in `parameters`, it answers for which of their values h is
@@ -58,31 +62,48 @@ def zeros(
     >>> zeros("a*tanh(w*x) + tanh(x)", parameters="a, w").zero_when
     [[Eq(a, -1), Eq(w, 1)], [Eq(a, 1), Eq(w, -1)]]
     """
-    digits, span = read_count(digits, "digits", limits.DIGITS), REALS if on is None else read_exact_range(on)
-    if span[0] == span[1]:
+    if on is not None and box is not None:
+        raise InputError(f"{option('on')} and {option('box')} mean the same; give one")
+    digits, on = read_count(digits, "digits", limits.DIGITS), box if on is None else on
+    ranges = (REALS,) if on is None else read_exact_ranges(on)
+    span, has_line = ranges[0], any(part is not None for part in (at, direction, weight_direction))
+    if ranges[1:] and has_line:
+        raise InputError("along a line, give one range, for t; for a box, give no point and no direction")
+    if span[0] == span[1] and not ranges[1:]:
         raise InputError("the range is a single point: use taylor with order 0 for the value there")
+    question = line = sides = None
     with time_limit(timeout):
         try:
             with reading():
                 h = residual_of(resolved(h), constraint, example, output, names, let, free, parameters)
-                problem = read_problem(h, None if at is None else read_point(at), parameters)
-                if not problem.has_values and any(part is not None for part in (at, direction, weight_direction)):
+                problem = read_problem(h, ranges if ranges[1:] else None if at is None else read_point(at), parameters)
+                if not problem.has_values and has_line:
                     raise InputError(
                         "a weight has no value, and then every input counts: give no point and no direction,"
                         " or give values with net.with_weights(...)"
                     )
-                if problem.has_values and data is not None:
+                if not problem.has_values:
+                    question = read_question(problem, on, data)
+                elif data is not None:
                     raise InputError("data is used only with symbolic weights: name them as parameters")
-                line = read_line(problem, at, direction, weight_direction) if problem.has_values else None
-                question = None if line else read_question(problem, on, data)
+                elif has_line or problem.inputs == len(ranges) == 1:
+                    line = read_line(problem, at, direction, weight_direction)
+                else:
+                    sides = read_sides(problem, list(map(tuple, ranges)))
         except OutOfTime as stop:
             if parameter_names(parameters):
                 return ParametersResult(Answer.failed(stop))
+            if ranges[1:]:
+                return ZeroSetResult(Answer.failed(stop), None, ranges)
             return ZerosResult(Answer.failed(stop), None, span, digits)
         if question:
             from analytic_check.search.parameters.decide import decide_parameters
 
             return ParametersResult(attempt(partial(decide_parameters, question)), h)
+        if sides:
+            from analytic_check.search.domains.zero_set import decide_zero_set
+
+            return ZeroSetResult(decide_zero_set(problem, sides), problem, sides)
         assert line
         if are_rational(span):
             return ZerosResult(decide_zeros(line, Interval(*span), digits), line, span, digits)

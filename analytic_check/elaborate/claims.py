@@ -53,6 +53,8 @@ def _is_on_scope(problem: Problem, kind: str, statement: Any) -> bool:
     """Whether it has exact or infinite ends, hypotheses or logic, so that `domains` gives its meaning."""
     if kind not in ("analytic", "inductive_bias", "satisfied", "bound", "zeros") or not isinstance(statement, dict):
         return False
+    if kind == "zeros" and "box" in statement:
+        return True
     sides = [statement.get("on")] if kind == "zeros" else statement.get("box")
     ends = (end for side in sides if isinstance(side, list) for end in side) if isinstance(sides, list) else ()
     is_exact = any(isinstance(end, list) or end in ("-inf", "inf") for end in ends)

@@ -185,6 +185,8 @@ def along_curve(goal: rules.Unbounded, choices: Field) -> Fact:
 
 
 def zeros_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
+    if "box" in statement:
+        return _zero_set_claim(problem, statement, evidence, context)
     step = claims.zeros_meaning(problem, statement)
     goal, *recurring = step.premises
     if isinstance(goal, rules.SingularIn):
@@ -200,6 +202,23 @@ def zeros_claim(problem: Problem, statement: Json, evidence: Field, context: Con
         signs = recurring_signs(endless, evidence["recurring"])
         facts.append(signs.given(*_each(signs, evidence["recurring"]["proofs"], context)))
     return step.given(*facts)
+
+
+def _zero_set_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
+    step = claims.zero_set_meaning(problem, statement)
+    goal, *others = step.premises
+    if isinstance(goal, rules.SingularIn):
+        return step.given(_singular_in(goal, evidence, context))
+    smooth = evidence["analytic"]
+    facts = [
+        _on_outer_box(goal, _scope(problem, statement), smooth, context, lambda g: analytic_on(g, smooth, context))
+    ]
+    if statement["verdict"] == "zero":
+        function = Problem.of_function(problem.h, problem.inputs)
+        facts.append(_throughout(others[0], function, statement, evidence["identity"], context))
+        return step.given(*facts, *(_constant(end, context) for end in others[1:]))
+    nonzero = evaluation.by_balls(others[1], evidence["bits"].bits(problem.h), context.arithmetic)
+    return step.given(*facts, lemma.entailed(others[0], evidence["inside"], context), nonzero)
 
 
 def recurring_signs(goal: zeros.Recurring, choices: Field) -> Fact:

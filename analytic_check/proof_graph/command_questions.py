@@ -9,6 +9,7 @@ from analytic_check import limits, numbers
 from analytic_check.api.lines import read_line, read_place
 from analytic_check.api.parameters import read_question
 from analytic_check.api.result import Result
+from analytic_check.api.zero_set import read_sides
 from analytic_check.errors import NotProved
 from analytic_check.kernel import Json, box_json, point_json, sides_json, tensor_json
 from analytic_check.numbers import REALS, Box
@@ -83,9 +84,21 @@ def _zero_when(table: Table, subject: Subject) -> Question:
     return Question("zeros", subject.problem, asked, search, {"complete": True}, by_value)
 
 
+def _zero_set(table: Table, subject: Subject) -> Question:
+    sides = table.read("box", lambda value: read_sides(subject.problem, value))
+
+    def search() -> Json:
+        result = ac.zeros(subject.problem, list(map(tuple, sides)), timeout=None)
+        return _certificate(result, "zeros", result.reason)
+
+    return Question("zeros", subject.problem, {"zeros": {"box": sides_json(sides)}}, search, {"verdict": "nonzero"})
+
+
 def _zeros(table: Table, subject: Subject) -> Question:
     if not subject.problem.has_values:
         return _zero_when(table, subject)
+    if "box" in table and subject.problem.inputs > 1:
+        return _zero_set(table, subject)
     (line, stated), on, digits = _line(table, subject), table.read("on", read_exact_range, REALS), _digits(table, 15)
 
     def search() -> Json:

@@ -120,6 +120,8 @@ def _claim(certified: Sequence[Claim], kind: str | None) -> Claim:
     for claim in certified:
         if kind == "zeros" and "zero_when" in claim.statement:
             raise InputError("this picture draws h for stored weights, and a panel's claim is about symbolic ones")
+        if kind == "zeros" and "box" in claim.statement:
+            raise InputError("this picture draws h along a line, and a panel's claim is about a box")
         if kind in (None, claim.kind):
             return claim
     raise InputError(f"this picture shows claims of the kind {kind}, and a panel's is {certified[0].kind}")

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from analytic_check import budget
@@ -30,6 +31,7 @@ from analytic_check.theories.volume import WHOLE
 from analytic_check.wording.notation import coordinate_words
 
 _COLOURS = {"good": "#86d3a0", "bad": "#f4a582", "open": "#cbd5e1"}
+_ZEROS = "#14532d"
 _SECONDS, _MOST_CELLS, _HALVINGS = 15, 12_000, 18
 
 
@@ -109,10 +111,21 @@ def draw_zero_set(panel: Axes, plane: Plane, samples: Samples) -> list[Patch]:
         while 0 < len(cells) <= _MOST_CELLS and cells.halvings().max() < _HALVINGS:
             halves = cells.halves(cells.widest_axes())
             cells = halves[enclose([samples.function], e, halves)[0].signs()[:, 0] == 0]
-    if not 0 < np.ldexp(1.0, -cells.halvings()).sum() < 0.15:
+    if not 0 < (share := np.ldexp(1.0, -cells.halvings()).sum()) < 0.15:
         return []
-    panel.add_collection(PolyCollection(plane.rectangles(cells), color="#14532d", linewidths=0.3, rasterized=True))
-    return [Patch(color="#14532d", label="every zero lies in these cells")]
+    edge = 0.3 if share > 2e-4 else 4  # so that a single point can be seen
+    panel.add_collection(PolyCollection(plane.rectangles(cells), color=_ZEROS, linewidths=edge, rasterized=True))
+    return [Patch(color=_ZEROS, label="every zero lies in these cells")]
+
+
+def draw_sign_changes(panel: Axes, plane: Plane, samples: Samples) -> list[Line2D]:
+    """For a continuous function."""
+    heights = samples.values[..., 0]
+    if not ((heights < 0).any() and (heights > 0).any()):
+        return []
+    x, y = ([scale(tick) for tick in ticks] for scale, ticks in zip(plane.scales, samples.ticks, strict=True))
+    panel.contour(x, y, heights.T, levels=[0], colors=_ZEROS)
+    return [Line2D([], [], color=_ZEROS, label="samples of h change sign")]
 
 
 def draw_regions(panel: Axes, plane: Plane, problem: Problem, eps: Fraction) -> list[Patch]:

@@ -1,6 +1,7 @@
 """--plot: h with its certified zeros, its bounds and its worst point."""
 
 import io
+import math
 import os
 import textwrap
 import warnings
@@ -15,7 +16,9 @@ from matplotlib.figure import Figure
 
 from analytic_check import budget, files, host
 from analytic_check.api.bound import BoundResult
+from analytic_check.api.zero_set import ZeroSetResult
 from analytic_check.api.zeros import ZerosResult
+from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
@@ -23,6 +26,7 @@ from analytic_check.numbers import Box, Interval, Point, brief, round_down, roun
 from analytic_check.report import plot_lines, plot_maps
 from analytic_check.report.plot_files import FORMATS, format_of
 from analytic_check.report.plot_samples import Samples, sampled
+from analytic_check.search.domains.boxes import is_bounded, window
 from analytic_check.search.plain import sample
 from analytic_check.search.sampling import float_ends
 from analytic_check.search.taylor.line import Line
@@ -46,7 +50,14 @@ _WORST = {"marker": "X", "color": "black", "mec": "white", "ms": 11, "ls": "", "
 _SECONDS_FOR_ZEROS = 5
 
 
-def plot_zeros(result: ZerosResult, path: Destination) -> None:
+def plot_zeros(result: ZerosResult | ZeroSetResult, path: Destination) -> None:
+    if isinstance(result, ZeroSetResult):
+        _plot_zero_set(result, path)
+    else:
+        _plot_line(result, path)
+
+
+def _plot_line(result: ZerosResult, path: Destination) -> None:
     line, on = result._line, result._on
     if not line:
         return  # the time ran out before h was read
@@ -60,6 +71,35 @@ def plot_zeros(result: ZerosResult, path: Destination) -> None:
             plot_lines.tame_poles(panel, samples)
         along = f"along {_numbers(line.at)} + {line.variable} {_numbers(line.direction)}" * (not line.is_plain)
         _caption(figure, [_subject(line.problem), along, str(result).splitlines()[0]])
+
+
+def _plot_zero_set(result: ZeroSetResult, path: Destination) -> None:
+    if not (problem := result._problem):
+        return
+    singular = result.singularity and tuple((side.lo + side.hi) / 2 for side in result.singularity)
+    box = window(result._sides, 4 + math.ceil(max(map(abs, singular or [0]))))
+    shown = _slice(problem.h, box, singular or result.x or tuple(side.mid for side in box))
+    if sum(side.width > 0 for side in shown) < 2:
+        raise InputError("no plot was written: only one side of the box has a length, so look along that line")
+    with _figure(path, 7.4, 6.4) as figure:
+        panel, plane = figure.subplots(), plot_maps.Plane(shown, problem)
+        samples = sampled(_shown(problem.h, result.verdict == "zero"), shown)
+        plot_maps.draw_heights(panel, plane, samples, Problem.of_function(problem.h, problem.inputs), None)
+        extra: list[Any] = []
+        if result.verdict == "zero":
+            panel.text(0.5, 0.5, "h = 0 at every point", transform=panel.transAxes, ha="center", va="center")
+        else:
+            extra += plot_maps.draw_zero_set(panel, plane, samples)
+        if result.verdict == "nonzero" and not extra:
+            extra += plot_maps.draw_sign_changes(panel, plane, samples)
+        if singular:
+            panel.plot(*plane.place(singular), label="a singularity", **_WORST)
+        part = "" if is_bounded(result._sides) else "a bounded part is shown"
+        if shown != box:
+            part = (
+                f"the slice through {_numbers(tuple(side.mid for side in shown))} in which the other inputs are fixed"
+            )
+        _caption(figure, [_subject(problem), str(result).splitlines()[0], part], extra)
 
 
 def plot_bound(result: BoundResult, problem: Problem, box: Box, path: Destination) -> None:

@@ -133,6 +133,8 @@ class _Search:
             crossings = (self._between(node, i, point, other) for other in others)
             if found := next(filter(None, crossings), None) or self._at(node, i, point):
                 return found
+        # On the axes through a point such as the origin, the argument may be zero throughout.
+        candidates += [(node, i, generic_point(self.box, 0)) for node, i, _ in candidates[:1] if len(self.box) > 1]
         return next(filter(None, (self._along_axes(*candidate) for candidate in candidates)), None)
 
     def by_enclosures(self) -> Singularity | None:

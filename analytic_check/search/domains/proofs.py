@@ -91,13 +91,10 @@ def analytic_on(goal: AnalyticOn) -> Json | None:
     return {"proof": proof} if proof else None
 
 
-def throughout(
+def on_whole_box(
     goal: Entails, scope: Scope, problem: Problem, symbols: Sequence[str] | None = None, free: Sequence[str] = ()
 ) -> Json | None:
-    """For the goal that the constraint holds; with `symbols`, that it is not false for any values of those tensors.
-
-    The proof is for all values of the `free` tensors.
-    """
+    """The first way of `throughout`, which uses no hypothesis and no search for lemmas."""
     start, inner = narrowed(goal, scope)
     start |= {"free": list(free)} if free else {}
     box, tensors = inner.domain.box, {problem.weights[name] for name in (*(symbols or ()), *free)}
@@ -108,6 +105,20 @@ def throughout(
                 evidence = {"holds": holds} | ({"defined": _regular(problem.h, box, False)} if symbols is None else {})
                 on_box(inner, problem, Fraction(0), Field(start | evidence, "evidence"), Context(), symbols or ())
                 return start | evidence
+    return None
+
+
+def throughout(
+    goal: Entails, scope: Scope, problem: Problem, symbols: Sequence[str] | None = None, free: Sequence[str] = ()
+) -> Json | None:
+    """For the goal that the constraint holds; with `symbols`, that it is not false for any values of those tensors.
+
+    The proof is for all values of the `free` tensors.
+    """
+    if evidence := on_whole_box(goal, scope, problem, symbols, free):
+        return evidence
+    start, inner = narrowed(goal, scope)
+    start |= {"free": list(free)} if free else {}
     general = freed(inner, free)
     shares = [(place, node) for place, node in enumerate(shared_nodes(general)) if is_shares(node) and node.size > 1]
     for place, node in shares[-1:]:

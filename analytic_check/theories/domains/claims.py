@@ -9,7 +9,7 @@ from analytic_check.kernel.claims import meaning_of
 from analytic_check.kernel.constants import Constant, read_constant, read_ends, read_side
 from analytic_check.kernel.facts import Proposition, rule
 from analytic_check.kernel.fields import Field
-from analytic_check.kernel.propositions import Defined, Domain
+from analytic_check.kernel.propositions import Defined, Domain, StrictSign
 from analytic_check.network import build
 from analytic_check.network.formula import with_sides
 from analytic_check.network.graph import Node
@@ -143,6 +143,21 @@ def zeros_meaning(problem: Problem, statement: Field) -> Iterator[Proposition]:
     if verdict == "nonzero" and "infinitely_many" in statement:
         require(statement["infinitely_many"].flag(), "finitely many zeros are stated by their list")
         yield Recurring(h, on)
+
+
+@meaning_of("zeros", words.zero_set)
+def zero_set_meaning(problem: Problem, statement: Field) -> list[Proposition]:
+    """A box is connected. So the zeros of an analytic function that is not zero at one of its points are a null set."""
+    h, scope = problem.h, Scope(tuple(map(read_side, statement["box"].items(problem.inputs))))
+    require(h.size == 1 and problem.has_values, "h must be one function, with values for its weights")
+    verdict, conditions = statement["verdict"].text(("zero", "nonzero", "not_analytic")), scope.conditions(problem)
+    if verdict == "not_analytic":
+        return [_singular(h, Domain(statement["singularity"].box(problem.inputs)), scope, conditions)]
+    analytic = AnalyticOn(h, scope.domain, conditions)
+    if verdict == "zero":
+        return [analytic, scope.showing(problem, within(h, ("=",))), *_defined_ends(scope)]
+    x = statement["x"].point(problem.inputs)
+    return [analytic, scope.at(problem, x), StrictSign(h, Domain.at(x), (-1, 1))]
 
 
 def _at_most(field: Field) -> int | None:

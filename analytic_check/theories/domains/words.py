@@ -7,7 +7,7 @@ from analytic_check.theories.zeros import words as zero_words
 from analytic_check.wording import Statement
 from analytic_check.wording.domains import scope_words
 from analytic_check.wording.names import for_values
-from analytic_check.wording.numerals import box_words
+from analytic_check.wording.numerals import box_words, point_words
 from analytic_check.wording.subject import SINGULAR, the_constraint, where_defined
 
 
@@ -37,3 +37,12 @@ def bound(problem: Problem, statement: Statement) -> str:
 
 def zeros(problem: Problem, statement: Statement) -> str:
     return zero_words.zeros(problem, statement) + "; in all it has infinitely many" * ("infinitely_many" in statement)
+
+
+def zero_set(problem: Problem, statement: Statement) -> str:
+    on = f"on {box_words(statement['box'])}"
+    if statement["verdict"] == "not_analytic":
+        return f"{on}, {SINGULAR} somewhere in {box_words(statement['singularity'])}"
+    if statement["verdict"] == "zero":
+        return f"h is analytic and identically zero {on}"
+    return f"h is analytic {on}, and not zero at {point_words(statement['x'])}, so its zeros are a null set of that box"
