@@ -76,8 +76,8 @@ def _plot_line(result: ZerosResult, path: Destination) -> None:
 def _plot_zero_set(result: ZeroSetResult, path: Destination) -> None:
     if not (problem := result._problem):
         return
-    singular = result.singularity and tuple((side.lo + side.hi) / 2 for side in result.singularity)
-    box = window(result._sides, 4 + math.ceil(max(map(abs, singular or [0]))))
+    singular = tuple((side.lo + side.hi) / 2 for side in result.singularity or ())
+    box = window(result._sides, 4 + math.ceil(max((abs(x) for x in singular), default=0)))
     shown = _slice(problem.h, box, singular or result.x or tuple(side.mid for side in box))
     if sum(side.width > 0 for side in shown) < 2:
         raise InputError("no plot was written: only one side of the box has a length, so look along that line")

@@ -58,7 +58,7 @@ def test_exit_status(capsys, words, status):
         (["zeros", "sin(x", "--on", "0:1"], "column"),
         (["zeros", "x", "--on", "1:0"], "reversed"),
         (["zeros", "x", "--on", "1:1"], "single point"),
-        (["zeros", "x[0] + x[1]", "--on", "0:1"], "--direction"),
+        (["zeros", "x[0] + x[1]", "--on", "0:1", "--at", "0,0"], "--direction"),
         (["zeros", "x", "--on", "0:1", "--timeout", "-1"], "positive"),
         (["zeros", "x", "--on", "0:1", "--certificate", "no/such/folder/c.json"], "does not exist"),
         (["zeros", "__import__('os').system('true')", "--on", "0:1"], "column"),
