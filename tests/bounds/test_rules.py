@@ -43,7 +43,7 @@ def test_the_violation_is_that_of_the_worst_element():
 
 
 def test_each_bound_stays_with_its_own_cell(monkeypatch):
-    monkeypatch.setattr("analytic_check.theories.covers.relaxing._FLOATS_AT_ONCE", 1)
+    monkeypatch.setattr("analytic_check.theories.covers.relaxing._FLOATS_PER_NODE", 1)
     assert bounds(cells([0, 1], [1, 1])).conclusion.readings == pytest.approx([1, 2])
 
 
@@ -91,7 +91,7 @@ def test_bounds_that_no_rule_gave_are_left_to_prove():
 
 
 def test_neither_the_observer_nor_the_holder_can_change_a_bound(monkeypatch):
-    monkeypatch.setattr("analytic_check.theories.covers.relaxing._FLOATS_AT_ONCE", 1)
+    monkeypatch.setattr("analytic_check.theories.covers.relaxing._FLOATS_PER_NODE", 1)
     some = cells([0, 1], [1, 1])
 
     def meddle(relaxed, readings):

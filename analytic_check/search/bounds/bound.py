@@ -29,14 +29,16 @@ from analytic_check.search.bounds.lower_bound import LowerBound
 from analytic_check.search.bounds.methods import best_method
 from analytic_check.search.climb import Climber, worst_points
 from analytic_check.search.inequalities.inequality import Search
+from analytic_check.search.inequalities.touching import least_point
 from analytic_check.search.points import clipped, simplest
 from analytic_check.theories.bounds import Scale, Violation, with_safe_roots
-from analytic_check.theories.violation import Holds, by_room_below
+from analytic_check.theories.violation import Holds, by_room_below, slacks
 
 _FIRST_CELLS, _FIRST_ROUNDS = 600, 24  # a first try, before any algebra
 _TOUCH = Fraction(1, 10**4)
 _PEAK_RATIO = 10**6
 _UNDERFLOW = Fraction(1, 10**300)  # a lower bound under this is more likely the foot of a narrow peak than its top
+_USUAL_SECONDS = 60.0  # of which a stage takes its share, if there is more time than that
 _CHECKING_SECONDS = 5.0  # to state the bounds so far, when the search has used up the time
 
 
@@ -127,7 +129,7 @@ class BoundSearch:
             return
         if defined is not None and with_safe_roots(h) != h:
             attempt = self._begun(with_safe_roots(h), {"defined": defined})
-        if not self.lower.lo and self._is_satisfied():
+        if not self.lower.lo and (self._is_covered_with_room(attempt) or self._is_satisfied()):
             return
         if self._is_touched():
             return
@@ -155,8 +157,29 @@ class BoundSearch:
             return regularity(self.problem.h, self.box, smooth=False)
         return None
 
-    def _is_satisfied(self) -> bool:
-        with suppress(OutOfTime), budget.searching(0.3 if self.tol else 0.6):
+    def _is_covered_with_room(self, attempt: _Attempt) -> bool:
+        """Inequalities that seem to hold strictly need no exact proof, and a cover is mostly far cheaper than one.
+
+        With many inputs it can be the other way round, so the exact provers get a short turn in between.
+        """
+        g = slacks(self.problem.h, self.problem.relations)
+        if g is None or "=" in self.problem.relations or attempt.hi() is None or not least_point(g, self.box)[1]:
+            return False
+
+        def is_covered(share: float) -> bool:
+            with suppress(OutOfTime), budget.within(share * _USUAL_SECONDS), budget.searching(share):
+                return self._refine(attempt)
+            return False
+
+        if is_covered(0.05):
+            return True
+        with budget.within(0.2 * _USUAL_SECONDS):
+            if not self.lower.lo and self._is_satisfied(0.1):
+                return True
+        return is_covered(0.5)
+
+    def _is_satisfied(self, share: float = 0.6) -> bool:
+        with suppress(OutOfTime), budget.searching(share / 2 if self.tol else share):
             claim = decide_satisfied(self.problem, self.box).claim
             if claim and claim.statement["verdict"] == "yes":
                 self.satisfied = claim

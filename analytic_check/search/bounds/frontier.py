@@ -12,13 +12,14 @@ from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate import workers
 from analytic_check.elaborate.covers import cover_json
 from analytic_check.elaborate.evidence import Proved
-from analytic_check.kernel import Domain, Fact
+from analytic_check.kernel import Domain, Fact, Nonnegative
 from analytic_check.network import build
+from analytic_check.network.graph import Node
 from analytic_check.network.interpreter import run
 from analytic_check.numbers import Box, Point
 from analytic_check.search.bounds.measuring import is_about, measured_part
 from analytic_check.search.covers.subdivision import Subdivision
-from analytic_check.theories.bounds import Bounded, Violation, by_cell_bounds
+from analytic_check.theories.bounds import Bounded, Violation, by_cell_bounds, by_no_shortfall
 from analytic_check.theories.covers import PRECISIONS, Cells, Span
 from analytic_check.theories.violation import forbidden_signs
 
@@ -139,3 +140,15 @@ class Frontier(Subdivision):
 
     def bound(self, reading: float) -> Fraction | None:
         return None if reading == math.inf else max(self.violation.scale.bound(reading), Fraction(0))
+
+
+def positive_cover(g: Node, box: Box, most_cells: int) -> Proved | None:
+    """A proof that g >= 0, if float64 suffices. Each cell is relaxed once, which matters for a large graph."""
+    step = by_no_shortfall(Nonnegative(g, Domain(box)))
+    frontier = Frontier(step.premises[0].violation, box)
+    while frontier.top() > 0:
+        # A point comes back where g seems negative, and the effort exceeds the cells once Arb is needed.
+        if frontier.towards(0.0, 0.0) != [] or frontier.effort > min(frontier.tree.size, most_cells):
+            return None
+    cover = frontier.cover(Fraction(0))
+    return Proved({"by": "cover", "cover": dict(cover)}, step.given(cover.fact))

@@ -11,10 +11,11 @@ from analytic_check.backends.choice import AUTO
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel import Domain, Json, Nonnegative, StrictSign, evaluation, point_json, structure
 from analytic_check.network import build, calculus
-from analytic_check.network.graph import Node, symbols_in, walk
-from analytic_check.numbers import Box, Point, to_text
+from analytic_check.network.graph import Node, products, symbols_in, walk
+from analytic_check.numbers import Box, Interval, Point, to_text
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.analytic.regular import find_regular
+from analytic_check.search.bounds.frontier import positive_cover
 from analytic_check.search.covers.cover import by_looseness, find_cover
 from analytic_check.search.inequalities import signs, touching
 from analytic_check.search.inequalities.shifts import Shift, by_shift
@@ -25,6 +26,7 @@ _GOALS = 400  # in one search
 _DEPTH = 6  # of goals about other functions: slopes, factors, parts
 _SPLITS = 30
 _NOISE = 1e-11
+_FORMULA_SIZE = 200  # multiplications; beyond them exact algebra is slow, and seldom gives a sign
 
 
 class _Refuted(Exception):
@@ -94,8 +96,10 @@ class Search:
         first, second = local if all(x.denominator < 100 for x in point) else reversed(local)
         return (
             self._by_identity(g, box, signs.sampled(g, box)[g])
+            or (self._at_a_minimum(g, box, point, depth) if _is_network(g) else None)
             or self._by_cover(g, box, 300, 40)[0]
             or _briefly(lambda: self._exactly(g, box, depth))
+            or (None if _is_network(g) else _briefly(lambda: self._at_a_minimum(g, box, point, depth)))
             or _briefly(first, 0.6)
             or _briefly(second, 0.6)
             or self._by_factors(g, box, depth)
@@ -184,9 +188,33 @@ class Search:
             proofs.append(proof)
         return {"by": "split", "axis": axis, "at": to_text(at), "proofs": proofs}
 
+    def _at_a_minimum(self, g: Node, box: Box, point: Point, depth: int) -> Json | None:
+        """At a touch with a definite Hessian, g is convex on a small box, and positive on slabs around that."""
+        try:
+            _, curved, critical, _ = by_convexity(Nonnegative(g, Domain(box)), point).premises
+        except NotProved:
+            return None
+        if not _is_flat(critical.f, critical.domain.box) or not _is_positive(curved.f, critical.domain.box):
+            return None
+        inner = touching.nonnegative_around(curved.f, point, box)
+        if inner is None or not (proof := self._by_convexity(g, inner, point, depth)):
+            return None
+        for axis, side in enumerate(box):
+            for end in (0, 1):
+                if (at := inner[axis][end]) != side[end]:
+                    slab = (*inner[:axis], Interval(*sorted((at, side[end]))), *inner[axis + 1 :])
+                    if not (beside := self._elsewhere(g, slab, depth, _SPLITS)):
+                        return None
+                    proof = {"by": "split", "axis": axis, "at": to_text(at), "proofs": [beside, proof][:: 1 - 2 * end]}
+                    joined = Interval(min(slab[axis].lo, inner[axis].lo), max(slab[axis].hi, inner[axis].hi))
+                    inner = (*inner[:axis], joined, *inner[axis + 1 :])
+        return proof
+
     def _elsewhere(self, g: Node, box: Box, depth: int, splits: int) -> Json | None:
         point, is_clear = touching.least_point(g, box)
         self._refute_at(g, point)
+        if is_clear and _is_network(g) and (found := positive_cover(g, box, 400_000)):
+            return found
         proof, stuck = self._by_cover(g, box, 400_000 if is_clear else 300, 60)
         return proof or self._around(g, box, (stuck if is_clear else None) or point, depth, splits)
 
@@ -212,9 +240,7 @@ class Search:
         except NotProved:
             return None
         gradient, pivots, at = critical.f, curved.f, critical.domain.box
-        if not (abs(signs.sampled(gradient, at)[gradient]) < 1e-9).all():
-            return None
-        if not (signs.sampled(pivots, box)[pivots] > 1e-9).all() or not (flat := find_identity(gradient, at)):
+        if not _is_flat(gradient, at) or not _is_positive(pivots, box) or not (flat := find_identity(gradient, at)):
             return None
         analytic = find_regular(smooth.f, box, True, 2_000)
         convex = None
@@ -225,6 +251,18 @@ class Search:
             return None
         parts = {"analytic": analytic, "pivots": convex, "flat": flat, "value": value}
         return {"by": "convexity", "at": point_json(point), **parts}
+
+
+def _is_network(g: Node) -> bool:
+    return products(walk(g)) > _FORMULA_SIZE
+
+
+def _is_flat(gradient: Node, at: Box) -> bool:
+    return bool((abs(signs.sampled(gradient, at)[gradient]) < 1e-9).all())
+
+
+def _is_positive(f: Node, box: Box) -> bool:
+    return bool((signs.sampled(f, box)[f] > 1e-9).all())
 
 
 def _has_negative(values: np.ndarray) -> bool:

@@ -27,11 +27,13 @@ from analytic_check.search.plain import sample
 from analytic_check.search.points import simplest
 from analytic_check.search.zeros.isolation import isolate
 from analytic_check.search.zeros.probe import nonzero_witness
+from analytic_check.theories.covers import Relaxation
 from analytic_check.theories.inequalities import on_only_axis
 
 _CLEAR = 1e-7  # a least value above this share of the typical one is no touch
 _FACTORED_SIZE = 20_000
 _ZOOMS = 2
+_SHRINKINGS = ((0, 2, 4, 6, 7, 8), (9, 11, 14, 18, 24))  # halvings of a box, in batches
 
 
 def least_values(g: Node, points: list[Point]) -> np.ndarray:
@@ -63,6 +65,18 @@ def simplest_near(cell: Box, box: Box) -> Point:
 
 def _around(point: Point, radii: list[Fraction], box: Box) -> Box:
     return tuple(Interval(max(x - r, s.lo), min(x + r, s.hi)) for x, r, s in zip(point, radii, box, strict=True))
+
+
+def nonnegative_around(f: Node, point: Point, box: Box) -> Box | None:
+    """A large part of the box, around the point, on which a single enclosure of f is not negative."""
+    for halvings in _SHRINKINGS:
+        parts = [_around(point, [side.width / 2**k for side in box], box) for k in halvings]
+        with AUTO.at(53) as floats:
+            lo, hi = (floats.points([[side[end] for side in part] for part in parts]) for end in (0, 1))
+            passed = Relaxation([f], floats, floats.lower(lo), floats.upper(hi), {}).span(f).at_least(0).all(axis=1)
+        if passed.any():
+            return parts[passed.argmax()]
+    return None
 
 
 def split_towards(g: Node, box: Box, point: Point) -> tuple[int, Fraction] | None:

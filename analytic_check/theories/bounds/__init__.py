@@ -2,4 +2,4 @@
 
 from analytic_check.theories.bounds.forms import with_safe_roots
 from analytic_check.theories.bounds.lower import at_points
-from analytic_check.theories.bounds.upper import Bounded, Scale, Violation, by_cell_bounds, measured
+from analytic_check.theories.bounds.upper import Bounded, Scale, Violation, by_cell_bounds, by_no_shortfall, measured

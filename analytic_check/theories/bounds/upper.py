@@ -12,7 +12,7 @@ from analytic_check.backends.choice import Arithmetic
 from analytic_check.backends.precise import Precise, float_below
 from analytic_check.errors import require
 from analytic_check.kernel.facts import Proposition, inference, rule
-from analytic_check.kernel.propositions import Defined, Domain
+from analytic_check.kernel.propositions import Defined, Domain, Nonnegative
 from analytic_check.network.graph import Node, products
 from analytic_check.numbers import Box
 from analytic_check.theories.covers import Cells, CellTest, Relaxation, Span, leaves, relaxations
@@ -103,6 +103,12 @@ def defined(known: Bounded) -> tuple[Defined, list[Proposition]]:
 @inference
 def holds(known: Bounded) -> tuple[Holds, list[Proposition]]:
     return Holds(known.violation.function, known.domain, known.violation.relations, known.hi), [known]
+
+
+@rule(Nonnegative)
+def by_no_shortfall(goal: Nonnegative) -> list[Bounded]:
+    """No element falls short of 0 by more than 0."""
+    return [Bounded(Violation(goal.f, (">=",) * goal.f.size), goal.domain, Fraction(0))]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from analytic_check.theories.covers.spans import Span
 from analytic_check.theories.covers.tighter import QuadraticRelaxation, WholeRelaxation, formed_nodes
 
 METHODS = {"plain": Relaxation, "whole": WholeRelaxation, "quadratic": QuadraticRelaxation}
-_FLOATS_AT_ONCE, _BALLS_AT_ONCE = 800_000, 60_000  # about how many numbers one relaxation holds
+_FLOATS_PER_NODE, _BALLS_AT_ONCE = 50_000, 60_000  # about how many numbers one relaxation holds
 
 
 def relaxations(
@@ -25,7 +25,8 @@ def relaxations(
     formed = moving_nodes(order) if method == "plain" else moving_nodes(order).intersection(formed_nodes(roots))
     values = sum(node.size for node in formed) * (slopes + 4)
     precise = isinstance(enclosures, Precise)
-    run = max(1, (_BALLS_AT_ONCE if precise else _FLOATS_AT_ONCE) // (values + 1))
+    most = _BALLS_AT_ONCE if precise else _FLOATS_PER_NODE * min(max(len(order), 16), 100)
+    run = max(1, most // (values + 1))
     for start in range(0, len(cells), run):
         some = cells[start : start + run]
         signs = rational_signs(order, some.boxes()) if precise else {}
