@@ -12,6 +12,7 @@ from analytic_check import limits
 from analytic_check.readers.tokens import Source
 
 _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _SERIES, _PRODUCT, _POWER, _ATOM = range(10)
+_ROW = 60  # about the characters that show in a row of a conjunction
 _IN_PYTHON = {"^": "**", "=": "==", ";": "and", "or": "or", "not": "not", "=>": "if 0 else"}
 _RELATIONS = {ast.Eq: "=", ast.NotEq: r"\neq", ast.Lt: "<", ast.LtE: r"\leq", ast.Gt: ">", ast.GtE: r"\geq"}
 _GREEK = (
@@ -43,7 +44,7 @@ def lemma_markdown(
             "where": [f"{latex(name)} = {latex(value)}" for name, value in where.items()],
             "for": [rf"{latex(name)} \in \{{{', '.join(map(latex, values))}\}}" for name, values in family.items()],
         }
-        shown = latex(lemma)
+        shown = latex(lemma, is_displayed=True)
     except (_Unusual, SyntaxError, RecursionError, MemoryError):
         return None
     if max(map(len, [shown, *(part for parts in clauses.values() for part in parts)])) > limits.FORMULA_LENGTH:
@@ -51,6 +52,15 @@ def lemma_markdown(
     # Semicolons, as "and" would not show where a hypothesis with "or" ends.
     words = [f"{word} {'; '.join(f'${part}$' for part in parts)}" for word, parts in clauses.items() if parts]
     return f"$$\n{shown}\n$$" + f"\n\n{'; '.join(words)}." * bool(words)
+
+
+def _in_rows(conjuncts: list[str]) -> str:
+    rows = conjuncts[:1]
+    for part in conjuncts[1:]:
+        longer = rf"{rows[-1]} \text{{ and }} {part}"
+        fits = len(re.sub(r"\\(operatorname|math[a-z]+|left|right|text|frac|partial)|[\\{}^_, ]", "", longer)) <= _ROW
+        rows[-1:] = [longer] if fits else [rows[-1], part]
+    return r"\begin{aligned} & " + r" \\ \text{and } & ".join(rows) + r" \end{aligned}" if rows[1:] else rows[0]
 
 
 def _fenced(left: str, inside: str, right: str) -> str:
@@ -64,7 +74,7 @@ class _Writer:
         self._words: list[str] = []  # names and numbers, which Python sees as _0, _1, ...
         self._names: dict[str, str] = {}  # by their LaTeX
 
-    def latex(self, text: str) -> str:
+    def latex(self, text: str, is_displayed: bool = False) -> str:
         pieces = []
         tokens = Source(text, "lemma").tokens
         for token, after in zip(tokens, tokens[1:], strict=False):
@@ -76,7 +86,10 @@ class _Writer:
                 sign = token.text[0] * (token.text[0] in "+-")
                 pieces.append(f"{'**' * (token.kind == 'superscript')}{sign}_{len(self._words)}")
                 self._words.append(token.text.removeprefix(sign))
-        return self._text(ast.parse(" ".join(pieces), mode="eval").body).latex
+        match root := ast.parse(" ".join(pieces), mode="eval").body:
+            case ast.BoolOp(ast.And(), parts) if is_displayed:
+                return _in_rows([self._text(part).within(_NOT) for part in parts])
+        return self._text(root).latex
 
     def _text(self, node: ast.expr) -> _Text:
         text = self._text

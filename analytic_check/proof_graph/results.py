@@ -40,7 +40,7 @@ class Check:
             return parts
         # With no constraint, a certificate cannot tell a network from a function, but the step can.
         network = {"network": re.sub("^h = ", "y = ", parts.pop("function"))}
-        return network | parts | ({"h": "the output y"} if re.search(r"\bh\b", " ".join(self.established)) else {})
+        return network | parts | ({"residual": "h = y"} if re.search(r"\bh\b", " ".join(self.established)) else {})
 
     @property
     def established(self) -> list[str]:

@@ -95,7 +95,7 @@ def drawn_edges(graph: nx.DiGraph) -> list[tuple[str, str]]:
 
 def _box(result: StepResult, main: bool, tag: str, large: bool) -> _Box:
     if not large:
-        status = f"--- {result.status}" + f" - {tag}" * bool(tag)
+        status = f"--- {result.status}" + f" --- {tag}" * bool(tag)
         return _Box(result, main, tag, [], 18 + max(_width(result.id, 18.5 if main else 17), _width(status, 15)), 42)
     title = textwrap.wrap(plain_title(result.step.title), 21, max_lines=3, placeholder=" …")
     widths = [_width(f"--- {result.status} - {result.id}", 15), *(_width(line, 20.5) for line in title)]

@@ -82,7 +82,8 @@ def _picture(table: Table, number: int, proof: Proof) -> Picture:
     if not panels:
         raise table.error("", "a picture needs at least one [[picture.panel]]")
     table.require_all_known()
-    images, texts, sliders = {}, {}, []
+    images: dict[str, bytes] = {}
+    texts, sliders = {}, []
     # The caption speaks of all panels, so one faulty certificate withholds the whole picture.
     if all(panel.check.certified for panel in panels):
         with table.blaming(), house_style(), np.errstate(all="ignore"):

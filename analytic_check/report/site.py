@@ -10,7 +10,7 @@ from markupsafe import Markup
 from analytic_check import files
 from analytic_check.errors import InputError
 from analytic_check.proof_graph.model import Chapter
-from analytic_check.proof_graph.results import Proof
+from analytic_check.proof_graph.results import Check, Proof, StepResult
 from analytic_check.proof_graph.story import story_of
 from analytic_check.proof_graph.tables import inside
 from analytic_check.report.exercises import read_exercises
@@ -19,6 +19,8 @@ from analytic_check.report.markup import Typesetter
 from analytic_check.report.pictures import read_pictures
 from analytic_check.report.statuses import LOOKS
 from analytic_check.report.templating import render
+
+_SLIDE_LENGTH = 600  # characters
 
 
 def site_files(proof: Proof) -> dict[str, bytes]:
@@ -53,7 +55,7 @@ def site_files(proof: Proof) -> dict[str, bytes]:
     add(
         "index.html", "index.html", graph=graph, main=main, chapters=[_with_repaired(proof, c) for c in folder.chapters]
     )
-    add("lecture.html", "lecture.html")
+    add("lecture.html", "lecture.html", for_slide=_for_slide)
     add("reading.html", "reading.html")
     if pictures:
         add("pictures.html", "pictures.html")
@@ -69,6 +71,13 @@ def site_files(proof: Proof) -> dict[str, bytes]:
         **{file: image for picture in pictures for file, image in picture.images.items()},
         **{path: page.encode() for path, page in pages.items()},
     }
+
+
+def _for_slide(result: StepResult) -> list[Check]:
+    """The accepted claims that a room can read, and of a refuted step only its counterexamples."""
+    accepted = [check for check in result.checks if check.certified]
+    telling = [check for check in accepted if check.claim.refutes] or accepted
+    return [check for check in telling if sum(map(len, check.established)) <= _SLIDE_LENGTH]
 
 
 def _with_repaired(proof: Proof, chapter: Chapter) -> set[str]:

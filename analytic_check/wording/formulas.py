@@ -163,13 +163,18 @@ def _elements(node: Node, args: list[list[Node]]) -> list[Node]:
             whole = node.with_args(map(build.concat, args))
             return [build.element(whole, i) for i in range(node.size)]
     columns = zip(*(arg * (node.size // len(arg)) for arg in args), strict=True)
-    return [build.add(*column) if node.op == "add" else _or_zero(node.with_args(column)) for column in columns]
+    join = {"add": build.add, "mul": build.mul}.get(node.op)
+    return [_or_zero(join(*column) if join else node.with_args(column)) for column in columns]
 
 
 def _or_zero(node: Node) -> Node:
-    """0 times a symbol is 0. Any other factor stays, as it may be undefined somewhere."""
-    is_zero = node.op == "mul" and any(rational(a) == 0 and b.op == "weight" for a, b in (node.args, node.args[::-1]))
+    """0 times a symbol or an input is 0. Any other factor stays, as it may be undefined somewhere."""
+    is_zero = node.op == "mul" and any(rational(a) == 0 and _is_variable(b) for a, b in (node.args, node.args[::-1]))
     return build.const(0) if is_zero else node
+
+
+def _is_variable(node: Node) -> bool:
+    return node.op in ("weight", "input") or (node.op == "gather" and all(arg.op == "input" for arg in node.args))
 
 
 def _matches(form: Node, node: Node, found: dict[Node, Node]) -> bool:

@@ -163,4 +163,9 @@ def test_a_network_is_called_one_and_shows_no_term_times_zero(write_steps):
     network = 'status = "proved"\n[network.n]\noutputs = "u + 0*v + 0*log(1 + u^2)"\nparameters = ["u", "v"]\n'
     claim = '[[claim]]\nname = "c"\nnetwork = "n"\nquestion = "inductive_bias"\nbox = "0:1"\nexpect = "no"'
     (check,) = ac.prove(write_steps(one=network + claim), regenerate=True)["one"].checks
-    assert check.subject["network"] == "y = u + 0*log(1 + u^2)" and check.subject["h"] == "the output y"
+    assert check.subject["network"] == "y = u + 0*log(1 + u^2)" and check.subject["residual"] == "h = y"
+
+
+def test_a_formula_written_out_by_elements_has_no_factors_of_one_or_zero():
+    assert "h = tanh(x)\n" in f"{ac.zeros('sum([1, 0]*[tanh(x), x])', on=(0, 1))}\n"
+    assert "0*log(x)" in str(ac.zeros("sum([1, 0]*[x, log(x)])", on=(1, 2)))

@@ -23,6 +23,11 @@ def test_brackets_keep_the_meaning(text, latex):
     assert "".join(lemma_markdown(text, (), {}, {}).split()) == "".join(f"$${latex}$$".split())
 
 
+def test_a_long_conjunction_is_broken_into_rows():
+    shown = lemma_markdown(" and ".join(["(a > 0 or b > 0)"] * 12), (), {}, {})
+    assert shown.count(r"( a > 0 \text{ or } b > 0 )") == 12 and shown.count(r"\\ \text{and } &") == 2
+
+
 def test_every_condition_is_shown():
     shown = lemma_markdown("u > m", ["t > 0", "t < 1"], {"u": "t + 3"}, {"m": ("1", "2")})
     assert shown.endswith(r"assuming $t > 0$; $t < 1$; where $u = t + 3$; for $m \in \{1, 2\}$.")

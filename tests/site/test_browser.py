@@ -185,6 +185,19 @@ def test_the_whole_graph_fits_on_paper(page, paper_site):
     expect(page.locator(".toolbar")).to_be_hidden()
 
 
+def test_a_long_formula_is_whole_on_paper(page, report, proof, out):
+    long = " + ".join(f"x_{{{k}}}" for k in range(40))
+    (proof / "steps/apart.toml").write_text(f"title = 'Long'\nstatus = 'assumed'\nstatement = '$${long}$$'")
+    assert report() == 0
+    page.set_viewport_size({"width": 673, "height": 900})  # A4 within its margins
+    page.goto((out / "reading.html").as_uri())
+    hidden = "() => Math.max(...[...document.querySelectorAll('.displayed')].map(e => e.scrollWidth - e.clientWidth))"
+    assert page.evaluate(hidden) > 100
+    page.evaluate("document.fonts.ready.then(() => dispatchEvent(new Event('beforeprint')))")
+    page.emulate_media(media="print")
+    assert page.evaluate(hidden) == 0
+
+
 def test_text_from_a_proofs_files_stays_text(page, report, proof, out):
     text = json.dumps(HOSTILE)
     prose = json.dumps(
