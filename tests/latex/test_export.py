@@ -48,6 +48,9 @@ def test_the_shipped_proofs_compile_with_every_step_and_formula(name, tmp_path):
     assert "as its source" not in str(done)
     text = typeset(tmp_path)
     assert "Overfull \\hbox" not in (tmp_path / "main.log").read_text(errors="replace")
+    assert text.count("Fully refuted, by one example") == sum(
+        bool(s.refutation) and s.fully_refuted for s in proof.steps
+    )
     for number, step in enumerate(proof.steps, 1):
         assert f"Step {number}." in text and f"{step.status.capitalize()}:" in text
         assert f"{{{step.status}}}" in (tmp_path / "steps" / f"{step.id}.tex").read_text()

@@ -1,4 +1,7 @@
-"""The manual's examples run. In `console` blocks the output must match, with ... for anything."""
+"""The manual's examples run. In `console` blocks the output must match, with ... for anything.
+
+A block whose first line is a comment with a file's name is saved as that file.
+"""
 
 import doctest
 import os
@@ -16,7 +19,7 @@ from analytic_check.cli.main import main
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(python|console|toml(?=\n# \S+\n))\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def commands_in(block):
@@ -49,7 +52,9 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, block in BLOCK.findall(page.read_text()):
-        if language == "python":
+        if saved := re.match(r"# (\S+\.(py|toml))\n", block):
+            Path(saved[1]).write_text(block)
+        elif language == "python":
             exec(compile(block, str(page), "exec"), names)
             capsys.readouterr()
         for command, shown in commands_in(block) if language == "console" else ():
@@ -66,6 +71,15 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
     targets = [target.split("#")[0] for target in re.findall(r"\]\(([^)]+)\)", prose) if "://" not in target]
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\(([\w./-]*)#([^)]+)\)", prose):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (target or page.name)).read_text())
+        assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings], anchor
+
+
+def test_the_index_lists_every_page():
+    index, docs = (ROOT / "docs/index.md").read_text(), ROOT / "docs"
+    pages = [page.relative_to(docs).as_posix() for page in [*docs.glob("*.md"), *docs.glob("tutorials/*.md")]]
+    assert [page for page in pages if f"({page})" not in index] == ["index.md"]
 
 
 @pytest.mark.parametrize(

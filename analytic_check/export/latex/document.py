@@ -12,6 +12,7 @@ from analytic_check.export.latex.text import Typesetter, code, plain, step_link,
 from analytic_check.export.written import Source, Written
 from analytic_check.kernel import Claim
 from analytic_check.proof_graph.notation import Notation
+from analytic_check.proof_graph.refutation import Condition
 from analytic_check.proof_graph.results import Check, Proof, StepResult
 from analytic_check.proof_graph.story import story_of
 from analytic_check.report.graph import main_steps
@@ -155,6 +156,11 @@ def _step(proof: Proof, result: StepResult, typeset: Typesetter) -> Iterator[str
     yield rf"\ACpart{{{result.status.capitalize()}}} {cause}."
     if not result.ok:
         yield rf"\textbf{{Its file expects the status {step.expected}.}}"
+    if found := result.refutation:
+        yield rf"\ACpart{{{'Fully refuted, by one example' if result.fully_refuted else 'Not fully refuted'}}}"
+        facts = [(name, code(text)) for name, text in found.example.items()]
+        facts += [("hypothesis", _condition(condition)) for condition in found.hypotheses]
+        yield _listed([*facts, ("against the conclusion", _condition(found.conclusion))])
     if step.argument:
         heading = "Argument" if result.ok else "The argument in its file, which this replay does not confirm"
         yield from (r"\ifACarguments", rf"\ACpart{{{heading}}}", typeset.block(step.argument, source), r"\fi")
@@ -169,13 +175,22 @@ def _check(check: Check, typeset: Typesetter, source: str) -> str:
     claim, says = check.claim, typeset.line(check.claim.says, source)
     if not check.certified:
         return rf"\ACpart{{Claim {code(claim.name)}, not established}} {says} {plain(check.failure or '')}"
-    heading = f"{'Counterexample' if claim.refutes else 'Claim'} {code(claim.name)}"
+    heading = f"{claim.role} {code(claim.name)}"
     return f"\\ACpart{{{heading}}} {says}\n{_facts(check.subject, check.established)}"
 
 
 def _facts(subject: Mapping[str, str], established: Sequence[str]) -> str:
-    lines = [rf"\ACfact{{{plain(name)}}}{code(text)}" for name, text in subject.items()]
-    lines += [rf"\ACfact{{certified}}{code(words)}" for words in established]
+    facts = [*subject.items(), *(("certified", words) for words in established)]
+    return _listed([(name, code(text)) for name, text in facts])
+
+
+def _condition(condition: Condition) -> str:
+    source = "; ".join(filter(None, [", ".join(map(code, condition.claims)), plain(condition.note)]))
+    return f"{plain(condition.says)} ({'' if condition.established else 'MISSING: '}{source})"
+
+
+def _listed(facts: Iterable[tuple[str, str]]) -> str:
+    lines = (rf"\ACfact{{{plain(name)}}}{text}" for name, text in facts)
     return "\n".join([r"\begin{ACfacts}", *lines, r"\end{ACfacts}"])
 
 
