@@ -34,6 +34,7 @@ MODEL_WEIGHTS = 30_000_000  # in an ONNX model
 FILE_BYTES = 400_000_000
 CLAIMS = 64
 SYMBOLIC_WEIGHTS = 200  # and values in the data, when asking for which weights h is zero
+PROPERTY_TERMS = 2_000_000  # comparisons in a VNN-LIB property, once its disjunctions are multiplied out
 TERMS = 1_000  # of a sum over an index
 FAMILY = 200  # lemmas in one step
 JOBS = 256

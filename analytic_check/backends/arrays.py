@@ -20,8 +20,8 @@ def _single(value: Fraction | int) -> Tensor:
     return Tensor([value])
 
 
-class ArrayInterpreter(ABC):
-    """What all kinds of array share. A subclass adds const, pi, power, apply and where."""
+class LinearArrays(ABC):
+    """What all kinds of array share: sums, products and rearrangements."""
 
     def add(self, a: Array, b: Array) -> Array:
         return a + b
@@ -35,6 +35,10 @@ class ArrayInterpreter(ABC):
 
     def total(self, a: Array, axis: int) -> Array:
         return a.sum(axis)
+
+    def inner(self, a: Array, b: Array) -> Array:
+        """Of each row of one matrix with the same row of another."""
+        return (a * b).sum(-1)
 
     def concatenate(self, parts: Sequence[Array]) -> Array:
         """Along the last axis, repeating a part that is the same for the whole batch."""
@@ -59,6 +63,8 @@ class ArrayInterpreter(ABC):
     @abstractmethod
     def const(self, tensor: Tensor) -> Array: ...
 
+
+class ArrayInterpreter(LinearArrays):
     @abstractmethod
     def pi(self) -> Array: ...
 
