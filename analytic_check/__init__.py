@@ -17,6 +17,7 @@ _HOMES = {
     "prove": "proof_graph.prove",
     "taylor": "api.taylor",
     "verify": "api.verify",
+    "vnnlib": "api.vnnlib",
     "zeros": "api.zeros",
 }
 
@@ -32,6 +33,7 @@ __all__ = [
     "prove",
     "taylor",
     "verify",
+    "vnnlib",
     "zeros",
 ]
 
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
     from analytic_check.api.network import Network, load, mlp
     from analytic_check.api.taylor import taylor
     from analytic_check.api.verify import verify
+    from analytic_check.api.vnnlib import vnnlib
     from analytic_check.api.zeros import zeros
     from analytic_check.export.targets import export
     from analytic_check.proof_graph.prove import prove

@@ -20,6 +20,7 @@ COMMANDS = {
     "zeros": "prove that a function is zero, or find every zero with its multiplicity",
     "audit": "ask whether a model satisfies a constraint exactly, and why",
     "bound": "enclose the largest violation on a box",
+    "vnnlib": "decide a property in the format of the verification competition",
     "verify": "replay certificates",
     "report": "write a proof as a site",
     "export": "write a certificate or a proof for another tool",

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from analytic_check import limits
 from analytic_check.elaborate.analytic import singular
+from analytic_check.elaborate.branches import by_branches
 from analytic_check.elaborate.covers import covered, regular
 from analytic_check.elaborate.evidence import Context
 from analytic_check.elaborate.identity import identity
@@ -17,6 +18,7 @@ from analytic_check.network.problem import Problem
 from analytic_check.numbers import to_text
 from analytic_check.theories.bounds import claim, forms, lower, upper
 from analytic_check.theories.covers import METHODS
+from analytic_check.theories.substitution import by_excesses, defined_by_excesses
 from analytic_check.theories.violation import Holds, by_room_below, from_smaller_bound
 
 
@@ -40,6 +42,8 @@ def upper_bound(goal: Holds, evidence: Field, context: Context) -> list[Fact]:
     if "holds" in evidence:
         is_defined, step = regular(defined, evidence["defined"], context), by_room_below(goal)
         return [is_defined, step, nonnegative(step.premises[0], evidence["holds"], context)]
+    if "branches" in evidence:
+        return _by_branches(goal, evidence["branches"], context)
     if "cover" not in evidence:
         step = from_smaller_bound(goal, Fraction(0))
         satisfied = replace(context, earlier=tuple(each for each in context.earlier if each.kind == "satisfied"))
@@ -63,6 +67,12 @@ def upper_bound(goal: Holds, evidence: Field, context: Context) -> list[Fact]:
 
 def measuring_json(violation: upper.Violation) -> Json:
     return scale_json(violation.scale) | ({} if violation.method == "plain" else {"method": violation.method})
+
+
+def _by_branches(goal: Holds, evidence: Field, context: Context) -> list[Fact]:
+    step = by_excesses(goal)
+    defined = defined_by_excesses(Defined(goal.f, goal.domain), goal.relations, goal.eps)
+    return [step, defined, by_branches(step.premises[0], evidence, context)]
 
 
 def scale_json(scale: upper.Scale) -> Json:

@@ -1,6 +1,7 @@
 """Evidence by branch and bound with backward substitution. docs/claims/substitution.md has its format."""
 
 import zlib
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 
@@ -9,15 +10,17 @@ import numpy as np
 from analytic_check import budget, limits
 from analytic_check.backends.choice import FLOAT_BITS, Arithmetic
 from analytic_check.backends.precise import float_below
+from analytic_check.elaborate import workers
 from analytic_check.elaborate.evidence import Context, elaborator
 from analytic_check.elaborate.slopes import Defaults, batch_size, cuts
 from analytic_check.errors import NotProved, require
 from analytic_check.kernel import Fact, Field, Json, binary_json
 from analytic_check.theories import substitution as rules
-from analytic_check.theories.substitution import Below, Cells, Layers, Multipliers
+from analytic_check.theories.substitution import Below, Cells, Confined, Layers, Multipliers
 
 _RETRIES = 3  # how often a leaf may be halved because another arithmetic's rounding fails it
 _BYTES_PER_BYTE = 256  # so that a small certificate cannot demand much work
+_PARTS_PER_WORKER = 8
 _ARRAYS = {"codes": "<i4", "counts": "<i4", "places": "<i4", "values": "<f4"}
 
 
@@ -66,7 +69,8 @@ def _unpacked(evidence: Field, kind: str) -> np.ndarray:
         raw = unpacker.decompress(content, min(_BYTES_PER_BYTE * len(content), 4 * limits.CELLS) + 1)
     except zlib.error:
         raise NotProved(f"{evidence.path} is not compressed") from None
-    require(unpacker.eof and not unpacker.unused_data and len(raw) % 4 == 0, f"{evidence.path} is cut short, or too long")
+    is_whole = unpacker.eof and not unpacker.unused_data and len(raw) % 4 == 0
+    require(is_whole, f"{evidence.path} is cut short, or too long")
     return np.frombuffer(np.frombuffer(raw, np.uint8).reshape(4, -1).T.tobytes(), kind)
 
 
@@ -105,31 +109,96 @@ def layers_of(goal: Below, arithmetic: Arithmetic) -> Layers:
         return Layers(goal.f, len(goal.domain.box), enclosures)
 
 
+def regrouped_at_end(fact: Fact, size: int) -> Fact:
+    """With a last batch of the newest cells, as full as may be. Taking that one first keeps few cells open."""
+    while True:
+        sizes = [len(batch.label) for batch in fact.conclusion.batches]
+        count = 1 + (len(sizes) > 1 and sum(sizes[-2:]) <= size)
+        if count == 1 and sizes[-1] <= size:
+            return fact
+        order = np.arange(sum(sizes[-count:]))
+        fact = then(fact, rules.regrouped(fact.conclusion, len(sizes) - count, count, order, size))
+
+
+def dealt(order: np.ndarray, hands: int) -> np.ndarray:
+    """Reordered so that equal runs of it are alike."""
+    return order[np.argsort(np.arange(len(order)) % hands, kind="stable")]
+
+
+def rejoined(fact: Fact, parts: Sequence[Fact]) -> Fact:
+    """Each part takes the place of one of the first batches."""
+    for place, part in reversed(list(enumerate(parts))):
+        fact = copy(rules.rejoined(fact.conclusion, place, part.conclusion).given(fact, part))
+    return fact
+
+
+def continues(part: Fact, outcome: Fact) -> bool:
+    """Whether a worker went on from what it was given. The kernel would refuse anything else, and end the search."""
+    asked, known = part.conclusion, outcome.conclusion
+    is_same = all(getattr(known, name) == getattr(asked, name) for name in ("f", "box", "clauses", "origin"))
+    return type(outcome) is Fact and type(known) is Confined and not outcome.premises and is_same
+
+
 @elaborator
-def below(goal: Below, evidence: Field, context: Context) -> Fact:
-    tree, layers, level = Branches.read(evidence), layers_of(goal, context.arithmetic), float_below(goal.level)
-    is_cut, roots, size = tree.codes >= 2, len(goal.clauses), batch_size(layers)
-    require(len(tree.codes) == roots + 2 * is_cut.sum(), _MALFORMED)
-    halves, starts = roots + 2 * (np.cumsum(is_cut) - 1), np.cumsum(tree.counts) - tree.counts
+def by_branches(goal: Below, evidence: Field, context: Context) -> Fact:
+    tree, layers = Branches.read(evidence), layers_of(goal, context.arithmetic)
+    replay, executor = _Replay(tree, layers, len(goal.clauses)), workers.current()
     box, first = goal.domain.bounded_box, Defaults(layers, np.ones(1, bool))
-    fact, seen = rules.begun(goal.f, box, goal.clauses, level, first, context.arithmetic), 0
-    while batches := fact.conclusion.batches:
-        # The newest cells come first, so that few are open. A label past the tree counts the retries of a leaf.
-        count = 1 + (len(batches) > 1 and len(batches[-1].label) + len(batches[-2].label) <= size)
-        if count > 1 or len(batches[-1].label) > size:
-            order = np.arange(sum(len(batch.label) for batch in batches[-count:]))
-            fact = then(fact, rules.regrouped(fact.conclusion, len(batches) - count, count, order, size))
-            continue
-        place, (retries, nodes) = len(batches) - 1, np.divmod(batches[-1].label, len(tree.codes))
-        fact = then(fact, rules.tightened(fact.conclusion, place, _Recorded(layers, tree, starts, nodes), tree.clip))
-        lo, hi, _, peak, labels = fact.conclusion.batches[place]
-        columns, is_failed = tree.codes[nodes] // 2 - 1, ~is_cut[nodes] & (peak > level)
-        require(columns.max() < lo.shape[1] and (halves[nodes] > nodes)[is_cut[nodes]].all(), _MALFORMED)
-        require(retries[is_failed].max(initial=0) < _RETRIES, "the claim is not shown on a leaf of the branches")
-        columns[is_failed] = (hi - lo)[is_failed, : len(box)].argmax(axis=1)
-        below = np.where(is_failed[:, None], labels[:, None] + len(tree.codes), halves[nodes, None] + [0, 1])
-        step = rules.branched(fact.conclusion, place, columns, cuts(layers, lo, hi, columns), below[columns >= 0])
-        fact, seen = then(fact, step), seen + int((retries == 0).sum())
-        budget.progress(f"checked {seen:,} of {len(tree.codes):,} cells")
-    require(seen == len(tree.codes), _MALFORMED)
+    fact = rules.begun(goal.f, box, goal.clauses, float_below(goal.level), first, context.arithmetic)
+    hands = _PARTS_PER_WORKER * executor.workers
+    if executor.workers > 1 and len(tree.codes) > hands * replay.size:
+        while 0 < (count := sum(len(batch.label) for batch in fact.conclusion.batches)) < 16 * hands:
+            fact = replay.advanced(fact, 0)
+        if count:
+            order, size = dealt(np.arange(count), hands), -(-count // hands)
+            fact = then(fact, rules.regrouped(fact.conclusion, 0, len(fact.conclusion.batches), order, size))
+            parts = [rules.singled_out(fact.conclusion, place) for place in range(len(fact.conclusion.batches))]
+            fact = rejoined(fact, list(executor.spread(replay.finished, parts, _is_finished)))
+    fact = replay.finished(fact)
     return rules.by_no_cells(goal, fact.conclusion).given(fact)
+
+
+def _is_finished(part: Fact, outcome: Fact) -> bool:
+    return (
+        continues(part, outcome)
+        and not outcome.conclusion.batches
+        and outcome.conclusion.level == part.conclusion.level
+    )
+
+
+class _Replay:
+    """A cell's label is its node. A label past the tree counts the retries of a leaf."""
+
+    def __init__(self, tree: Branches, layers: Layers, roots: int) -> None:
+        self.tree, self.layers, self.size = tree, layers, batch_size(layers)
+        self.is_cut, self._done = tree.codes >= 2, 0
+        self.halves, self.starts = roots + 2 * (np.cumsum(self.is_cut) - 1), np.cumsum(tree.counts) - tree.counts
+        is_tree = (self.halves > np.arange(len(tree.codes)))[self.is_cut].all()
+        require(is_tree and len(tree.codes) == roots + 2 * self.is_cut.sum(), _MALFORMED)
+        require(tree.codes.max() // 2 <= layers.columns[-1].stop, _MALFORMED)
+
+    def finished(self, fact: Fact) -> Fact:
+        while fact.conclusion.batches:
+            fact = regrouped_at_end(fact, self.size)
+            fact = self.advanced(fact, len(fact.conclusion.batches) - 1)
+            if fact.conclusion.origin is None:
+                budget.progress(f"checked {self._done:,} of {len(self.tree.codes):,} cells")
+        return fact
+
+    def advanced(self, fact: Fact, place: int) -> Fact:
+        tree, layers, level = self.tree, self.layers, fact.conclusion.level
+        retries, nodes = np.divmod(fact.conclusion.batches[place].label, len(tree.codes))
+        guide = _Recorded(layers, tree, self.starts, nodes)
+        fact = then(fact, rules.tightened(fact.conclusion, place, guide, tree.clip))
+        lo, hi, _, peak, labels = fact.conclusion.batches[place]
+        # A cell that is settled here needs none of its halves.
+        columns, is_failed = (
+            np.where(peak > level, tree.codes[nodes] // 2 - 1, -1),
+            ~self.is_cut[nodes] & (peak > level),
+        )
+        require(retries[is_failed].max(initial=0) < _RETRIES, "the claim is not shown on a leaf of the branches")
+        columns[is_failed] = (hi - lo)[is_failed, layers.columns[0]].argmax(axis=1)
+        halves = np.where(is_failed[:, None], labels[:, None] + len(tree.codes), self.halves[nodes, None] + [0, 1])
+        self._done += int((retries == 0).sum())
+        at = cuts(layers, lo, hi, columns)
+        return then(fact, rules.branched(fact.conclusion, place, columns, at, halves[columns >= 0]))

@@ -36,6 +36,7 @@ THEORIES = {
     "converges": "weight_space",
     "avoids": "weight_space",
     "lemma": "lemma",
+    "vnnlib": "vnnlib",
 }
 # Evidence that leads to a rule of these modules needs format 2, as do these kinds.
 _LATER_RULES = (
@@ -43,10 +44,11 @@ _LATER_RULES = (
     "theories.domains.",
     "theories.lemma.",
     "theories.parameters.",
+    "theories.substitution.",
     "theories.inequalities.shares.",
     "theories.inequalities.rules.by_scaled_shift",
 )
-SINCE_FORMAT_2 = {"lemma", "connected", "regular", "converges", "avoids", "up_to_rounding", "at_convergence"}
+SINCE_FORMAT_2 = {"lemma", "vnnlib", "connected", "regular", "converges", "avoids", "up_to_rounding", "at_convergence"}
 
 
 def _is_on_scope(problem: Problem, kind: str, statement: Any) -> bool:

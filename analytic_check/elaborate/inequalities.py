@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from analytic_check import limits
 from analytic_check.backends.choice import Arithmetic
+from analytic_check.elaborate.branches import by_branches
 from analytic_check.elaborate.covers import covered, regular
 from analytic_check.elaborate.evidence import Context, elaborator
 from analytic_check.elaborate.identity import identity
@@ -15,6 +16,7 @@ from analytic_check.kernel import Fact, Field, Json, Nonnegative, Vanishes, Zero
 from analytic_check.network.graph import Node, check_size, symbols_in, walk
 from analytic_check.network.problem import Problem
 from analytic_check.theories.inequalities import claim, exact, rules, shares
+from analytic_check.theories.substitution import by_shortfalls
 
 MOST_CASES = 4
 
@@ -84,6 +86,12 @@ def _by_cover(goal: Nonnegative, proof: Field, context: Context) -> Fact:
     return covered(goal, proof["cover"], context)
 
 
+def _by_branches(goal: Nonnegative, proof: Field, context: Context) -> Fact:
+    require(not symbols_in(goal.f), "branches say nothing of other weights")
+    step = by_shortfalls(goal)
+    return step.given(by_branches(step.premises[0], proof["branches"], context))
+
+
 def _by_identity(goal: Nonnegative, proof: Field, context: Context) -> Fact:
     return _closed(structure.from_zero(goal), [proof["identity"]], context)
 
@@ -144,6 +152,7 @@ _LEMMAS = {
     "ranges": _by_ranges,
     "algebra": _by_algebra,
     "cover": _by_cover,
+    "branches": _by_branches,
     "identity": _by_identity,
     "elements": _by_elements,
     "split": _by_split,

@@ -33,7 +33,10 @@ class Defaults:
             lines[0] = hi > -_TIE * lo
             lines[1] = around.above[2] / (around.above[2] - np.minimum(lo, 0) + 1e-300)
         else:
-            lines[0], lines[1] = _highest_at_middle(around.z, around.below), -_highest_at_middle(around.z, -around.above)
+            lines[0], lines[1] = (
+                _highest_at_middle(around.z, around.below),
+                -_highest_at_middle(around.z, -around.above),
+            )
         return lines
 
     def observe(self, k: int, cells: np.ndarray, units: np.ndarray, adjoints: dict[int, Array]) -> None:

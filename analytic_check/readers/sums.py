@@ -18,7 +18,7 @@ def _counting(name: str, function: Callable[..., int], count: int, arguments: Se
     values = [value for value in map(rational, arguments) if value is not None and value.denominator == 1]
     if not len(values) == len(arguments) == count or min(values) < 0:
         raise InputError(f"{name} takes {'one whole number' if count == 1 else 'two whole numbers'}, from 0 up")
-    limits.at_most(int(max(values)), limits.TERMS, f"a number in {name}")
+    limits.at_most(int(max(values)), limits.SUMMANDS, f"a number in {name}")
     return build.const(function(*map(int, values)))
 
 
@@ -83,7 +83,7 @@ def _summed(source: Source, tokens: Sequence[Token], depth: int) -> Iterator[Tok
             raise source.error(token, cause, "Write it like sum(k*t^k, k, 1, 5).")
         term, (index,), *ends = arguments
         first, last = (_whole_number(source, _limited(_summed(source, end, depth + 1))) for end in ends)
-        limits.at_most(last - first + 1, limits.TERMS, "the number of terms in a sum")
+        limits.at_most(last - first + 1, limits.SUMMANDS, "the number of terms in a sum")
         yield from (_symbol("(", token), _symbol("0", token, "number"))
         for k in range(first, last + 1):
             budget.tick()

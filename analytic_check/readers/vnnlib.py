@@ -123,15 +123,15 @@ class _Reader:
 
     def _compared(self, left: Any, relation: str, right: Any) -> Ways:
         is_strict = len(relation) == 1
-        if type(left) is type(right) is str and not is_strict and right not in self.declared:
-            if (index := self.declared.get(left, self.inputs)) < self.inputs:
-                return [[(index, int(relation == "<="), self._number(right))]]
+        is_plain = type(left) is type(right) is str and not is_strict and right not in self.declared
+        if is_plain and (index := self.declared.get(left, self.inputs)) < self.inputs:
+            return [[(index, int(relation == "<="), self._number(right))]]
         larger, smaller = (left, right) if relation[0] == ">" else (right, left)
         terms = self._sum(["-", larger, smaller])
         bound = -terms.pop(None, Fraction(0))
         pairs = tuple(sorted((index, value) for index, value in terms.items() if value and index is not None))
         if not pairs:
-            return [[]] if (0 > bound if is_strict else 0 >= bound) else []
+            return [[]] if (bound < 0 if is_strict else bound <= 0) else []
         inequality, (index, value) = Inequality(pairs, bound, is_strict), pairs[0]
         if len(pairs) > 1 or index >= self.inputs:
             return [[inequality]]

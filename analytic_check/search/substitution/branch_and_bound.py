@@ -1,82 +1,171 @@
+"""Branch and bound on inputs or on units, highest bound first, beside an attack that looks for high points."""
+
+import time
+from copy import copy
+
 import numpy as np
 
-from analytic_check import budget
+from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO
-from analytic_check.elaborate.branches import Branches, then
-from analytic_check.elaborate.slopes import Defaults, batch_size, cuts, is_one_map
-from analytic_check.search.covers.tree import grown
+from analytic_check.backends.precise import float_below
+from analytic_check.elaborate import workers
+from analytic_check.elaborate.branches import continues, dealt, regrouped_at_end, rejoined, then
+from analytic_check.elaborate.evidence import Proved
+from analytic_check.elaborate.slopes import Defaults, batch_size, cuts
+from analytic_check.errors import require
 from analytic_check.search.substitution.attack import Attack
-from analytic_check.search.substitution.bounding import Bounding, P
+from analytic_check.search.substitution.bounding import Bounding, Inheritance
+from analytic_check.search.substitution.tree import Record, branches
 from analytic_check.theories import substitution as rules
+from analytic_check.theories.substitution import Below, Cells
+
+FEW_INPUTS = 16
+_OPEN_BYTES = 200_000_000  # past this, the newest cells come first
+_ATTACK_SHARE = 0.15
+_LABELS = 2**26  # that one part of a search may use
+_PART_SECONDS = 0.3
 
 
 class BranchAndBound:
-    def __init__(self, layers, f, box, clauses, level, attack, keeps_all=False):
-        self.layers, self.attack, self.clip, self.keeps_all = layers, attack, level, keeps_all
-        self.fact = rules.begun(f, box, clauses, level, Defaults(layers, np.ones(1, bool)), AUTO)
-        self.members = np.array([np.isin(np.arange(f.size), clause) for clause in clauses])
-        self.size, self.roots = len(clauses), len(clauses)
-        self.codes, self.halves = np.zeros((2, self.size), np.int32)
-        self.priority = np.full(self.size, np.inf)
-        self.entries, self.states = [], {}
-        self.on_inputs = P("INP", sum(side.lo < side.hi for side in box) <= 16)
-        self.batch = batch_size(layers)
-        self.first = None
-        if self.on_inputs and len(layers.units) > 1 and is_one_map(layers.affine_nodes[1]):
-            free = np.eye(len(box))
-            self.first = np.abs(layers.linear_part(1, [free], layers.factors)).T
-        self.rounds = self.due = self.done = 0
+    """With `keeps_all` it has an upper bound at all times, and the level may rise. Interrupting it loses nothing."""
 
-    def _apply(self, rule, *choices):
-        self.fact = then(self.fact, rule(self.fact.conclusion, *choices))
+    def __init__(self, goal: Below, attack: Attack, keeps_all: bool = False) -> None:
+        self.attack, self.layers, self._keeps_all = attack, attack.layers, keeps_all
+        box, self._clip = goal.domain.bounded_box, float_below(goal.level)
+        self.fact = rules.begun(goal.f, box, goal.clauses, self._clip, Defaults(self.layers, np.ones(1, bool)), AUTO)
+        self._members = np.array([np.isin(np.arange(goal.f.size), clause) for clause in goal.clauses])
+        self._on_inputs, self._size = sum(side.lo < side.hi for side in box) <= FEW_INPUTS, batch_size(self.layers)
+        self._inherited = dict.fromkeys(range(len(goal.clauses)), Inheritance())
+        self._records: list[Record] = []
+        self._next_label, self._parts = len(goal.clauses), 0
+        self._due = self._entries = self.cells = self.passes = 0
+        self._room = _OPEN_BYTES // (16 * self.layers.columns[-1].stop)  # for open cells
+        self._credit = 0.0  # passes that the attack may spend
 
-    def advance(self):
-        batches = self.fact.conclusion.batches
-        if not self.due:
-            labels = np.concatenate([batch.label for batch in batches])
-            if len(batches) > 1 or len(labels) > self.batch:
-                self._apply(rules.regrouped, 0, len(batches), np.argsort(-self.priority[labels], kind="stable"), self.batch)
-            self.due = -(-len(self.fact.conclusion.batches) // 3)
-        self.due -= 1
+    @property
+    def is_done(self) -> bool:
+        return not self.fact.conclusion.batches
+
+    @property
+    def is_full(self) -> bool:
+        return self._entries > limits.MULTIPLIERS or self.cells > limits.SEARCHED_CELLS
+
+    def top(self) -> float:
+        """An upper bound on every clause."""
+        return max([self.fact.conclusion.level, *(float(batch.peak.max()) for batch in self.fact.conclusion.batches)])
+
+    def raise_level(self, level: float) -> None:
+        if level > self.fact.conclusion.level:
+            self.fact = then(self.fact, rules.raised(self.fact.conclusion, level))
+
+    def evidence(self, goal: Below) -> Proved:
+        """For a goal whose level is at least `top`."""
+        fact, level = self.fact, float_below(goal.level)
+        require(self._records and self.top() <= level, "the branches do not reach that level")
+        while batches := fact.conclusion.batches:
+            none = np.full(len(batches[-1].label), -1)
+            fact = then(fact, rules.branched(fact.conclusion, len(batches) - 1, none, 0 * none, none[:0]))
+        tree = branches(self._records, len(goal.clauses), level, self._clip)
+        return Proved(tree.to_json(), rules.by_no_cells(goal, fact.conclusion).given(fact))
+
+    def advance(self) -> None:
+        executor = workers.current()
+        if executor.workers > 1 and len(self._inherited) >= executor.workers * self._size:
+            self._by_workers(executor)
+        else:
+            self._by_itself()
+
+    def _by_itself(self) -> None:
+        if self._is_crowded():
+            self.fact, self._due = regrouped_at_end(self.fact, self._size), 0
+            place = len(self.fact.conclusion.batches) - 1
+        else:
+            if not self._due:
+                self._regroup(self._highest_first(), self._size)
+                self._due = -(-len(self.fact.conclusion.batches) // 3)
+            place = self._due - 1
         with np.errstate(all="ignore"):
-            self._refine(self.due)
-        self.rounds += 1
+            self._refine(place)
 
-    def _refine(self, place):
+    def _is_crowded(self) -> bool:
+        return len(self._inherited) > self._room
+
+    def _highest_first(self) -> np.ndarray:
+        labels = np.concatenate([batch.label for batch in self.fact.conclusion.batches]).tolist()
+        return np.argsort([-self._inherited[label].estimate for label in labels], kind="stable")
+
+    def _regroup(self, order: np.ndarray, size: int) -> None:
+        known = self.fact.conclusion
+        if len(known.batches) > 1 or len(order) > size:
+            self.fact = then(self.fact, rules.regrouped(known, 0, len(known.batches), order, size))
+
+    def _refine(self, place: int) -> None:
         known, layers = self.fact.conclusion, self.layers
         labels = known.batches[place].label
-        width = layers.columns[-1].stop
-        earlier = np.full((len(labels), self.members.shape[1] + 3 * width), np.nan)
-        sides = np.zeros((len(labels), width), np.int8)
-        for row, label in enumerate(labels.tolist()):
-            if state := self.states.get(label):
-                earlier[row, state[0]] = state[1]
-                for column, side in state[2]:
-                    sides[row, column] = side
-        is_root = labels < self.roots
-        substituted = ~is_root & bool(P("SUB", self.on_inputs))
-        steps = P("STEPS", 4) if self.on_inputs else P("STEPS", 20)
-        guide = Bounding(layers, substituted, self.members, sides, earlier, known.level, int(steps), P("RATE", .5), self.on_inputs, self.keeps_all)
-        self._apply(rules.tightened, place, guide, self.clip if P("CLIP", 1) else -np.inf)
-        cells = self.fact.conclusion.batches[place]
+        inherited = [self._inherited[label] for label in labels.tolist()]
+        guide = Bounding(layers, self._members, inherited, known.level, self._on_inputs, self._keeps_all)
+        fact = then(self.fact, rules.tightened(known, place, guide, self._clip))
+        cells = fact.conclusion.batches[place]
         is_open = cells.peak > known.level
-        columns = np.where(is_open, guide.columns(cells, self.first), -1) if is_open.any() else np.full(len(labels), -1)
-        rows = np.flatnonzero(is_open)
-        new = self.size + np.arange(2 * len(rows))
-        self._apply(rules.branched, place, columns, cuts(layers, cells.lo, cells.hi, columns), new)
-        self.size += len(new)
-        self.done += len(labels)
-        self.codes, self.halves, self.priority = (grown(a, self.size) for a in (self.codes, self.halves, self.priority))
-        self.codes[labels], self.halves[labels[rows]] = 2 * (columns + 1) + substituted, new[::2]
-        if guide.entries:
-            self.entries.append((labels[guide.entries[0]], *guide.entries[1:]))
-        states = [self.states.pop(label, None) for label in labels.tolist()]
+        columns = np.where(is_open, guide.columns(cells) if is_open.any() else 0, -1)
+        rows, halves = np.flatnonzero(is_open), self._next_label + 2 * (np.cumsum(is_open) - 1)
+        at, new = cuts(layers, cells.lo, cells.hi, columns), halves[rows, None] + [0, 1]
+        self.fact = then(fact, rules.branched(fact.conclusion, place, columns, at, new))
+
+        codes = (2 * (columns + 1) + guide.substituted).astype(np.int32)
+        counts = np.bincount(guide.entries.rows, minlength=len(labels)).astype(np.int32)
+        self._records.append(Record(labels.copy(), cells.peak.copy(), halves, codes, counts, *guide.entries[1:]))
+        for label in labels.tolist():
+            del self._inherited[label]
+        for row, lower, column in zip(rows.tolist(), halves[rows].tolist(), columns[rows].tolist(), strict=True):
+            bequest, is_unit = guide.bequests[row], column >= layers.columns[0].stop
+            for label, side in ((lower, 1), (lower + 1, -1)):
+                self._inherited[label] = bequest._replace(cuts=(*bequest.cuts, (column, side))) if is_unit else bequest
+        self._next_label, self._due = self._next_label + new.size, max(self._due - 1, 0)
+        self.cells, self._entries = self.cells + len(labels), self._entries + len(guide.entries.rows)
+        self.passes, self._credit = self.passes + guide.passes, self._credit + _ATTACK_SHARE * guide.passes
         if len(rows):
-            self.priority[new] = np.repeat(guide.estimates[rows], 2)
-            inputs = layers.columns[0]
-            self.attack.values(np.clip(np.vstack([guide.corners, (cells.lo[rows, inputs] + cells.hi[rows, inputs]) / 2]), self.attack.lo, self.attack.hi))
-        for row, lower in zip(rows.tolist(), new[::2].tolist()):
-            places, history = np.flatnonzero(~np.isnan(earlier[row])), states[row][2] if states[row] else ()
-            values, column = earlier[row, places], int(columns[row])
-            for half, side in enumerate((1, -1)):
-                self.states[lower + half] = places, values, (*history, (column, side)) if column >= layers.columns[0].stop else history
+            self._attack(Cells(*(part[rows] for part in cells)), guide.corners[rows])
+
+    def _attack(self, cells: Cells, corners: np.ndarray) -> None:
+        """Where the bounds of the open cells are reached, and now and then by climbing from there and from anywhere."""
+        lo, hi = (ends[:, self.layers.columns[0]] for ends in (cells.lo, cells.hi))
+        points, clauses = self.attack.inside(np.vstack([corners, 0.5 * lo + 0.5 * hi])), np.tile(cells.clause, 2)
+        heights = self.attack.values(points)[np.arange(len(points)), clauses]
+        if self._credit > self.attack.cost:
+            self._credit -= self.attack.cost
+            best = np.argsort(-heights)[: self.attack.count // 2]
+            self.attack.restart(points[best], clauses[best], np.tile(hi - lo, (2, 1))[best], cells.clause)
+
+    def _by_workers(self, executor: workers.Executor) -> None:
+        """Each part is a search of its own on some of the highest cells, for a short time."""
+        order, hands = self._highest_first(), 2 * executor.workers
+        size = min(len(order) // hands, 8 * self._size)
+        self._regroup(np.concatenate([dealt(order[: hands * size], hands), order[hands * size :]]), size)
+        self._due, parts = 0, [self._part(place) for place in range(hands)]
+        outcomes = list(executor.spread(_advanced, parts, lambda part, outcome: continues(part.fact, outcome.fact)))
+        given = [batch.label for batch in self.fact.conclusion.batches[:hands]]
+        self.fact = rejoined(self.fact, [outcome.fact for outcome in outcomes])
+        for labels, outcome in zip(given, outcomes, strict=True):
+            for label in labels.tolist():
+                del self._inherited[label]
+            self._inherited |= outcome._inherited
+            self._records += outcome._records
+            self.cells, self._entries = self.cells + outcome.cells, self._entries + outcome._entries
+            self.passes += outcome.passes
+        self.attack.values(np.array([outcome.attack.point for outcome in outcomes]))
+
+    def _part(self, place: int) -> "BranchAndBound":
+        part, self._parts = copy(self), self._parts + 1
+        part.fact, part.attack = rules.singled_out(self.fact.conclusion, place), self.attack.afresh(self._parts)
+        part._inherited = {label: self._inherited[label] for label in part.fact.conclusion.batches[0].label.tolist()}
+        part._records, part._next_label, part.cells, part._entries, part.passes = [], self._parts * _LABELS, 0, 0, 0
+        part._room = 0 if self._is_crowded() else self._room // 4
+        return part
+
+
+def _advanced(part: BranchAndBound) -> BranchAndBound:
+    end = time.monotonic() + min(_PART_SECONDS, budget.remaining() / 4)
+    while not part.is_done and time.monotonic() < end and part.attack.best <= part.fact.conclusion.level:
+        part._by_itself()
+    return part

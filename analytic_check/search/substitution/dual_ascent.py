@@ -9,6 +9,8 @@ from analytic_check.elaborate.slopes import Defaults
 from analytic_check.network.calculus import has_corner
 from analytic_check.theories.substitution import WEIGHT_UNIT
 
+_RATE = 0.5
+
 
 @dataclass
 class Dual:
@@ -50,14 +52,15 @@ class DualAscent:
         size, width = self.members.shape[1], self.lo.shape[1]
         return [flat[:, :size], *(flat[:, size + i * width : size + (i + 1) * width] for i in range(3))]
 
-    def start(self, weights: np.ndarray, earlier: np.ndarray) -> np.ndarray:
-        """The defaults, with the choices of each cell's parent where they are free and not NaN."""
-        flat = np.hstack([weights, *self.lines, np.zeros(self.lo.shape)])
+    def start(self, earlier: np.ndarray) -> np.ndarray:
+        """Equal weights and the default lines, with the choices of each cell's parent where those are not NaN."""
+        flat = np.hstack([self.members / self.members.sum(axis=1, keepdims=True), *self.lines, np.zeros(self.lo.shape)])
+        self.defaults = np.where(self.places < self.members.shape[1], 0, flat.ravel()[self.free])
         inherited = earlier.ravel()[self.free]
         flat.ravel()[self.free] = np.where(np.isnan(inherited), flat.ravel()[self.free], inherited)
         return flat
 
-    def run(self, flat: np.ndarray, steps: int, level: float, rate: float) -> Dual:
+    def run(self, flat: np.ndarray, steps: int, level: float) -> Dual:
         size, width = self.members.shape[1], self.lo.shape[1]
         best = Dual(flat.copy(), np.full(len(flat), np.inf), np.zeros(self.lo.shape))
         kind, column = np.divmod(self.places - size, width)
@@ -83,7 +86,7 @@ class DualAscent:
             gradient = np.nan_to_num(self._forward(flat, adjoints, intercepts).ravel()[self.free])
             mean, square = 0.6 * mean + 0.4 * gradient, 0.9 * square + 0.1 * gradient * gradient
             change = mean / (1 - 0.6**count) / (np.sqrt(square / (1 - 0.9**count)) + 1e-30)
-            x = np.clip(x + rate * 0.2 ** (count / steps) * scale * change, least, most)
+            x = np.clip(x + _RATE * 0.2 ** (count / steps) * scale * change, least, most)
         # Few digits, so that the evidence is short.
         fraction, exponent = np.frexp(kept)
         self._write(best.choices, np.ldexp(np.round(fraction * 2**15), exponent - 15), is_weight)

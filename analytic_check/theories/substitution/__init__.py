@@ -2,9 +2,7 @@
 
 from analytic_check.theories.substitution.branching import (
     WEIGHT_UNIT,
-    Below,
     Cells,
-    Clauses,
     Confined,
     Multipliers,
     begun,
@@ -12,7 +10,17 @@ from analytic_check.theories.substitution.branching import (
     by_no_cells,
     raised,
     regrouped,
+    rejoined,
+    singled_out,
     tightened,
+)
+from analytic_check.theories.substitution.clauses import (
+    Below,
+    Clauses,
+    by_excesses,
+    by_shortfalls,
+    defined_by_excesses,
+    violation_below,
 )
 from analytic_check.theories.substitution.layers import Layers, is_layered
 from analytic_check.theories.substitution.polygons import Polygon

@@ -1,5 +1,6 @@
 """Branch and bound on inputs and on units. A clause is some elements of f, and its value is the least of them."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -10,14 +11,14 @@ import numpy as np
 from analytic_check.backends.choice import FLOAT_BITS, Arithmetic
 from analytic_check.errors import require
 from analytic_check.kernel.facts import Proposition, inference, rule
-from analytic_check.kernel.propositions import Domain, Pointwise
+from analytic_check.kernel.propositions import Domain
 from analytic_check.network.graph import Node
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box
+from analytic_check.theories.substitution.clauses import Below, Clauses, require_clauses
 from analytic_check.theories.substitution.layers import Layers
 from analytic_check.theories.substitution.substitution import Guide, Substitution
 
-Clauses = tuple[tuple[int, ...], ...]
 WEIGHT_UNIT = 2.0**-24
 
 
@@ -48,7 +49,11 @@ class Prover(Guide, Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Confined(Proposition):
-    """f is defined on the box. Each point of it at which a clause exceeds the level is in a cell with that clause."""
+    """Each point of the box at which f is defined and a clause exceeds the level is in a cell with that clause.
+
+    With an origin, that is said only of the points and clauses of the cells that have this digest. With none, f is
+    also defined on the box.
+    """
 
     f: Node
     box: Box
@@ -57,14 +62,7 @@ class Confined(Proposition):
     batches: tuple[Cells, ...]
     _layers: Layers = field(repr=False)
     _arithmetic: Arithmetic
-
-
-@dataclass(frozen=True)
-class Below(Pointwise):
-    """f is defined, and no clause exceeds the level."""
-
-    clauses: Clauses
-    level: Fraction
+    origin: bytes | None = None
 
 
 @inference
@@ -73,7 +71,7 @@ def begun(
 ) -> tuple[Confined, tuple[()]]:
     """One cell for each clause, which holds the whole box. Finite polygons and bounds show that f is defined."""
     box, clauses = Domain(tuple(box)).bounded_box, tuple(tuple(map(int, clause)) for clause in clauses)
-    require(clauses and all(c and 0 <= min(c) and max(c) < f.size for c in clauses), "a clause names no element")
+    require_clauses(f, clauses)
     require(level < np.inf, "the level is not a number")
     with arithmetic.at(FLOAT_BITS) as e:
         layers = Layers(f, len(box), e)
@@ -89,7 +87,7 @@ def begun(
 
 @inference
 def tightened(known: Confined, place: int, prover: Prover, clip: float) -> tuple[Confined, list[Proposition]]:
-    """The cells of one batch get tighter bounds, and lose inputs at which an element of the clause is at most `clip`."""
+    """The cells of a batch get tighter bounds, and lose inputs at which an element of the clause is at most `clip`."""
     require(clip <= known.level, "only points at or under the level may be cut off")
     layers, (lo, hi, clause, peak, label) = known._layers, map(np.copy, known.batches[place])
     root, members = len(layers.units), np.zeros((len(known.clauses), known.f.size), bool)
@@ -159,7 +157,10 @@ def regrouped(
     known: Confined, place: int, count: int, order: np.ndarray, size: int
 ) -> tuple[Confined, list[Proposition]]:
     """The cells of some batches in a row are put in another order, and in batches of another size."""
-    order, joined = np.array(order), [np.concatenate(p) for p in zip(*known.batches[place : place + count], strict=True)]
+    order, joined = (
+        np.array(order),
+        [np.concatenate(p) for p in zip(*known.batches[place : place + count], strict=True)],
+    )
     require(size > 0 and np.array_equal(np.sort(order), np.arange(len(joined[0]))), "a cell is left out")
     batches = [_frozen(*(part[order[i : i + size]] for part in joined)) for i in range(0, len(order), size)]
     return _replaced(known, place, count, batches), [known]
@@ -171,9 +172,29 @@ def raised(known: Confined, level: float) -> tuple[Confined, list[Proposition]]:
     return replace(known, level=float(level)), [known]
 
 
+@inference
+def singled_out(known: Confined, place: int) -> tuple[Confined, tuple[()]]:
+    """The points of one batch are in that batch. A worker can go on from here."""
+    return replace(known, batches=(known.batches[place],), origin=_digest(known.batches[place])), ()
+
+
+@inference
+def rejoined(known: Confined, place: int, part: Confined) -> tuple[Confined, list[Proposition]]:
+    """What is left of a batch that was singled out takes its place."""
+    require((part.f, part.box, part.clauses) == (known.f, known.box, known.clauses), "that is another question")
+    require(part.origin == _digest(known.batches[place]), "the part began with other cells")
+    batches = [_frozen(*batch) for batch in part.batches]
+    return replace(_replaced(known, place, 1, batches), level=float(np.maximum(known.level, part.level))), [known, part]
+
+
+def _digest(cells: Cells) -> bytes:
+    return hashlib.sha256(b"".join(part.tobytes() for part in cells)).digest()
+
+
 @rule(Below)
 def by_no_cells(goal: Below, known: Confined) -> list[Proposition]:
-    require((known.f, known.box, known.clauses) == (goal.f, goal.domain.box, goal.clauses), "that is another question")
+    asked = (goal.f, goal.domain.box, goal.clauses, None)
+    require((known.f, known.box, known.clauses, known.origin) == asked, "that is another question")
     require(not known.batches and known.level <= goal.level, "the bound is not shown on every cell")
     return [known]
 

@@ -1,0 +1,1 @@
+"""Deciding the properties of the verification competition."""
