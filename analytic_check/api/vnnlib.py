@@ -60,9 +60,7 @@ def vnnlib(
             with executor_for(jobs, scheduler):
                 answer = attempt(decision.answer)
             warning = _OVER_THE_REALS if decision.found and not decision.found.survives_float32 else None
-            found = VnnlibResult(
-                answer, warning if decision.cases else "no input meets the property's bounds on inputs"
-            )
+            found = VnnlibResult(answer, warning if decision.cases else _NO_INPUT)
     if result is not None:
         files.write_whole(result, found._result_file())
     return found

@@ -15,6 +15,7 @@ from analytic_check.elaborate.evidence import Context, elaborator
 from analytic_check.elaborate.slopes import Defaults, batch_size, cuts
 from analytic_check.errors import NotProved, require
 from analytic_check.kernel import Fact, Field, Json, binary_json
+from analytic_check.network.graph import walk
 from analytic_check.theories import substitution as rules
 from analytic_check.theories.substitution import Below, Cells, Confined, Layers, Multipliers
 
@@ -139,8 +140,21 @@ def continues(part: Fact, outcome: Fact) -> bool:
     return type(outcome) is Fact and type(known) is Confined and not outcome.premises and is_same
 
 
+def with_twins(goal: Below, pairs: Sequence[Sequence[int]]) -> Fact:
+    order = walk(goal.f)
+    return rules.by_twins(goal, [(order[first], order[second]) for first, second in pairs])
+
+
 @elaborator
 def by_branches(goal: Below, evidence: Field, context: Context) -> Fact:
+    if "twins" not in evidence:
+        return _replayed(goal, evidence, context)
+    last = len(walk(goal.f)) - 1
+    step = with_twins(goal, [[end.integer(0, last) for end in pair.items(2)] for pair in evidence["twins"].items()])
+    return step.given(_replayed(step.premises[0], evidence, context))
+
+
+def _replayed(goal: Below, evidence: Field, context: Context) -> Fact:
     tree, layers = Branches.read(evidence), layers_of(goal, context.arithmetic)
     replay, executor = _Replay(tree, layers, len(goal.clauses)), workers.current()
     box, first = goal.domain.bounded_box, Defaults(layers, np.ones(1, bool))

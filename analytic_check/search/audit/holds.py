@@ -14,6 +14,7 @@ from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.shifts import shifts_of
 from analytic_check.search.inequalities.signs import by_ranges
 from analytic_check.search.regions.regions import decide_by_regions
+from analytic_check.search.substitution.decide import nonnegative_by_branches, suits
 from analytic_check.theories.regions import switches
 from analytic_check.theories.violation import equalities, slacks
 
@@ -22,10 +23,18 @@ def find_holds(problem: Problem, box: Box, free: Collection[Node] = (), search: 
     """Evidence for `Holds`. A `search` keeps the points at which a constraint may fail."""
     search = search or Search()
     search.shifts = shifts_of(problem, free)
-    if free or not switches(problem.h) or not problem.has_values:
+    if free or not problem.has_values:
+        return _at_once(problem, box, free, search)
+    g = slacks(problem.h, problem.relations)
+    if g and "=" not in problem.relations and suits(g, box) and not (by_ranges(g, box) or search.shifts):
+        if isinstance(outcome := nonnegative_by_branches(g, box), dict):
+            return {"inequalities": outcome}
+        if outcome:
+            search.suspects.append(outcome)
+            return None
+    if not switches(problem.h):
         return _at_once(problem, box, free, search)
     # Regions settle an inequality that touches along a kink, which the other lemmas would try for long.
-    g = slacks(problem.h, problem.relations)
     regions_first = g is not None and not (by_ranges(g, box) or search.shifts)
     with suppress(OutOfTime), budget.searching(0.4):
         if not regions_first and (evidence := _at_once(problem, box, free, search)):

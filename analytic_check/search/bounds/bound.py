@@ -31,6 +31,8 @@ from analytic_check.search.climb import Climber, worst_points
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.touching import least_point
 from analytic_check.search.points import clipped, simplest
+from analytic_check.search.substitution.decide import is_wide, suits
+from analytic_check.search.substitution.maximum import Maximum
 from analytic_check.theories.bounds import Scale, Violation, with_safe_roots
 from analytic_check.theories.violation import Holds, by_room_below, slacks
 
@@ -71,6 +73,13 @@ class _Attempt:
     def hi(self) -> Fraction | None:
         return self.frontier.bound(self.frontier.best_bound())
 
+    @property
+    def cells(self) -> int:
+        return self.frontier.tree.size
+
+    def proof(self, hi: Fraction) -> Json:
+        return {**self.evidence, **measuring_json(self.frontier.violation), "cover": self.frontier.cover(hi)}
+
 
 class BoundSearch:
     def __init__(self, problem: Problem, box: Box, gap: Fraction, tol: Fraction | None) -> None:
@@ -81,6 +90,7 @@ class BoundSearch:
         self.satisfied: Claim | None = None
         self.singularity: Singularity | None = None
         self.touch: Json = {}  # evidence that the violation is at most the target
+        self._maximum: Maximum | None = None  # by backward substitution
         self._last: _Attempt | None = None  # the one to refine, once all other ways have been tried
 
     def resume(self) -> Bounds:
@@ -106,7 +116,7 @@ class BoundSearch:
             with budget.unshared():
                 self.run()
 
-    def _is_settled(self, attempt: _Attempt) -> bool:
+    def _is_settled(self, attempt: _Attempt | Maximum) -> bool:
         hi = attempt.hi()
         return self._is_exceeded() or (hi is not None and hi <= self._target())
 
@@ -115,6 +125,9 @@ class BoundSearch:
             self._refine(self._last)
             return
         h = self.problem.h
+        is_layered = suits(h, self.box)
+        if is_layered and is_wide(self.box) and self._by_substitution():
+            return
         if not self.attempts:
             self.lower.offer(worst_points(self.problem, self.box, 1))
             if 0 < self.lower.lo < _UNDERFLOW:
@@ -123,6 +136,12 @@ class BoundSearch:
         attempt = self.attempts[0]
         if self._refine(attempt, briefly=True):
             return
+        if is_layered:
+            with suppress(OutOfTime), budget.searching(0.25):
+                if self._by_substitution():
+                    return
+            if self._is_near_enough() and self._by_substitution():
+                return
         defined = self._definedness() if attempt.hi() is None else None
         if isinstance(defined, Singularity):
             self._approach(defined)
@@ -139,8 +158,30 @@ class BoundSearch:
                 attempt = self._simpler(attempt, defined) or attempt
         if self._may_hide_a_peak(attempt):
             self._search_beam(attempt.frontier.violation.function)
+        if self._maximum and (known := self._maximum.hi()) is not None:
+            hi = attempt.hi()
+            if (hi is None or known < hi) and self._by_substitution():
+                return
         self._last = attempt
         self._refine(attempt)
+
+    def _by_substitution(self) -> bool:
+        """Whether that has answered the question."""
+        with suppress(NotProved):
+            search = self._maximum = self._maximum or Maximum(self.problem.h, self.problem.relations, self.box)
+            while True:
+                self.lower.offer(search.new_points(), promising=True)
+                if self._is_settled(search):
+                    return True
+                if not search.towards(self._target()):
+                    break
+                budget.progress(_progress(self.lower.lo, search.hi(), search.cells))
+        return False
+
+    def _is_near_enough(self) -> bool:
+        """For substitution to go on with no try at the exact provers."""
+        hi = self._maximum and self._maximum.hi()
+        return hi is not None and (self.tol is not None or not self.lower.lo or hi <= 30 * self._target())
 
     def _search_beam(self, form: Node) -> None:
         with suppress(OutOfTime), budget.searching(0.4):
@@ -306,11 +347,10 @@ class BoundSearch:
 
     def bounds(self, stop: OutOfTime | None) -> Bounds:
         reason = str(stop or "")
-        lo, cells = self.lower.lo, sum(attempt.frontier.tree.size for attempt in self.attempts)
+        attempts: list[_Attempt | Maximum] = [*self.attempts, *filter(None, [self._maximum])]
+        lo, cells = self.lower.lo, sum(attempt.cells for attempt in attempts)
         found = [
-            (hi, attempt)
-            for attempt in self.attempts
-            if (hi := attempt.hi()) is not None and has_text(self._stated(hi))
+            (hi, attempt) for attempt in attempts if (hi := attempt.hi()) is not None and has_text(self._stated(hi))
         ]
         is_exact = bool(self.satisfied or self.touch)
         hi, best = min(found, key=lambda pair: pair[0]) if found and not is_exact else (None, None)
@@ -337,7 +377,7 @@ class BoundSearch:
 
         earlier = (self.satisfied,) if self.satisfied else ()
         if best and hi is not None:
-            evidence |= {**best.evidence, **measuring_json(best.frontier.violation), "cover": best.frontier.cover(hi)}
+            evidence |= best.proof(hi)
         claim = certify(self.problem, "bound", statement, evidence, earlier)
         if self.singularity:
             reason = f"h has {self.singularity.words}"

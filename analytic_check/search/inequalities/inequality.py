@@ -19,6 +19,7 @@ from analytic_check.search.bounds.frontier import positive_cover
 from analytic_check.search.covers.cover import by_looseness, find_cover
 from analytic_check.search.inequalities import signs, touching
 from analytic_check.search.inequalities.shifts import Shift, by_shift
+from analytic_check.search.substitution.decide import nonnegative_by_branches
 from analytic_check.theories.covers import Cells, cell_test
 from analytic_check.theories.inequalities import by_convexity, by_monotonicity
 
@@ -83,7 +84,7 @@ class Search:
         self._refute_at(g, point)
         if is_clear:
             # A wide margin in many inputs can still need more cells than there is time for.
-            proof, _ = self._by_cover(g, box, 2_000, 200)
+            proof = self._by_branches(g, box) or self._by_cover(g, box, 2_000, 200)[0]
             proof = proof or _briefly(lambda: self._exactly(g, box, depth))
             proof, stuck = (proof, None) if proof else self._by_cover(g, box, 4_000_000, 200)
             if proof or stuck is None:
@@ -127,6 +128,12 @@ class Search:
         self._refute_at(g, tuple(side.mid for side in cell))
         self._refute_at(g, stuck := touching.simplest_near(cell, box))
         return None, stuck if failed[0].depth.max() >= 30 else None
+
+    def _by_branches(self, g: Node, box: Box) -> Json | None:
+        if isinstance(found := nonnegative_by_branches(g, box), tuple):
+            self._refute_at(g, found)
+            return None
+        return found
 
     def _by_zeros(self, g: Node, box: Box) -> Json | None:
         between: list[Point] = []

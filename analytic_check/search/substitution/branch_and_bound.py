@@ -9,21 +9,28 @@ from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO
 from analytic_check.backends.precise import float_below
 from analytic_check.elaborate import workers
-from analytic_check.elaborate.branches import continues, dealt, regrouped_at_end, rejoined, then
+from analytic_check.elaborate.branches import continues, dealt, layers_of, regrouped_at_end, rejoined, then, with_twins
 from analytic_check.elaborate.evidence import Proved
 from analytic_check.elaborate.slopes import Defaults, batch_size, cuts
 from analytic_check.errors import require
+from analytic_check.numbers import Box
 from analytic_check.search.substitution.attack import Attack
 from analytic_check.search.substitution.bounding import Bounding, Inheritance
 from analytic_check.search.substitution.tree import Record, branches
+from analytic_check.search.substitution.twins import twins_of
 from analytic_check.theories import substitution as rules
 from analytic_check.theories.substitution import Below, Cells
 
-FEW_INPUTS = 16
+_FEW_INPUTS = 16
 _OPEN_BYTES = 200_000_000  # past this, the newest cells come first
 _ATTACK_SHARE = 0.15
 _LABELS = 2**26  # that one part of a search may use
 _PART_SECONDS = 0.3
+
+
+def is_wide(box: Box) -> bool:
+    """Whether it has too many sides for halving them to help."""
+    return sum(side.lo < side.hi for side in box) > _FEW_INPUTS
 
 
 class BranchAndBound:
@@ -31,10 +38,14 @@ class BranchAndBound:
 
     def __init__(self, goal: Below, attack: Attack, keeps_all: bool = False) -> None:
         self.attack, self.layers, self._keeps_all = attack, attack.layers, keeps_all
+        self._twins = twins_of(goal.f, attack.starts(8))
+        if self._twins:
+            (goal,) = with_twins(goal, self._twins).premises
+            self.layers = layers_of(goal, AUTO)
         box, self._clip = goal.domain.bounded_box, float_below(goal.level)
         self.fact = rules.begun(goal.f, box, goal.clauses, self._clip, Defaults(self.layers, np.ones(1, bool)), AUTO)
         self._members = np.array([np.isin(np.arange(goal.f.size), clause) for clause in goal.clauses])
-        self._on_inputs, self._size = sum(side.lo < side.hi for side in box) <= FEW_INPUTS, batch_size(self.layers)
+        self._on_inputs, self._size = not is_wide(box), batch_size(self.layers)
         self._inherited = dict.fromkeys(range(len(goal.clauses)), Inheritance())
         self._records: list[Record] = []
         self._next_label, self._parts = len(goal.clauses), 0
@@ -66,7 +77,11 @@ class BranchAndBound:
             none = np.full(len(batches[-1].label), -1)
             fact = then(fact, rules.branched(fact.conclusion, len(batches) - 1, none, 0 * none, none[:0]))
         tree = branches(self._records, len(goal.clauses), level, self._clip)
-        return Proved(tree.to_json(), rules.by_no_cells(goal, fact.conclusion).given(fact))
+        if not self._twins:
+            return Proved(tree.to_json(), rules.by_no_cells(goal, fact.conclusion).given(fact))
+        step = with_twins(goal, self._twins)
+        proof = rules.by_no_cells(step.premises[0], fact.conclusion).given(fact)
+        return Proved({"twins": self._twins, **tree.to_json()}, step.given(proof))
 
     def advance(self) -> None:
         executor = workers.current()

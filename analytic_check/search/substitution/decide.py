@@ -9,7 +9,7 @@ import numpy as np
 
 from analytic_check import budget, limits
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel import Json
+from analytic_check.kernel import Domain, Json, Nonnegative
 from analytic_check.network import build
 from analytic_check.network.calculus import has_corner
 from analytic_check.network.graph import Node, moving_nodes, symbols_in, walk
@@ -19,9 +19,9 @@ from analytic_check.search.climb import Climber
 from analytic_check.search.covers.cover import by_looseness, find_cover
 from analytic_check.search.points import clipped
 from analytic_check.search.substitution.attack import Attack
-from analytic_check.search.substitution.branch_and_bound import FEW_INPUTS, BranchAndBound
+from analytic_check.search.substitution.branch_and_bound import BranchAndBound, is_wide
 from analytic_check.theories.covers import Cells
-from analytic_check.theories.substitution import Below, is_layered
+from analytic_check.theories.substitution import Below, by_shortfalls, is_layered
 
 NEAR = 1e-9  # a point this near to the level may be on either side of it
 _LEAST_UNITS = 16
@@ -33,8 +33,7 @@ Steps = Generator[np.ndarray | None, None, Json]
 def suits(f: Node, box: Box) -> bool:
     """Whether substitution beats a cover, which has the better model of a smooth function in few inputs."""
     units = [node for node in moving_nodes(walk(f)) if node.op in ("apply", "power")]
-    is_wide = sum(side.lo < side.hi for side in box) > FEW_INPUTS
-    hard = sum(node.size for node in units if is_wide or has_corner(node))
+    hard = sum(node.size for node in (units if is_wide(box) else filter(has_corner, units)))
     is_finite = not any(isinstance(end, float) for side in box for end in side)
     return hard >= _LEAST_UNITS and is_finite and is_layered(f) and not symbols_in(f)
 
@@ -88,16 +87,22 @@ def _by_cover(goal: Below) -> Steps:
     raise NotProved("no counterexample was found, and halving the box did not rule one out")
 
 
-def evidence_or_point(goal: Below) -> Json | Point | None:
-    """Gives up at the first point that is not clearly below the level."""
-    search = steps(goal)
+def nonnegative_by_branches(g: Node, box: Box) -> Json | Point | None:
+    """Evidence for `Nonnegative`, or a point at which g seems to be negative. None if g comes too near to 0."""
+    if not suits(g, box):
+        return None
+    (goal,) = by_shortfalls(Nonnegative(g, Domain(box))).premises
     with suppress(NotProved):
-        try:
-            while (point := next(search)) is None:
-                pass
-        except StopIteration as end:
-            return end.value if "branches" in end.value else None
-        return exact_point(next(search, point), goal.domain.box)
+        attack = Attack(goal, -NEAR)
+        attack.glance()
+        search = None
+        while attack.best < -NEAR and not (search and search.is_full):
+            search = search or BranchAndBound(goal, attack)
+            search.advance()
+            if search.is_done:
+                return {"by": "branches", "branches": search.evidence(goal)}
+        attack.polish()
+        return exact_point(attack.point, box) if attack.best > NEAR else None
     return None
 
 

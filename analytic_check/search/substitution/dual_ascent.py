@@ -117,7 +117,7 @@ class DualAscent:
         """The upper bound, the adjoints, and for each layer the slope, the intercept and the touch of its lines."""
         layers, (weights, under, over, duals) = self.layers, self.parts(flat)
         totals: dict[int, np.ndarray] = {}
-        root, adjoints, lines = len(layers.units), np.zeros(self.lo.shape), {}
+        root, adjoints, lines = len(layers.units), np.zeros(self.lo.shape), dict[int, tuple[np.ndarray, ...]]()
         layers.pull_back(root, -weights, totals)
         total = -weights @ layers.offsets[root][0] - np.einsum("ij,ij->i", duals, self.cut_ends)
         for k in range(root - 1, 0, -1):

@@ -24,3 +24,4 @@ from analytic_check.theories.substitution.clauses import (
 )
 from analytic_check.theories.substitution.layers import Layers, is_layered
 from analytic_check.theories.substitution.polygons import Polygon
+from analytic_check.theories.substitution.twins import by_twins

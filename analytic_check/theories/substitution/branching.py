@@ -79,7 +79,10 @@ def begun(
         for end, ends in enumerate((lo, hi)):
             ends[:, : len(box)] = e.bounds(e.const(Tensor([side[end] for side in box])))[end]
         polygons = Substitution(layers, lo, hi, guide).polygons.values()
-    require(all(np.isfinite(p).all() for p in (lo, hi, *polygons)), "the function is not shown to be defined")
+    require(
+        all(np.isfinite(ends).all() for part in ((lo, hi), *polygons) for ends in part),
+        "the function is not shown to be defined",
+    )
     each = np.arange(len(clauses))
     cells = _frozen(lo[0 * each], hi[0 * each], each, np.full(len(each), np.inf), each)
     return Confined(f, box, clauses, float(level), (cells,), layers, arithmetic), ()
@@ -91,8 +94,8 @@ def tightened(known: Confined, place: int, prover: Prover, clip: float) -> tuple
     require(clip <= known.level, "only points at or under the level may be cut off")
     layers, (lo, hi, clause, peak, label) = known._layers, map(np.copy, known.batches[place])
     root, members = len(layers.units), np.zeros((len(known.clauses), known.f.size), bool)
-    for row, elements in zip(members, known.clauses, strict=True):
-        row[list(elements)] = True
+    for row, places in zip(members, known.clauses, strict=True):
+        row[list(places)] = True
     with known._arithmetic.at(FLOAT_BITS) as e:
         require(type(e) is type(layers.e), "the arithmetic has changed")
         bounds, (cells, elements) = Substitution(layers, lo, hi, prover), np.nonzero(members[clause])

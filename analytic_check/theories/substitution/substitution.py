@@ -44,7 +44,7 @@ class Substitution:
         self._centres: list[Array] = []
         self._radii: list[Array] = []
         self._sizes: list[np.ndarray] = []
-        self._errors = [np.zeros(1)]
+        self._errors: list[np.ndarray] = [np.zeros(1)]
         self._add_values(*self.ends(0))
         for k in range(1, len(layers.units)):
             self._by_intervals(k)
