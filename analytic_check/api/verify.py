@@ -19,6 +19,7 @@ from analytic_check.network.problem import Model, Problem
 from analytic_check.options import option
 from analytic_check.readers.glossary import as_given, with_free_inputs
 from analytic_check.readers.values import described
+from analytic_check.readers.vnnlib import cases_json, read_property
 from analytic_check.search.executors import executor_for
 from analytic_check.wording.subject import subject_lines
 
@@ -32,6 +33,7 @@ def verify(
     timeout: float | None = None,
     example: Any = None,
     let: Any = None,
+    property: str | os.PathLike[str] | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> "Verification":
@@ -39,6 +41,7 @@ def verify(
 
     With `model`, a Network or what `load` takes, the certificate must also be about exactly that network.
     With `let`, as for `audit`, these names must stand for exactly these values in it.
+    With `property`, a VNN-LIB file, every claim must answer exactly that property.
     With `jobs` or `scheduler`, workers replay parts of it, and are trusted to run the kernel.
     """
     sources = list(certificate) if isinstance(certificate, list | tuple) else [certificate]
@@ -64,6 +67,8 @@ def verify(
                     replayed = ahead.get(content) or budget.undisturbed(partial(replay, parse(content), choice))
                 claims += replayed
                 _require_about(replayed[0].problem, network, named)
+                if property is not None:
+                    _require_answer(replayed, property)
         except (NotProved, OutOfTime) as why:
             return Verification(False if isinstance(why, NotProved) else None, [], f"{name}{why}")
     return Verification(True, claims, None)
@@ -77,6 +82,12 @@ def _require_about(subject: Problem, network: Network | None, named: Mapping[str
         require(same, "the certificate is about another network than the model")
     for entry in as_given(named):
         require(notation and entry in notation.given, f"in the certificate, {entry.name} does not have that value")
+
+
+def _require_answer(claims: Sequence[Claim], path: str | os.PathLike[str]) -> None:
+    require(all(claim.kind == "vnnlib" for claim in claims), "the certificate is not about a VNN-LIB property")
+    cases = cases_json(read_property(path, claims[0].problem.inputs, claims[0].problem.network.size))
+    require(all(claim.statement["cases"] == cases for claim in claims), "the certificate is about another property")
 
 
 def _content(source: Any) -> bytes:

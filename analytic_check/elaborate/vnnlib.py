@@ -1,16 +1,12 @@
 """Evidence for the claim `vnnlib`."""
 
-from collections.abc import Sequence
-
 from analytic_check.elaborate.branches import by_branches
 from analytic_check.elaborate.covers import covered
 from analytic_check.elaborate.evidence import Context
 from analytic_check.elaborate.inequalities import nonnegative
-from analytic_check.kernel import Fact, Field, Json, Nonnegative, StrictSign, box_json, evaluation
-from analytic_check.network.linear_property import Case, Inequality
+from analytic_check.kernel import Fact, Field, Json, Nonnegative, StrictSign, evaluation
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import to_text
-from analytic_check.theories.vnnlib import Unmet, by_bounds, meaning, variable_name
+from analytic_check.theories.vnnlib import Unmet, by_bounds, meaning
 
 
 def vnnlib_claim(problem: Problem, statement: Json, evidence: Field, context: Context) -> Fact:
@@ -38,14 +34,3 @@ def _unmet(goal: Unmet, evidence: Field, context: Context) -> Fact:
         else:
             facts.append(by_branches(premise, evidence["branches"], context))
     return step.given(*facts)
-
-
-def cases_json(cases: Sequence[Case]) -> list[Json]:
-    def inequality(each: Inequality, inputs: int) -> Json:
-        terms = {variable_name(place, inputs): to_text(factor) for place, factor in each.terms}
-        return {"sum": terms, "relation": ">" if each.is_strict else ">=", "bound": to_text(each.bound)}
-
-    return [
-        {"box": box_json(box), "clauses": [[inequality(each, len(box)) for each in clause] for clause in clauses]}
-        for box, clauses in cases
-    ]

@@ -4,14 +4,15 @@ import itertools
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
 from analytic_check import budget, files, limits
 from analytic_check.errors import InputError
+from analytic_check.kernel import Json, box_json
 from analytic_check.network.linear_property import Case, Inequality
-from analytic_check.numbers import Interval, from_text
+from analytic_check.numbers import Interval, from_text, to_text
 from analytic_check.readers.delimited import decoded
 
 _TOKEN = re.compile(r"[()]|[^\s()]+")
@@ -208,3 +209,16 @@ def _both(each: list[Ways]) -> Ways:
         terms = count * sum(max(map(len, ways)) + 1 for ways in each)
         limits.at_most(terms, limits.PROPERTY_TERMS, "the number of comparisons in a property that is multiplied out")
     return [[part for way in choice for part in way] for choice in itertools.product(*each)]
+
+
+def cases_json(cases: Sequence[Case]) -> list[Json]:
+    """As a statement holds them."""
+
+    def inequality(each: Inequality, inputs: int) -> Json:
+        terms = {(f"X_{i}" if i < inputs else f"Y_{i - inputs}"): to_text(value) for i, value in each.terms}
+        return {"sum": terms, "relation": ">" if each.is_strict else ">=", "bound": to_text(each.bound)}
+
+    return [
+        {"box": box_json(box), "clauses": [[inequality(each, len(box)) for each in clause] for clause in clauses]}
+        for box, clauses in cases
+    ]

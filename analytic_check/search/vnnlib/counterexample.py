@@ -10,7 +10,6 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO, FLOAT_BITS
 from analytic_check.elaborate.claims import certify
-from analytic_check.elaborate.vnnlib import cases_json
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel import Claim, Json, Nonnegative, point_json
 from analytic_check.network.interpreter import run
@@ -18,6 +17,7 @@ from analytic_check.network.linear_property import Case, Inequality
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Interval, Point
+from analytic_check.readers.vnnlib import cases_json
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.plain import Plain
 from analytic_check.search.points import clipped

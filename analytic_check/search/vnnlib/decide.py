@@ -8,12 +8,12 @@ import numpy as np
 
 from analytic_check import budget
 from analytic_check.elaborate.claims import certify
-from analytic_check.elaborate.vnnlib import cases_json
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel import Claim, Json, Nonnegative
 from analytic_check.network.linear_property import Case
 from analytic_check.network.problem import Problem
 from analytic_check.network.tensor import Tensor
+from analytic_check.readers.vnnlib import cases_json
 from analytic_check.search.answer import Answer
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.plain import sample

@@ -79,10 +79,8 @@ def begun(
         for end, ends in enumerate((lo, hi)):
             ends[:, : len(box)] = e.bounds(e.const(Tensor([side[end] for side in box])))[end]
         polygons = Substitution(layers, lo, hi, guide).polygons.values()
-    require(
-        all(np.isfinite(ends).all() for part in ((lo, hi), *polygons) for ends in part),
-        "the function is not shown to be defined",
-    )
+    is_finite = all(np.isfinite(ends).all() for part in ((lo, hi), *polygons) for ends in part)
+    require(is_finite, "the function is not shown to be defined")
     each = np.arange(len(clauses))
     cells = _frozen(lo[0 * each], hi[0 * each], each, np.full(len(each), np.inf), each)
     return Confined(f, box, clauses, float(level), (cells,), layers, arithmetic), ()

@@ -4,7 +4,7 @@ Layer 0 is the input, and the last layer is the root, which applies nothing. The
 offset plus its linear part. docs/claims/substitution.md bounds the rounding errors of a pass through them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -75,12 +75,15 @@ class Layers:
         sums = (node for nodes in self.affine_nodes for node in nodes if node.op not in _PRODUCTS)
         return {arg for node in sums for arg in node.args if arg not in moving}
 
-    def linear_part(self, k: int, values: list[Array], factors: Mapping[Node, Array]) -> Array:
+    def linear_part(
+        self, k: int, values: list[Array], factors: Mapping[Node, Array], each: Callable[[Array], Array] = lambda a: a
+    ) -> Array:
         """Of layer k at these values of the earlier layers, with `self.factors` or with their `sizes`."""
         known = dict(zip(self.units, values, strict=False))
         for node in self.affine_nodes[k]:
             constants = factors if node.op in _PRODUCTS else self._zeros
-            known[node] = step(self.arrays, node, [known[arg] if arg in known else constants[arg] for arg in node.args])
+            arguments = [known[arg] if arg in known else constants[arg] for arg in node.args]
+            known[node] = each(step(self.arrays, node, arguments))
         return known[self.arguments[k]]
 
     def pull_back(self, k: int, adjoint: Array, totals: dict[int, Array]) -> None:

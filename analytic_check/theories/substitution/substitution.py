@@ -63,13 +63,15 @@ class Substitution:
         centre = self.r.floats(0.5 * lo + 0.5 * hi)
         self._centres.append(centre)
         self._radii.append(self.r.larger(self.r.floats(hi) - centre, centre - self.r.floats(lo)))
-        self._sizes.append(_capped(np.maximum(-lo, hi) + TINY))
+        self._sizes.append(_size(np.maximum(-lo, hi)))
 
     def _by_intervals(self, k: int) -> None:
         layers, r = self.layers, self.r
         error = np.zeros((len(self.lo), layers.arguments[k].size))
         if layers.growth:
-            error = layers.growth * _capped(layers.linear_part(k, self._sizes, layers.sizes) + layers.offset_sizes[k])
+            error = layers.growth * _size(
+                layers.linear_part(k, self._sizes, layers.sizes, _size) + layers.offset_sizes[k]
+            )
         self._errors.append(error)
         centre = layers.linear_part(k, self._centres, layers.factors) + layers.offsets[k]
         radius = layers.linear_part(k, self._radii, layers.sizes) + r.floats(error)
@@ -147,5 +149,6 @@ class Substitution:
         return r.bounds(total - r.floats(np.full(1, TINY)))[0], adjoints
 
 
-def _capped(sizes: np.ndarray) -> np.ndarray:
-    return sizes if (sizes < _HUGE).all() else np.where(sizes < _HUGE, sizes, np.nan)
+def _size(bounds: np.ndarray) -> np.ndarray:
+    """Kept well inside the range of floats."""
+    return bounds + TINY if bounds.max() < _HUGE else np.where(bounds < _HUGE, bounds + TINY, np.nan)

@@ -95,7 +95,3 @@ def _place(name: str, problem: Problem) -> int:
     if not match or int(match[2]) >= count:
         raise NotProved(f"the network has no variable {name[:40]!r}")
     return start + int(match[2])
-
-
-def variable_name(place: int, inputs: int) -> str:
-    return f"X_{place}" if place < inputs else f"Y_{place - inputs}"
