@@ -22,6 +22,7 @@ from analytic_check.theories.substitution import Below, Cells, Confined, Layers,
 _RETRIES = 3  # how often a leaf may be halved because another arithmetic's rounding fails it
 _BYTES_PER_BYTE = 256  # so that a small certificate cannot demand much work
 _PARTS_PER_WORKER = 8
+_LEAST_PART = 16  # cells
 _ARRAYS = {"codes": "<i4", "counts": "<i4", "places": "<i4", "values": "<f4"}
 
 
@@ -161,7 +162,7 @@ def _replayed(goal: Below, evidence: Field, context: Context) -> Fact:
     fact = rules.begun(goal.f, box, goal.clauses, float_below(goal.level), first, context.arithmetic)
     hands = _PARTS_PER_WORKER * executor.workers
     if executor.workers > 1 and len(tree.codes) > hands * replay.size:
-        while 0 < (count := sum(len(batch.label) for batch in fact.conclusion.batches)) < 16 * hands:
+        while 0 < (count := sum(len(batch.label) for batch in fact.conclusion.batches)) < _LEAST_PART * hands:
             fact = replay.advanced(fact, 0)
         if count:
             order, size = dealt(np.arange(count), hands), -(-count // hands)

@@ -20,7 +20,7 @@ from analytic_check.search.audit.witness import Witness, easy_witness, hard_witn
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.margin import Margin, strict_margin
 from analytic_check.search.inequalities.signs import by_ranges
-from analytic_check.search.substitution.decide import suits
+from analytic_check.search.substitution.decide import is_wide, suits
 from analytic_check.theories.audit import without_inequalities, witness_words
 from analytic_check.theories.violation import slacks
 
@@ -89,7 +89,7 @@ def _margin(problem: Problem, box: Box, learned: Sequence[str], enforced: bool) 
             is_extra = enforced or by_ranges(g, box)
             cells = min(4_000, _EXTRA_WORK // (products(walk(g)) * len(box))) if is_extra else 4_000_000
             if not is_extra and suits(g, box):  # where substitution gives the verdict far sooner than a cover
-                cells = min(60_000, 4 * _EXTRA_WORK // (products(walk(g)) * len(box)))
+                cells = min(1_000 if is_wide(box) else 20_000, 4 * _EXTRA_WORK // (products(walk(g)) * len(box)))
             return strict_margin(problem, box, learned, cells)
     return None
 

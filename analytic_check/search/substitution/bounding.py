@@ -79,7 +79,7 @@ class Bounding(Defaults):
         steps = _STEPS_ON_INPUTS if self._on_inputs else _STEPS_ON_UNITS
         found = ascent.run(ascent.start(earlier), steps, self._level)
         self.passes += 2 * steps * len(rows)
-        self.adjoints[rows], self.corners[rows] = found.adjoints, ascent.corner(found.adjoints)
+        self.adjoints[rows], self.corners[rows] = found.adjoints, found.points
 
         places, values = ascent.places.astype(np.int32), found.choices.ravel()[ascent.free].astype(np.float32)
         ends = np.searchsorted(ascent.owners, np.arange(len(rows) + 1)).tolist()

@@ -24,6 +24,7 @@ from analytic_check.theories.covers import Cells
 from analytic_check.theories.substitution import Below, by_shortfalls, is_layered
 
 NEAR = 1e-9  # a point this near to the level may be on either side of it
+_ROUNDS_AT_A_TIE = 50  # then a cover takes over, which can raise its precision
 _LEAST_UNITS = 16
 _RESTARTS = 8  # beside a point that is too near the level to be of use
 
@@ -35,7 +36,7 @@ def suits(f: Node, box: Box) -> bool:
     units = [node for node in moving_nodes(walk(f)) if node.op in ("apply", "power")]
     hard = sum(node.size for node in (units if is_wide(box) else filter(has_corner, units)))
     is_finite = not any(isinstance(end, float) for side in box for end in side)
-    return hard >= _LEAST_UNITS and is_finite and is_layered(f) and not symbols_in(f)
+    return hard >= (1 if is_wide(box) else _LEAST_UNITS) and is_finite and is_layered(f) and not symbols_in(f)
 
 
 def steps(goal: Below) -> Steps:
@@ -46,7 +47,7 @@ def steps(goal: Below) -> Steps:
     except NotProved:
         return (yield from _by_cover(goal))
     attack.glance()
-    search, restarts = None, 0
+    search, restarts, rounds = None, 0, 0
     while True:
         if attack.best > max(offered, level - NEAR):
             yield attack.point
@@ -62,6 +63,9 @@ def steps(goal: Below) -> Steps:
             attack.enough = attack.best
             attack.glance()
             continue
+        rounds += attack.best > level - NEAR
+        if rounds > _ROUNDS_AT_A_TIE and not is_wide(goal.domain.box):
+            return (yield from _by_cover(goal))
         try:
             search = search or BranchAndBound(goal, attack)
         except NotProved:

@@ -7,6 +7,7 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.elaborate.slopes import Defaults
 from analytic_check.network.calculus import has_corner
+from analytic_check.search.substitution.linear_program import optimum
 from analytic_check.theories.substitution import WEIGHT_UNIT
 
 _RATE = 0.5
@@ -19,6 +20,7 @@ class Dual:
     choices: np.ndarray  # the weights, the slopes under and over, and the duals, end to end
     bound: np.ndarray
     adjoints: np.ndarray  # of the inputs and the units, in the columns of the arguments
+    points: np.ndarray  # the inputs at which the bounds are reached
 
 
 class DualAscent:
@@ -62,7 +64,7 @@ class DualAscent:
 
     def run(self, flat: np.ndarray, steps: int, level: float) -> Dual:
         size, width = self.members.shape[1], self.lo.shape[1]
-        best = Dual(flat.copy(), np.full(len(flat), np.inf), np.zeros(self.lo.shape))
+        best = Dual(flat.copy(), np.full(len(flat), np.inf), np.zeros(self.lo.shape), np.zeros(0))
         kind, column = np.divmod(self.places - size, width)
         is_weight, is_dual = kind < 0, kind == 2
         side = self.sides[self.owners, column]
@@ -90,10 +92,25 @@ class DualAscent:
         # Few digits, so that the evidence is short.
         fraction, exponent = np.frexp(kept)
         self._write(best.choices, np.ldexp(np.round(fraction * 2**15), exponent - 15), is_weight)
+        best.points = self.corner(best.adjoints)
+        self._solve_linear(best, level)
         weights = self.parts(best.choices)[0]
-        weights[:] = np.floor(weights / (WEIGHT_UNIT * 2**8)) * (WEIGHT_UNIT * 2**8)
+        weights[:] = np.floor(weights / WEIGHT_UNIT) * WEIGHT_UNIT
         weights[np.arange(len(flat)), (weights + self.members).argmax(axis=1)] += 1 - weights.sum(axis=1)
         return best
+
+    def _solve_linear(self, best: Dual, level: float) -> None:
+        """For the open cells on which no unit is left to cut."""
+        is_bent = (self.kinked & (self.lo < 0) & (self.hi > 0)).any(axis=1) | bool(self.polygons)
+        rows = np.flatnonzero(~is_bent & self.sides.any(axis=1) & (best.bound > level)).tolist()
+        weights, _, _, duals = self.parts(best.choices)
+        for row in rows:
+            budget.tick()
+            cell = (part[row] for part in (self.lo, self.hi, self.members, self.sides, self.cut_ends))
+            if found := optimum(self.layers, *cell):
+                weights[row], duals[row], best.points[row] = found
+        if rows:
+            best.bound[rows] = self._backward(best.choices)[0][rows]
 
     def _write(self, flat: np.ndarray, x: np.ndarray, is_weight: np.ndarray) -> None:
         """The weights are the softmax of their variables."""
