@@ -46,7 +46,7 @@ class BranchAndBound:
         box, self._clip = goal.domain.bounded_box, float_below(goal.level)
         self.fact = rules.begun(goal.f, box, goal.clauses, self._clip, Defaults(self.layers, np.ones(1, bool)), AUTO)
         self._members = np.array([np.isin(np.arange(goal.f.size), clause) for clause in goal.clauses])
-        self._on_inputs, self._size = not is_wide(box) and self._has_many_units(box), batch_size(self.layers)
+        self._on_inputs, self._size = not is_wide(box) and self._has_many_units(), batch_size(self.layers)
         self._inherited = dict.fromkeys(range(len(goal.clauses)), Inheritance())
         self._records: list[Record] = []
         self._next_label, self._parts = len(goal.clauses), 0
@@ -54,14 +54,15 @@ class BranchAndBound:
         self._room = _OPEN_BYTES // (16 * self.layers.columns[-1].stop)  # for open cells
         self._credit = 0.0  # passes that the attack may spend
 
-    def _has_many_units(self, box: Box) -> bool:
-        """So that halving the inputs needs fewer cells than fixing the signs of the units would."""
-        (root,), hidden = (
-            self.fact.conclusion.batches,
-            slice(self.layers.columns[0].stop, self.layers.columns[-1].start),
-        )
-        unstable = ((root.lo[0, hidden] < 0) & (root.hi[0, hidden] > 0)).sum()
-        return not all(map(has_corner, self.layers.units[1:])) or 2 * unstable > sum(s.lo < s.hi for s in box) ** 2
+    def _has_many_units(self) -> bool:
+        """So that halving the inputs that matter needs fewer cells than fixing the signs of the units would."""
+        layers, (root,), widths = self.layers, self.fact.conclusion.batches, self.attack.hi - self.attack.lo
+        if not all(map(has_corner, layers.units[1:])):
+            return True
+        unstable = ((root.lo[0] < 0) & (root.hi[0] > 0))[layers.columns[0].stop : layers.columns[-1].start].sum()
+        with np.errstate(all="ignore"):
+            sway = np.abs(layers.linear_part(1, [np.diag(widths)[widths > 0]], layers.factors)).sum(axis=1)
+            return bool(2 * unstable > (sway.sum() ** 2 / (sway @ sway)) ** 2)
 
     @property
     def is_done(self) -> bool:
