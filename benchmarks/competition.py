@@ -1,9 +1,9 @@
 """Properties in VNN-LIB, beside any peers: python benchmarks/competition.py FOLDER [--peer NAME=COMMAND]...
 
 FOLDER has the competition's instances.csv, with a model and a property on each line, or a manifest.json that lists
-objects with `model`, `property` and perhaps `verdict`. In COMMAND, {model}, {property}, {result} and {timeout} are filled
-in. The peer writes the competition's result file. If it prints a line "seconds S", that is its own time for reading and
-deciding, and is compared with ours; the whole commands are compared too.
+objects with `model`, `property` and perhaps `verdict`. In COMMAND, {model}, {property}, {result} and {timeout} are
+filled in. The peer writes the competition's result file. If it prints a line "seconds S", that is its own time for
+reading and deciding, and is compared with ours; the whole commands are compared too.
 """
 
 import argparse
