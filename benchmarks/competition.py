@@ -21,7 +21,7 @@ import harness
 VERDICTS = {"sat": "sat", "violated": "sat", "unsat": "unsat", "holds": "unsat"}
 OURS = """
 import sys, time
-import analytic_check as ac, analytic_check.readers.onnx_model
+import analytic_check as ac, analytic_check.readers.onnx_model, bs4
 decide, start = ac.vnnlib, time.process_time()
 found = decide(*sys.argv[1:3], result=sys.argv[3], timeout=float(sys.argv[4]))
 print("seconds", time.process_time() - start)
