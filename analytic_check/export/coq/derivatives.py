@@ -70,11 +70,19 @@ def slope(root: Term, x: Term) -> Slope:
 
 def derivative(prover: Prover, root: Term, x: Term, at: Callable[[Term], Term] = lambda term: term) -> str:
     """The proof of `is_derive (fun x => root) x slope`. `at` puts in values, for x and any other variable."""
-    found, moving = slope(root, x), {x}
+    found = slope(root, x)
+    prover.spend(found.term.size * _SECONDS_PER_NODE)
+    demands = paired([*(prover.prove(at(demand)) for demand in found.demands), "Logic.I"])
+    return f"(slope_correct {tree(prover, root, x, at)} {prover.text(at(x))} {demands})"
+
+
+def tree(prover: Prover, root: Term, x: Term, at: Callable[[Term], Term] = lambda term: term) -> str:
+    """The formula as a `tree` of Rules.v."""
+    moving = {x}
     for term in walk(root):
         moving.update([term] * any(arg in moving for arg in term.args))
 
-    def tree(term: Term, parts: list[str]) -> str:
+    def node(term: Term, parts: list[str]) -> str:
         if term is x or term not in moving:
             return "Moving" if term is x else f"(Still {prover.text(at(term))})"
         if term.op in _BINARY:
@@ -84,9 +92,7 @@ def derivative(prover: Prover, root: Term, x: Term, at: Callable[[Term], Term] =
             return f"(Call {function} {parts[0]})"
         return f"(Call {term.op.capitalize()} {parts[0]})"
 
-    prover.spend(found.term.size * _SECONDS_PER_NODE)
-    demands = paired([*(prover.prove(at(demand)) for demand in found.demands), "Logic.I"])
-    return f"(slope_correct {fold(root, tree, lambda term: term not in moving)} {prover.text(at(x))} {demands})"
+    return fold(root, node, lambda term: term not in moving)
 
 
 def collected(term: Term) -> Term:

@@ -28,6 +28,7 @@ KINDS = {
     "forced": "weights",
     "descent": "weights",
     "rank": "ranks",
+    "lemma": "lemma.theorems",
 }
 _NOT_EXPORTED = {"analytic": "Coq's libraries have no notion of an analytic function"}
 PRELUDE = resources.files(__package__) / "prelude"

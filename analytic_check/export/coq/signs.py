@@ -53,7 +53,7 @@ def by_signs(script: Script, relation: Term) -> str:
     term, wanted = as_sign(relation)
     if not possible(script, term) <= wanted:
         raise Skipped("the signs of its parts do not show it")
-    return from_sign(relation, f"(sign_wider {_text(wanted)} {signs_of(script, term).proof} eq_refl)")
+    return from_sign(relation, f"(sign_wider {written(wanted)} {signs_of(script, term).proof} eq_refl)")
 
 
 def possible(script: Script, term: Term) -> Signs:
@@ -125,7 +125,7 @@ def _shape_proof(script: Script, term: Term) -> str:
 
 
 def _stated(signs: Signs, proof: str) -> Known:
-    return Known(signs, f"(to_sign {_text(signs)} _ {proof})")
+    return Known(signs, f"(to_sign {written(signs)} _ {proof})")
 
 
 def _both(first: Known | None, second: Known) -> Known:
@@ -134,5 +134,5 @@ def _both(first: Known | None, second: Known) -> Known:
     return Known(first.signs & second.signs, f"(sign_both {first.proof} {second.proof})")
 
 
-def _text(signs: Signs) -> str:
+def written(signs: Signs) -> str:
     return f"(Signs {' '.join(str(sign in signs).lower() for sign in (-1, 0, 1))})"

@@ -1,0 +1,1 @@
+"""Lemmas, and other inequalities on unbounded or curved domains."""
