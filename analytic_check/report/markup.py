@@ -21,7 +21,9 @@ from analytic_check.proof_graph.model import ProofFolder
 from analytic_check.proof_graph.notation import CITATION
 from analytic_check.readers.typography import quoted
 
-_LATEX = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+_LATEX = LatexToMathML(
+    fancy_error=False, allow_unreliable_rendering=True, macros={"substack": r"\begin{subarray}{c}#1\end{subarray}"}
+)
 # A macro could nest a short formula deeply enough to overflow the stack.
 _DEFINITION = re.compile(r"\\([a-z]*command|[egx]?def|let|DeclareMathOperator)(?![a-zA-Z])")
 # As in Pandoc, so that "$5 or $6" is no formula.
@@ -87,7 +89,7 @@ def _linear(element: ElementTree.Element) -> str:
 
 
 def _formula(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, env: dict[str, Any]) -> str:
-    latex, displayed = tokens[index].content.strip(), tokens[index].type != "math_inline"
+    latex, displayed = tokens[index].content, tokens[index].type != "math_inline"
     formula = (
         f'<span class="{"displayed" if displayed else "formula"}">{mathml(latex, displayed, env["source"])}</span>'
     )

@@ -74,10 +74,10 @@ def site_files(proof: Proof) -> dict[str, bytes]:
 
 
 def _for_slide(result: StepResult) -> list[Check]:
-    """The accepted claims that a room can read, and of a refuted step only its counterexamples."""
+    """Its first counterexample or accepted claim, if a room can read that. A later one would lack its context."""
     accepted = [check for check in result.checks if check.certified]
     telling = [check for check in accepted if check.claim.refutes] or accepted
-    return [check for check in telling if sum(map(len, check.established)) <= _SLIDE_LENGTH]
+    return [check for check in telling[:1] if sum(map(len, check.established)) <= _SLIDE_LENGTH]
 
 
 def _with_repaired(proof: Proof, chapter: Chapter) -> set[str]:

@@ -107,6 +107,8 @@ def test_plain_text_stays_text(folder, tmp_path):
         (r"x \in \R^n", r"x \in \mathbb{R}^n"),
         (r"α ≤ βx \lt 1", r"\alpha \le \beta x < 1"),
         ("a % \\input{b}\n+ c % d", "a + c "),
+        (r"\sum_{\substack{a\\b}}", r"\sum_{\substack{a\\b}}"),
+        (r"\mathbb{1} \in \mathbb R\ ", r"\mathbf{1} \in \mathbb R\ "),
         (r"x_\max", r"x_{\max}"),
         (r"a \\ b", r"\begin{gathered} a \\ b \end{gathered}"),
         (r"\begin{align*}a&=b\\&=c\end{align*}", r"\begin{aligned}a&=b\\&=c\end{aligned}"),

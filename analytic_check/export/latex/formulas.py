@@ -35,7 +35,7 @@ def formula(latex: str, source: str) -> str:
     pieces: list[str] = []
     depth, has_lines = 0, False
     for token in _TOKEN.findall(re.sub(r"(\r\n?|\n)", "\n ", latex).replace("\\\n", "\\ ")):
-        depth += token.startswith(r"\begin") - token.startswith(r"\end")
+        depth += (token == "{" or token.startswith(r"\begin")) - (token == "}" or token.startswith(r"\end"))
         has_lines |= token == "\\\\" and not depth
         piece = _token(token)
         if pieces[-1:] in (["^"], ["_"]) and piece.startswith("\\") and _alone(piece):
@@ -44,6 +44,8 @@ def formula(latex: str, source: str) -> str:
             piece = f" {piece}"
         pieces += [piece] * bool(piece)
     text = re.sub(" +", " ", "".join(pieces)).lstrip() or "{}"
+    # LaTeX has blackboard letters for capitals alone, and would print another sign for \mathbb{1}.
+    text = re.sub(r"\\mathbb(?![a-zA-Z])(?= ?\{? ?[0-9a-z])", r"\\mathbf", text)
     if "^^" in text:  # TeX would read it as the code of any character
         raise NotInLatex("^^")
     return rf"\begin{{gathered}} {text} \end{{gathered}}" if has_lines else text

@@ -99,7 +99,7 @@ class Typesetter:
 
     def _formula(self, latex: str, form: str, source: str) -> str:
         try:
-            return form.replace("{}", formula(latex.strip(), source), 1)
+            return form.replace("{}", formula(latex, source), 1)
         except NotInLatex as lack:
             self.unset[f"{source}: LaTeX lacks {lack}"] = None
             return code(f"${latex}$")
