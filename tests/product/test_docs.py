@@ -113,3 +113,11 @@ def test_the_stated_size_of_the_trusted_base_is_current():
     for part, figure in stated:
         lines = sum(len(path.read_text().splitlines()) for path in (package / part).rglob("*.py"))
         assert int(figure.replace(",", "")) == pytest.approx(lines, rel=0.05, abs=10), part
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_source_files_that_a_page_names_exist(page):
+    named = re.findall(r"`((?:\w+/)+\w+\.py)`", page.read_text())
+    assert [
+        name for name in named if not (ROOT / name).exists() and not (ROOT / "analytic_check" / name).exists()
+    ] == []
