@@ -114,10 +114,10 @@ class _Writer:
                 return _Text(f"{text(a).within(_SUM)} {'+' if isinstance(op, ast.Add) else '-'} {self._term(b)}", _SUM)
             case ast.BinOp(a, ast.Mult(), b):
                 # A leading minus needs no brackets, but the product then counts as a sum.
-                first, right = text(a), text(b).within(_PRODUCT)
-                is_signed = first.precedence == _SUM and not isinstance(getattr(a, "op", None), ast.Add | ast.Sub)
+                factor, right = text(a), text(b).within(_PRODUCT)
+                is_signed = factor.precedence == _SUM and not isinstance(getattr(a, "op", None), ast.Add | ast.Sub)
                 between = r"\cdot" if re.match(r"[\d.]|\\frac", right) else r"\,"
-                left = first.latex if is_signed else first.within(_PRODUCT)
+                left = factor.latex if is_signed else factor.within(_PRODUCT)
                 return _Text(f"{left} {between} {right}", _SUM if is_signed else _PRODUCT)
             case ast.BinOp(a, ast.Div(), b):
                 return _Text(rf"\frac{{{text(a).latex}}}{{{text(b).latex}}}", _PRODUCT)
