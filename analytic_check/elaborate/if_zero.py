@@ -1,6 +1,7 @@
 """The steps of evidence for `IfZero`. They form one tree with those of a lemma."""
 
 from collections.abc import Callable
+from functools import partial
 
 from analytic_check import limits
 from analytic_check.elaborate.evidence import Context
@@ -32,16 +33,16 @@ def _by_coefficient(goal: IfZero, choices: Field, context: Context) -> Fact:
     return rules.by_coefficient(goal, _segment(goal, choices), solved, values)
 
 
-def _by_poles(goal: IfZero, choices: Field, context: Context) -> Fact:
+def _by_units(rule: Callable[..., Fact], goal: IfZero, choices: Field, context: Context) -> Fact:
     def unit(field: Field) -> Unit:
         terms = {
-            (term["t"].integer(0, limits.ORDER), term["tanh"].integer(0, limits.ORDER)): _function(goal, term["times"])
+            (term["t"].integer(0, limits.ORDER), term["s"].integer(0, limits.ORDER)): _function(goal, term["times"])
             for term in field["terms"].items()
         }
         return Unit(_function(goal, field["slope"]), _function(goal, field["bias"]), terms)
 
     order, units = choices["order"].integer(0, _MOST_DERIVATIVES), list(map(unit, choices["units"].items()))
-    return rules.by_poles(goal, _segment(goal, choices), order, units, _function(goal, choices["entire"]))
+    return rule(goal, _segment(goal, choices), order, units, _function(goal, choices["entire"]))
 
 
 STEPS: dict[str, Callable[[IfZero, Field, Context], Fact]] = {
@@ -52,5 +53,7 @@ STEPS: dict[str, Callable[[IfZero, Field, Context], Fact]] = {
     "cases": lambda goal, c, _: rules.by_cases(goal, _function(goal, c["value"])),
     "contradiction": lambda goal, c, _: rules.by_contradiction(goal, _function(goal, c["value"])),
     "coefficient": _by_coefficient,
-    "poles": _by_poles,
+    "poles": partial(_by_units, rules.by_poles),
+    "mish_poles": partial(_by_units, rules.by_mish_poles),
+    "gaussians": partial(_by_units, rules.by_gaussians),
 }

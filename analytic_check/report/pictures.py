@@ -12,7 +12,7 @@ from analytic_check.proof_graph.results import Check, Proof
 from analytic_check.proof_graph.tables import Table, as_text
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import read_number, read_point, read_range
-from analytic_check.report import draw_formulas, draw_functions, draw_weights
+from analytic_check.report import draw_branches, draw_formulas, draw_functions, draw_weights
 from analytic_check.report.canvas import Drawing, house_style, svg_of
 from analytic_check.report.extras import entries, step_of
 from analytic_check.report.slider import slider_frames
@@ -28,11 +28,13 @@ class _Kind:
     ]  # from the claims and the settings, a figure, Drawing or slider's frames for each
     settings: dict[str, Callable[[Any], Any]] = field(default_factory=dict)
     optional: dict[str, Callable[[Any], Any]] = field(default_factory=dict)  # settings that may be None
+    is_symbolic: bool = False  # for `zeros`, whether the claim is about symbolic weights
 
 
 KINDS = {
     "coefficients": _Kind("taylor", draw_functions.coefficients),
     "equations": _Kind("taylor", draw_formulas.equations, optional={"on": read_range}),
+    "weights": _Kind("zeros", draw_branches.branches, optional={"on": read_range}, is_symbolic=True),
     "lemma": _Kind("lemma", draw_formulas.lemma, {"on": read_range}, {"tail": read_range}),
     "poles": _Kind("taylor", draw_functions.poles),
     "zeros": _Kind("zeros", draw_functions.zeros),
@@ -87,7 +89,7 @@ def _picture(table: Table, number: int, proof: Proof) -> Picture:
     # The caption speaks of all panels, so one faulty certificate withholds the whole picture.
     if all(panel.check.certified for panel in panels):
         with table.blaming(), house_style(), np.errstate(all="ignore"):
-            drawn = kind.draw([_claim(panel.check.certified, kind.claim) for panel in panels], **settings)
+            drawn = kind.draw([_claim(panel.check.certified, kind) for panel in panels], **settings)
             try:
                 if name == "slider":
                     sliders = list(drawn)
@@ -117,12 +119,14 @@ def _panel(table: Table, file: str, proof: Proof) -> Panel:
     return panel
 
 
-def _claim(certified: Sequence[Claim], kind: str | None) -> Claim:
+def _claim(certified: Sequence[Claim], kind: _Kind) -> Claim:
     for claim in certified:
-        if kind == "zeros" and "zero_when" in claim.statement:
-            raise InputError("this picture draws h for stored weights, and a panel's claim is about symbolic ones")
-        if kind == "zeros" and "box" in claim.statement:
-            raise InputError("this picture draws h along a line, and a panel's claim is about a box")
-        if kind in (None, claim.kind):
+        if kind.claim == claim.kind == "zeros":
+            if ("zero_when" in claim.statement) != kind.is_symbolic:
+                wanted, found = ("symbolic", "stored") if kind.is_symbolic else ("stored", "symbolic")
+                raise InputError(f"this picture is for {wanted} weights, and a panel's claim is about {found} ones")
+            if "box" in claim.statement:
+                raise InputError("this picture draws h along a line, and a panel's claim is about a box")
+        if kind.claim in (None, claim.kind):
             return claim
-    raise InputError(f"this picture shows claims of the kind {kind}, and a panel's is {certified[0].kind}")
+    raise InputError(f"this picture shows claims of the kind {kind.claim}, and a panel's is {certified[0].kind}")

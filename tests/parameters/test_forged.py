@@ -127,6 +127,38 @@ def test_poles_leave_every_exception_open():
     ]
 
 
+@pytest.mark.parametrize("rule", [rules.by_mish_poles, rules.by_gaussians])
+def test_only_tanh_may_have_powers(rule):
+    """exp(-u^2)^4 is the unit with twice the slope."""
+    with pytest.raises(NotProved, match="powers"):
+        rule(goal(), AXIS, 0, [Unit(ONE, ZERO_NODE, {(0, 4): ONE})], ZERO_NODE)
+
+
+@pytest.mark.parametrize(("rule", "rest"), [(rules.by_mish_poles, "mish(x)"), (rules.by_gaussians, "exp(-x^2)")])
+def test_no_unit_hides_in_the_entire_part(rule, rest):
+    with pytest.raises(NotProved, match="may cancel a unit"):
+        rule(goal(), AXIS, 0, [Unit(ONE, ZERO_NODE, {(0, 1): ONE})], f(rest))
+
+
+def test_opposite_gaussians_can_cancel_and_opposite_mish_units_cannot():
+    units = [Unit(W, ONE, {(0, 1): A}), Unit(ONE, A, {(0, 1): ONE})]
+    tanh, gaussian, mish = (
+        rule(goal(), AXIS, 0, units, ZERO_NODE).premises[1:]
+        for rule in (rules.by_poles, rules.by_gaussians, rules.by_mish_poles)
+    )
+    assert gaussian == tanh and mish == tanh[:-1]
+
+
+@pytest.mark.parametrize("h", ["a*tanh(w*x) + tanh(x)", "a*gelu(w*x) + gelu(x) - x"])
+def test_units_cannot_pass_for_those_of_mish(h):
+    """That would drop the branch in which they are opposite."""
+    lie = certificate(h)
+    for path in paths(lie, "units"):
+        lie = edited(lie, path.replace(".units", ".by"), "mish_poles")
+    assert lie != certificate(h)
+    assert_rejected(lie)
+
+
 def test_a_segment_stays_in_the_box():
     with pytest.raises(NotProved, match="leaves the box"):
         rules.by_coefficient(goal("relu(x - 1/2)", between(0, "1/2")), AXIS, [], [ZERO_NODE])

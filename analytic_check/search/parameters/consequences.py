@@ -1,4 +1,4 @@
-"""Equations that the weights must meet if h is identically zero: from its poles, or from a Taylor coefficient."""
+"""Equations that the weights must meet if h is identically zero: from its units, or from a Taylor coefficient."""
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -11,9 +11,9 @@ from analytic_check.network.graph import Node, walk
 from analytic_check.numbers import Point
 from analytic_check.search.lemma.steps import Prover, by
 from analytic_check.search.parameters.equations import Case
-from analytic_check.search.parameters.polynomials import WeightAlgebra
+from analytic_check.search.parameters.units import as_units
 from analytic_check.search.taylor.formulas import BITS
-from analytic_check.theories.parameters import IfZero, Question, Segment, Unit, alternatives
+from analytic_check.theories.parameters import IfZero, Question, Segment, alternatives
 from analytic_check.theories.taylor import Laurent
 
 _COUNTS = (2, 4, 7, 10, 14)  # of Taylor coefficients
@@ -29,14 +29,14 @@ def written(goal: IfZero, f: Node) -> list[Json]:
 
 
 def consequence(question: Question, case: Case) -> Consequence | None:
-    has_softplus = any(node.op == "apply" and node.attr == "softplus" for node in walk(question.h))
+    is_integral = any(node.op == "apply" and node.attr in ("softplus", "erfc") for node in walk(question.h))
     for segment in segments(question):
         f = derivative = segment.function(question.h, question.box)
         if case.makes_zero(f):
             continue
-        for order in range(3 if has_softplus else 1):
+        for order in range(3 if is_integral else 1):
             derivative = calculus.partial(derivative, 1, 0) if order else f
-            if found := _from_poles(case, segment, order, derivative):
+            if found := _from_units(case, segment, order, f, derivative):
                 return found
         if found := _from_coefficient(case, segment, f):
             return found
@@ -60,30 +60,13 @@ def _segment_json(segment: Segment) -> Json:
     return {"element": segment.element, "at": point_json(segment.at), "direction": point_json(segment.direction)}
 
 
-def _is_entire(algebra: WeightAlgebra, atom: int) -> bool:
-    name, body = algebra.calls.get(atom, (algebra.atoms[atom].kind, algebra.atoms[atom].body))
-    is_known = name in ("exp", "sin", "cos", "erf")
-    return atom == algebra.t or (is_known and all(_is_entire(algebra, a) for a in algebra.moving_atoms(body)))
-
-
-def _from_poles(case: Case, segment: Segment, order: int, f: Node) -> Consequence | None:
-    algebra, t = case.algebra, case.algebra.t
-    p, multiples = case.reduced(case.value(f))
-    atoms = sorted(a for a in algebra.moving_atoms(p) if not _is_entire(algebra, a))
-    parts, units = p.coefficients(atoms), []
-    if not atoms or any(len(m) > 1 for m in parts):
+def _from_units(case: Case, segment: Segment, order: int, f: Node, derivative: Node) -> Consequence | None:
+    algebra = case.algebra
+    p, multiples = case.reduced(case.value(derivative))
+    if not (found := as_units(algebra, p, case.value(f))):
         return None
-    for atom in atoms:
-        name, argument = algebra.calls.get(atom, ("", p))
-        line, own = argument.collect(t), {m[0][1]: part for m, part in parts.items() if m and m[0][0] == atom}
-        if name != "tanh" or any(algebra.moving_atoms(q) - {t} for q in (argument, *own.values())):
-            return None
-        terms = {(m, n): c for n, part in own.items() for m, c in part.collect(t).items()}
-        if set(line) - {0} != {1} or any(m.denominator > 1 or m < 0 or n < 1 or n.denominator > 1 for m, n in terms):
-            return None
-        slope, bias = algebra.graph(line[1]), algebra.graph(line.get(0, algebra.lift(0)))
-        units.append(Unit(slope, bias, {(int(m), int(n)): algebra.graph(c) for (m, n), c in terms.items()}))
-    if any(all(map(case.makes_zero, values)) for values in alternatives(units)):
+    step, family, units, entire = found
+    if any(all(map(case.makes_zero, values)) for values in alternatives(units, family)):
         return None
 
     def prove(goal: IfZero, provers: Sequence[Prover]) -> Any:
@@ -91,15 +74,14 @@ def _from_poles(case: Case, segment: Segment, order: int, f: Node) -> Consequenc
             {
                 "slope": written(goal, slope),
                 "bias": written(goal, bias),
-                "terms": [{"t": m, "tanh": n, "times": written(goal, c)} for (m, n), c in terms.items()],
+                "terms": [{"t": m, "s": n, "times": written(goal, c)} for (m, n), c in terms.items()],
             }
             for slope, bias, terms in units
         ]
-        entire = written(goal, algebra.graph(parts.get((), algebra.lift(0))))
-        choices = {**_segment_json(segment), "order": order, "units": listed, "entire": entire}
-        return by(goal, "poles", lambda equal: case.prove_zero(equal, multiples), *provers, **choices)
+        choices = {**_segment_json(segment), "order": order, "units": listed, "entire": written(goal, entire)}
+        return by(goal, step, lambda equal: case.prove_zero(equal, multiples), *provers, **choices)
 
-    return Consequence(alternatives(units), prove)
+    return Consequence(alternatives(units, family), prove)
 
 
 def _first_coefficients(case: Case, f: Node) -> list[Poly] | None:

@@ -1,5 +1,6 @@
 """Ways for h to be identically zero that are worth trying, though they need not be all."""
 
+from collections.abc import Iterator
 from itertools import combinations
 
 from analytic_check.kernel import Poly
@@ -17,12 +18,15 @@ def guesses(h: Node, most_solved: int, case: Case) -> Consequence | None:
         parts = p.coefficients(algebra.moving_atoms(p))
         return tuple(algebra.graph(part) for m, part in parts.items() if m or with_constant)
 
+    def calls(p: Poly) -> Iterator[tuple[int, tuple[str, Poly]]]:
+        for a in algebra.moving_atoms(p):
+            name, argument = algebra.calls.get(a, (algebra.atoms[a].kind, algebra.atoms[a].body))
+            yield from () if argument is None else [(a, (name, argument)), *calls(argument)]
+
     residuals = [case.reduced(case.value(build.element(h, i)))[0] for i in range(h.size)]
     found = [tuple(value for p in residuals for value in coefficients(p))]
     if len(case.solved) + len(case.equations) <= most_solved:
-        atoms = sorted({a for p in residuals for a in algebra.moving_atoms(p)})
-        units = [algebra.calls.get(a, (algebra.atoms[a].kind, algebra.atoms[a].body)) for a in atoms]
-        units = [(name, argument) for name, argument in units if argument is not None]
+        units = [call for _, call in sorted({a: call for p in residuals for a, call in calls(p)}.items())]
         for (name, p), (other, q) in combinations(units, 2):
             found += [coefficients(p - q), coefficients(p + q)] if name == other else []
         found += [coefficients(p, False) for _, p in units]

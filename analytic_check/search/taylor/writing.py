@@ -53,7 +53,9 @@ class Writer:
             if (value := factor.rational()) is not None:
                 scale *= value**n
                 continue
-            if self._reads_better_negated(factor):
+            # 2 - a, rather than -(a - 2).
+            is_whole = scale == 1 and not common and len(factor) == len(rest) and n == 1
+            if self._reads_better_negated(factor) and not (is_whole and max(factor.terms.values()) > 0):
                 factor, scale = -factor, scale * (-1) ** n
             sums.append((self._sum(factor, depth), n))
         return _quotient(scale, [*self._powers(tuple(common.items())), *sums])
