@@ -20,7 +20,7 @@ from analytic_check.readers.constants import read_exact_ranges
 from analytic_check.readers.functions import parameter_names
 from analytic_check.readers.values import read_count, read_point
 from analytic_check.search.answer import Answer
-from analytic_check.search.attempts import attempt
+from analytic_check.search.attempts import decided_in_time
 from analytic_check.search.domains.boxes import outer_box, range_to_draw
 from analytic_check.search.taylor.line import Line
 from analytic_check.search.zeros.zeros import decide_zeros
@@ -99,7 +99,7 @@ def zeros(
         if question:
             from analytic_check.search.parameters.decide import decide_parameters
 
-            return ParametersResult(attempt(partial(decide_parameters, question)), h)
+            return ParametersResult(decided_in_time(partial(decide_parameters, question)), h)
         if sides:
             from analytic_check.search.domains.zero_set import decide_zero_set
 

@@ -7,7 +7,7 @@ from analytic_check import limits
 from analytic_check.elaborate.evidence import Context
 from analytic_check.kernel import Fact, Field, read_function
 from analytic_check.network.graph import Node, walk
-from analytic_check.theories.parameters import IfZero, Segment, Unit, condition_of, read_branches, rules
+from analytic_check.theories.parameters import Derivative, IfZero, Segment, Unit, condition_of, read_branches, rules
 
 _MOST_DERIVATIVES = 4
 
@@ -18,7 +18,7 @@ def shared_nodes(goal: IfZero) -> list[Node]:
 
 
 def _function(goal: IfZero, field: Field) -> Node:
-    return read_function(field, 1, shared_nodes(goal))
+    return read_function(field, len(goal.box), shared_nodes(goal))
 
 
 def _segment(goal: IfZero, choices: Field) -> Segment:
@@ -34,15 +34,18 @@ def _by_coefficient(goal: IfZero, choices: Field, context: Context) -> Fact:
 
 
 def _by_units(rule: Callable[..., Fact], goal: IfZero, choices: Field, context: Context) -> Fact:
-    def unit(field: Field) -> Unit:
-        terms = {
-            (term["t"].integer(0, limits.ORDER), term["s"].integer(0, limits.ORDER)): _function(goal, term["times"])
-            for term in field["terms"].items()
-        }
-        return Unit(_function(goal, field["slope"]), _function(goal, field["bias"]), terms)
+    def powers(term: Field) -> tuple[tuple[int, ...], int]:
+        return tuple(term["x"].integers(0, limits.ORDER)), term["s"].integer(0, limits.ORDER)
 
-    order, units = choices["order"].integer(0, _MOST_DERIVATIVES), list(map(unit, choices["units"].items()))
-    return rule(goal, _segment(goal, choices), order, units, _function(goal, choices["entire"]))
+    def unit(field: Field) -> Unit:
+        slope = tuple(_function(goal, item) for item in field["slope"].items(len(goal.box)))
+        terms = {powers(term): _function(goal, term["times"]) for term in field["terms"].items()}
+        return Unit(slope, _function(goal, field["bias"]), terms)
+
+    axes = tuple(choices["axes"].integers(0, len(goal.box) - 1))
+    limits.at_most(len(axes), _MOST_DERIVATIVES, "the order of the derivative")
+    part = Derivative(choices["element"].integer(0, goal.h.size - 1), axes)
+    return rule(goal, part, list(map(unit, choices["units"].items())), _function(goal, choices["entire"]))
 
 
 STEPS: dict[str, Callable[[IfZero, Field, Context], Fact]] = {

@@ -15,12 +15,13 @@ from analytic_check.network.lines import T
 from analytic_check.numbers import REALS
 from analytic_check.search.lemma.task import by_identity
 from analytic_check.theories.lemma import POSITIVE, ZERO, All, Atom, Entails, rewriting
-from analytic_check.theories.parameters import IfZero, Segment, Unit, rules
+from analytic_check.theories.parameters import Derivative, IfZero, Segment, Unit, rules
 
 STATEMENT, PROOFS = "claims.0.statement", "claims.0.evidence.proofs"
 A, W = build.weight("a", ()), build.weight("w", ())
 ZERO_NODE, ONE = build.const(0), build.const(1)
 AXIS = Segment(0, (Fraction(0),), (Fraction(1),))
+WHOLE = Derivative(0, ())
 
 
 @cache
@@ -98,27 +99,29 @@ def goal(h="tanh(x)", box=REALS):
 @pytest.mark.parametrize("entire", ["tanh(x)", "sigmoid(x)", "softplus(x)", "atan(x)", "1/(1 + x^2)", "exp(relu(x))"])
 def test_a_part_with_singularities_is_not_entire(entire):
     with pytest.raises(NotProved, match="entire"):
-        rules.by_poles(goal(), AXIS, 0, [Unit(ONE, ZERO_NODE, {(0, 1): ONE})], f(entire))
+        rules.by_poles(goal(), WHOLE, [Unit((ONE,), ZERO_NODE, {((0,), 1): ONE})], f(entire))
 
 
 @pytest.mark.parametrize(
     "unit",
     [
-        Unit(T, ZERO_NODE, {(0, 1): ONE}),
-        Unit(ONE, T, {(0, 1): ONE}),
-        Unit(ONE, ZERO_NODE, {(0, 1): T}),
-        Unit(ONE, ZERO_NODE, {(0, 0): ONE}),
-        Unit(ONE, ZERO_NODE, {(-1, 1): ONE}),
+        Unit((T,), ZERO_NODE, {((0,), 1): ONE}),
+        Unit((ONE,), T, {((0,), 1): ONE}),
+        Unit((ONE,), ZERO_NODE, {((0,), 1): T}),
+        Unit((ONE,), ZERO_NODE, {((0,), 0): ONE}),
+        Unit((ONE,), ZERO_NODE, {((-1,), 1): ONE}),
+        Unit((ONE, ONE), ZERO_NODE, {((0,), 1): ONE}),
+        Unit((ONE,), ZERO_NODE, {((0, 1), 1): ONE}),
     ],
 )
 def test_a_unit_has_constant_parts_and_a_pole(unit):
     with pytest.raises(NotProved):
-        rules.by_poles(goal(), AXIS, 0, [Unit(W, A, {(0, 1): ONE}), unit], ZERO_NODE)
+        rules.by_poles(goal(), WHOLE, [Unit((W,), A, {((0,), 1): ONE}), unit], ZERO_NODE)
 
 
 def test_poles_leave_every_exception_open():
-    units = [Unit(W, ONE, {(0, 1): A}), Unit(ONE, A, {(0, 1): ONE})]
-    _, *cases = rules.by_poles(goal(), AXIS, 0, units, ZERO_NODE).premises
+    units = [Unit((W,), ONE, {((0,), 1): A}), Unit((ONE,), A, {((0,), 1): ONE})]
+    _, *cases = rules.by_poles(goal(), WHOLE, units, ZERO_NODE).premises
     assert [[atom.f for atom in case.assumptions] for case in cases] == [
         [A],
         [W],
@@ -131,19 +134,19 @@ def test_poles_leave_every_exception_open():
 def test_only_tanh_may_have_powers(rule):
     """exp(-u^2)^4 is the unit with twice the slope."""
     with pytest.raises(NotProved, match="powers"):
-        rule(goal(), AXIS, 0, [Unit(ONE, ZERO_NODE, {(0, 4): ONE})], ZERO_NODE)
+        rule(goal(), WHOLE, [Unit((ONE,), ZERO_NODE, {((0,), 4): ONE})], ZERO_NODE)
 
 
 @pytest.mark.parametrize(("rule", "rest"), [(rules.by_mish_poles, "mish(x)"), (rules.by_gaussians, "exp(-x^2)")])
 def test_no_unit_hides_in_the_entire_part(rule, rest):
     with pytest.raises(NotProved, match="may cancel a unit"):
-        rule(goal(), AXIS, 0, [Unit(ONE, ZERO_NODE, {(0, 1): ONE})], f(rest))
+        rule(goal(), WHOLE, [Unit((ONE,), ZERO_NODE, {((0,), 1): ONE})], f(rest))
 
 
 def test_opposite_gaussians_can_cancel_and_opposite_mish_units_cannot():
-    units = [Unit(W, ONE, {(0, 1): A}), Unit(ONE, A, {(0, 1): ONE})]
+    units = [Unit((W,), ONE, {((0,), 1): A}), Unit((ONE,), A, {((0,), 1): ONE})]
     tanh, gaussian, mish = (
-        rule(goal(), AXIS, 0, units, ZERO_NODE).premises[1:]
+        rule(goal(), WHOLE, units, ZERO_NODE).premises[1:]
         for rule in (rules.by_poles, rules.by_gaussians, rules.by_mish_poles)
     )
     assert gaussian == tanh and mish == tanh[:-1]
@@ -157,6 +160,11 @@ def test_units_cannot_pass_for_those_of_mish(h):
         lie = edited(lie, path.replace(".units", ".by"), "mish_poles")
     assert lie != certificate(h)
     assert_rejected(lie)
+
+
+def test_units_can_cancel_on_a_box_with_no_interior():
+    with pytest.raises(NotProved, match="no interior"):
+        rules.by_poles(goal(box=between(1, 1)), WHOLE, [Unit((ONE,), ZERO_NODE, {((0,), 1): ONE})], ZERO_NODE)
 
 
 def test_a_segment_stays_in_the_box():

@@ -93,6 +93,11 @@ def test_a_network_needs_no_names_and_takes_several_residuals_inputs_and_derivat
     assert branches(answer("tanh(a*x[0] + b*x[1]) + tanh(x[0] - x[1])", "a b")) == {"a = -1, b = 1"}
 
 
+def test_three_units_in_two_inputs():
+    result = ac.zeros(ac.mlp([2, 3, 1], "sigmoid").residual("y = 1"), timeout=None)
+    assert (result.verdict, len(result.zero_when)) == ("depends", 24)
+
+
 def test_data_cuts_the_set():
     net = ac.Network.from_expressions(["a*tanh(w*x) + c", "1 - tanh(x)"], parameters="a, w, c")
     assert len(answer(net.residual("sum(y) = 1")).zero_when) == 2

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 from analytic_check.elaborate.if_zero import shared_nodes
 from analytic_check.kernel import Json, Poly, graph_json, point_json
-from analytic_check.network import calculus
+from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.numbers import Point
 from analytic_check.search.lemma.steps import Prover, by
 from analytic_check.search.parameters.equations import Case
 from analytic_check.search.parameters.units import as_units
 from analytic_check.search.taylor.formulas import BITS
-from analytic_check.theories.parameters import IfZero, Question, Segment, alternatives
+from analytic_check.theories.parameters import Derivative, IfZero, Question, Segment, alternatives
 from analytic_check.theories.taylor import Laurent
 
 _COUNTS = (2, 4, 7, 10, 14)  # of Taylor coefficients
@@ -30,15 +31,16 @@ def written(goal: IfZero, f: Node) -> list[Json]:
 
 def consequence(question: Question, case: Case) -> Consequence | None:
     is_integral = any(node.op == "apply" and node.attr in ("softplus", "erfc") for node in walk(question.h))
-    for segment in segments(question):
-        f = derivative = segment.function(question.h, question.box)
-        if case.makes_zero(f):
-            continue
-        for order in range(3 if is_integral else 1):
-            derivative = calculus.partial(derivative, 1, 0) if order else f
-            if found := _from_units(case, segment, order, f, derivative):
+    orders = range(3 if is_integral else 1)
+    along = [axes for order in orders for axes in combinations_with_replacement(range(len(question.box)), order)]
+    for element in range(question.h.size):
+        f = build.element(question.h, element)
+        for part in () if case.makes_zero(f) else (Derivative(element, axes) for axes in along):
+            if found := _from_units(case, part, f, part.function(question.h, question.box)):
                 return found
-        if found := _from_coefficient(case, segment, f):
+    for segment in segments(question):
+        f = segment.function(question.h, question.box)
+        if not case.makes_zero(f) and (found := _from_coefficient(case, segment, f)):
             return found
     return None
 
@@ -60,7 +62,7 @@ def _segment_json(segment: Segment) -> Json:
     return {"element": segment.element, "at": point_json(segment.at), "direction": point_json(segment.direction)}
 
 
-def _from_units(case: Case, segment: Segment, order: int, f: Node, derivative: Node) -> Consequence | None:
+def _from_units(case: Case, part: Derivative, f: Node, derivative: Node) -> Consequence | None:
     algebra = case.algebra
     p, multiples = case.reduced(case.value(derivative))
     if not (found := as_units(algebra, p, case.value(f))):
@@ -72,13 +74,13 @@ def _from_units(case: Case, segment: Segment, order: int, f: Node, derivative: N
     def prove(goal: IfZero, provers: Sequence[Prover]) -> Any:
         listed = [
             {
-                "slope": written(goal, slope),
+                "slope": [written(goal, value) for value in slope],
                 "bias": written(goal, bias),
-                "terms": [{"t": m, "s": n, "times": written(goal, c)} for (m, n), c in terms.items()],
+                "terms": [{"x": list(m), "s": n, "times": written(goal, c)} for (m, n), c in terms.items()],
             }
             for slope, bias, terms in units
         ]
-        choices = {**_segment_json(segment), "order": order, "units": listed, "entire": written(goal, entire)}
+        choices = {"element": part.element, "axes": list(part.axes), "units": listed, "entire": written(goal, entire)}
         return by(goal, step, lambda equal: case.prove_zero(equal, multiples), *provers, **choices)
 
     return Consequence(alternatives(units, family), prove)

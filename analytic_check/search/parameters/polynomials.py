@@ -34,7 +34,7 @@ class WeightAlgebra(ReadableAlgebra):
         self.weights = {weight: self._arbitrary() for weight in question.weights}
         self.weight_at = {max(p.atoms()): weight for weight, p in self.weights.items()}
         self.inputs = {x: [self._arbitrary() for _ in range(x.size)] for x in dict.fromkeys((question.problem.x, T))}
-        self.t = max(self.inputs[T][0].atoms())
+        self.x = [max(p.atoms()) for p in self.inputs[question.problem.x]]
         self._moving = {a for parts in self.inputs.values() for p in parts for a in p.atoms()}
         inner = set(walk(*(node.args[0] for node in walk(question.h) if node.op in ("apply", "power"))))
         self.outer = {a for a, weight in self.weight_at.items() if weight not in inner}

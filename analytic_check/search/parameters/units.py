@@ -1,4 +1,4 @@
-"""A function of t as a sum of units of one family, and an entire part."""
+"""A function of the input as a sum of units of one family, and an entire part."""
 
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ def as_units(algebra: WeightAlgebra, p: Poly, integral: Poly) -> Units | None:
 def _is_entire(algebra: WeightAlgebra, atom: int) -> bool:
     name, body = algebra.calls.get(atom, (algebra.atoms[atom].kind, algebra.atoms[atom].body))
     is_known = name in ("exp", "sin", "cos", "erf")
-    return atom == algebra.t or (is_known and all(_is_entire(algebra, a) for a in algebra.moving_atoms(body)))
+    return atom in algebra.x or (is_known and all(_is_entire(algebra, a) for a in algebra.moving_atoms(body)))
 
 
 def _with_poles(algebra: WeightAlgebra, p: Poly, atoms: list[int]) -> Units | None:
@@ -56,7 +56,7 @@ def _with_gaussians(algebra: WeightAlgebra, p: Poly, arguments: list[Poly]) -> U
     units = []
     for argument in arguments:
         square = argument * argument
-        gaussian, atoms = algebra.exp(-square), algebra.moving_atoms(p) - {algebra.t}
+        gaussian, atoms = algebra.exp(-square), algebra.moving_atoms(p) - set(algebra.x)
         (monomial,) = gaussian.coefficients(atoms)
         if monomial and (part := p.coefficients(atoms).get(monomial)):
             own = part * algebra.term(dict(monomial)) * algebra.exp(square)
@@ -64,16 +64,22 @@ def _with_gaussians(algebra: WeightAlgebra, p: Poly, arguments: list[Poly]) -> U
                 return None
             units.append(unit)
             p -= own * gaussian
-    is_polynomial = algebra.moving_atoms(p) <= {algebra.t} and p.is_polynomial_in(algebra.t)
+    is_polynomial = algebra.moving_atoms(p) <= set(algebra.x) and all(map(p.is_polynomial_in, algebra.x))
     return Units("gaussians", GAUSSIAN, units, algebra.graph(p)) if units and is_polynomial else None
 
 
 def _unit(algebra: WeightAlgebra, argument: Poly, by_power: dict, family: Family) -> Unit | None:
-    t = algebra.t
-    line, terms = argument.collect(t), {(m, n): c for n, p in by_power.items() for m, c in p.collect(t).items()}
-    if any(algebra.moving_atoms(q) - {t} for q in (argument, *by_power.values())) or set(line) - {0} != {1}:
+    x, zero = algebra.x, algebra.lift(0)
+    if any(algebra.moving_atoms(q) - set(x) or not all(map(q.is_polynomial_in, x)) for q in by_power.values()):
         return None
-    if any(m.denominator > 1 or m < 0 or n.denominator > 1 or not 1 <= n <= family.power for m, n in terms):
+    line = argument.coefficients(x)
+    if algebra.moving_atoms(argument) - set(x) or not set(line) <= {(), *(((a, 1),) for a in x)}:
         return None
-    slope, bias = algebra.graph(line[1]), algebra.graph(line.get(0, algebra.lift(0)))
-    return Unit(slope, bias, {(int(m), int(n)): algebra.graph(c) for (m, n), c in terms.items()})
+    if any(n.denominator > 1 or not 1 <= n <= family.power for n in by_power):
+        return None
+    terms = {
+        (tuple(int(dict(m).get(a, 0)) for a in x), int(n)): algebra.graph(c)
+        for n, p in by_power.items()
+        for m, c in p.coefficients(x).items()
+    }
+    return Unit(tuple(algebra.graph(line.get(((a, 1),), zero)) for a in x), algebra.graph(line.get((), zero)), terms)
