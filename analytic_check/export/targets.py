@@ -66,14 +66,15 @@ class Export(Report):
     def __init__(self, folder: str, made: Written, complaints: Sequence[str]) -> None:
         self.folder, self.exported, self.skipped = folder, made.exported, made.skipped
         self.complaints, self._advice = list(complaints), made.advice
+        self.counterexamples, self._on_counterexamples = made.counterexamples, made.on_counterexamples
 
     def to_json(self) -> Json:
-        return deepcopy({"exported": self.exported, "skipped": self.skipped, "complaints": self.complaints})
+        return deepcopy({key: getattr(self, key) for key in ("exported", "skipped", "counterexamples", "complaints")})
 
     def __str__(self) -> str:
         partial = [entry for entry in self.exported if entry.get("omits")]
         lines = [*self.complaints, *_grouped("Skipped", self.skipped, "reason")]
-        lines += _grouped("Exported without a part of the claim", partial, "omits")
+        lines += _grouped("Exported without a part of the claim", partial, "omits") + self._on_counterexamples
         done = f"Wrote {count(len(self.exported), 'claim')} to {self.folder}, and skipped {len(self.skipped)}."
         return "\n".join([*lines, done, *filter(None, [self._advice])])
 

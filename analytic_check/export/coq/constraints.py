@@ -85,15 +85,19 @@ def inductive_bias_theorem(module: Module, claim: Claim) -> None:
     module.theorem(module.part([*subject.weights, *subject.x], scope_of(subject, statement), conclusion))
 
 
-def can_fail(subject: Subject, claim: Claim) -> tuple[str, Term]:
+def witness(subject: Subject, claim: Claim) -> dict[Term, Term]:
+    """The weights and the input that show that there is no inductive bias."""
     problem, evidence = claim.problem, Field(claim.evidence, "evidence")
     stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
     values = {w: number(0) for w in subject.weights} | subject.stored()
     for name, field in evidence["weights"].entries().items():
         weights = subject.tensors[problem.weights[name]]
         values.update(zip(weights, graphs.elements(read_function(field, 0, stored), {}), strict=True))
-    values.update(zip(subject.x, _point(evidence["x"]), strict=True))
-    scope = scope_of(subject, Field(claim.statement, "statement"))
+    return values | dict(zip(subject.x, point_of(evidence["x"]), strict=True))
+
+
+def can_fail(subject: Subject, claim: Claim) -> tuple[str, Term]:
+    values, scope = witness(subject, claim), scope_of(subject, Field(claim.statement, "statement"))
     body = all_of((*scope, failing(subject, claim.evidence.get("element"))))
 
     def prove(prover: Prover) -> str:
@@ -103,7 +107,7 @@ def can_fail(subject: Subject, claim: Claim) -> tuple[str, Term]:
     return subject.module.part([], [], for_some(list(values), body), prove)
 
 
-def _point(field: Field) -> list[Term]:
+def point_of(field: Field) -> list[Term]:
     return [constant(read_constant(item)) for item in field.items()]
 
 
@@ -113,7 +117,7 @@ def satisfied_theorem(module: Module, claim: Claim) -> None:
     scope, stored = scope_of(subject, statement), subject.stored()
     symbols = [w for w in subject.weights if w not in stored]
     if stated["verdict"] == "no":
-        point = dict(zip(subject.x, _point(statement["witness"]["x"]), strict=True))
+        point = dict(zip(subject.x, point_of(statement["witness"]["x"]), strict=True))
         module.theorem(at_point(module, point, *scope, *_witnessed(subject, statement["witness"]), every=symbols))
         return
     is_defined = module.defined(*subject.h) if not problem.formula else all_of(())
@@ -157,7 +161,7 @@ def bound_theorem(module: Module, claim: Claim) -> None:
             for way, sign in ((">=", 1), ("<=", -1))
             if way != relation
         )
-        point = dict(zip(subject.x, _point(answer["x"]), strict=True))
+        point = dict(zip(subject.x, point_of(answer["x"]), strict=True))
         parts.append(at_point(module, point, *scope, reached, every=subject.weights))
     if not answer["hi"].is_null():
         conclusion = all_of((module.defined(*subject.h), *holding(subject, answer["hi"].number())))

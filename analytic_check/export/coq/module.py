@@ -44,6 +44,7 @@ class Module:
     earlier: Sequence["Module"] = ()  # those that were written, which include all of the steps that this one rests on
     claim: Claim | None = None
     lines: list[str] = field(default_factory=list)
+    statement: Term = TRUE  # of the theorem
     omits: list[str] = field(default_factory=list)  # what the claim says and the theorem does not
     libraries: set[str] = field(default_factory=set)  # further files of prelude/ to import
     uses: set[str] = field(default_factory=set)  # the other files whose theorems it uses
@@ -138,6 +139,7 @@ class Module:
     def theorem(self, *parts: tuple[str, Term]) -> None:
         """The theorem `claim`: what each `derivative` is, and these parts, each with its proof."""
         whole = [*((f"{slope.name}_correct", statement) for slope, statement in self.slopes.values()), *parts]
+        self.statement = all_of(part for _, part in whole)
         self._proved("Theorem", "claim", [part for _, part in whole], [f"exact {paired([name for name, _ in whole])}."])
 
     def _proved(self, keyword: str, name: str, parts: Sequence[Term], script: Sequence[str]) -> None:

@@ -2,7 +2,8 @@
 
 import importlib
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from importlib import resources
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import networkx as nx
 
 from analytic_check import budget
 from analytic_check.errors import printable
+from analytic_check.export.coq.counterexamples import counterexample_theorem
 from analytic_check.export.coq.module import Module
 from analytic_check.export.coq.printing import Names, comment
 from analytic_check.export.coq.terms import Skipped, TooLarge
@@ -29,8 +31,10 @@ KINDS = {
     "descent": "weights",
     "rank": "ranks",
     "lemma": "lemma.theorems",
+    **dict.fromkeys(("connected", "regular", "converges", "avoids"), "training"),
 }
 _NOT_EXPORTED = {"analytic": "Coq's libraries have no notion of an analytic function"}
+_LAST_FILE = "counterexamples"
 PRELUDE = resources.files(__package__) / "prelude"
 _ADVICE = "Coq has not run. To have it check them, run in that folder: coq_makefile -f _CoqProject -o Makefile && make"
 
@@ -56,7 +60,14 @@ def written(source: Source) -> Written:
             made.exported.append(entry | {"omits": "; ".join(module.omits) or None})
         else:
             made.skipped.append(entry | {"reason": outcome.reason})
-    libraries = _libraries({name for outcome in found if outcome.module for name in outcome.module.libraries})
+    closing = counterexamples(source, found) if isinstance(source, Proof) else []
+    for outcome in closing:
+        entry = {"step": outcome.name, "theorem": None, "omits": None, "reason": outcome.reason or None}
+        if module := outcome.module:
+            entry |= {"theorem": f"{module.file}.{module.name}.claim", "omits": "; ".join(module.omits) or None}
+            files.setdefault(module.file, []).append(outcome)
+        made.counterexamples.append(entry)
+    libraries = _libraries({name for o in (*found, *closing) if o.module for name in o.module.libraries})
     made.files = {f"{name}.v": (PRELUDE / f"{name}.v").read_text("utf-8") for name in libraries}
     made.files |= {f"{name}.v": _file(parts) for name, parts in files.items()}
     made.files["_CoqProject"] = "\n".join(["-Q . Claims", "-arg -w -arg -ambiguous-paths", *made.files, ""])
@@ -72,12 +83,23 @@ def outcomes(source: Source, steps: Collection[str] | None = None) -> list[Outco
         names = [kind + f"-{kinds[: i + 1].count(kind)}" * (kinds.count(kind) > 1) for i, kind in enumerate(kinds)]
         empty = (Module("certificate", labels.label(name), earlier=modules) for name in names)
         return [_outcome(*parts, modules) for parts in zip(names, source, empty, strict=True)]
-    labels = Names(path.name.removesuffix(".v").lower() for path in PRELUDE.iterdir())
+    labels = Names([_LAST_FILE, *(path.name.removesuffix(".v").lower() for path in PRELUDE.iterdir())])
     files, results = {name: labels.label(name) for name in source.folder.steps}, {s.id: s for s in source.steps}
     wanted = set(results if steps is None else (*steps, *(n for s in steps for n in source.folder.rests_on(s))))
     order = [name for name in nx.lexicographical_topological_sort(source.folder.graph) if name in wanted]
     found = {name: list(_of_step(results[name], files[name], modules)) for name in order}
     return [outcome for name in results for outcome in found.get(name, ())]
+
+
+def counterexamples(proof: Proof, found: Sequence[Outcome]) -> list[Outcome]:
+    """For each step that is refuted hypothesis by hypothesis, from the theorems of its claims."""
+    labels, modules, closing = Names(), [outcome.module for outcome in found if outcome.module], []
+    for step in proof.steps:
+        if step.status == "refuted" and step.refutation:
+            module = Module(_LAST_FILE, labels.label(step.id), step, earlier=modules)
+            reason = _why_not(partial(counterexample_theorem, module, step))
+            closing.append(Outcome(step.id, "counterexample", None, None, None if reason else module, reason))
+    return closing
 
 
 def _of_step(step: StepResult, file: str, modules: list[Module]) -> Iterator[Outcome]:
@@ -96,15 +118,22 @@ def _outcome(name: str, claim: Claim, module: Module, modules: list[Module]) -> 
     outcome, module.claim = Outcome(name, claim.kind, module.step, module.check), claim
     if claim.kind not in KINDS:
         return outcome._replace(reason=_NOT_EXPORTED.get(claim.kind, "this kind of claim has no export"))
-    try:
-        getattr(importlib.import_module(f"{__package__}.{KINDS[claim.kind]}"), f"{claim.kind}_theorem")(module, claim)
-    except Skipped as why:
-        return outcome._replace(reason=str(why))
-    except (TooLarge, RecursionError) as why:
-        cause = why if isinstance(why, TooLarge) else "a formula is nested too deeply"
-        return outcome._replace(reason=f"too large for Coq: {cause}")
+    write = getattr(importlib.import_module(f"{__package__}.{KINDS[claim.kind]}"), f"{claim.kind}_theorem")
+    if reason := _why_not(partial(write, module, claim)):
+        return outcome._replace(reason=reason)
     modules.append(module)
     return outcome._replace(module=module)
+
+
+def _why_not(write: Callable[[], None]) -> str:
+    try:
+        write()
+    except Skipped as why:
+        return str(why) or "no proof was found that Coq is sure to accept"
+    except (TooLarge, RecursionError) as why:
+        cause = why if isinstance(why, TooLarge) else "a formula is nested too deeply"
+        return f"too large for Coq: {cause}"
+    return ""
 
 
 def _libraries(names: Collection[str]) -> list[str]:
@@ -119,9 +148,10 @@ def _libraries(names: Collection[str]) -> list[str]:
 def _file(parts: Sequence[Outcome]) -> str:
     modules, result = [part.module for part in parts if part.module], parts[0].step
     blocks, words = list(map(_module, modules)), ["The claims of a certificate."]
-    if result:
-        step = result.step
-        words = [f"{step.title}{f' ({step.place})' * bool(step.place)}. Status: {result.status}.", step.statement]
+    if modules[0].file == _LAST_FILE:
+        words = ["Each counterexample in one theorem. Training.v defines the words."]
+    elif result:
+        words = _step_words(result)
         words.append("The theorems below are this step's claims. They need not be its whole statement.")
     needs_intervals = any(re.search(r"\binte(rval|gral)\b", line) for module in modules for line in module.lines)
     uses = sorted({file for module in modules for file in module.uses})
@@ -137,8 +167,17 @@ def _file(parts: Sequence[Outcome]) -> str:
     return "\n\n".join([comment(*words), "\n".join(header), *blocks]) + "\n"
 
 
+def _step_words(result: StepResult) -> list[str]:
+    step = result.step
+    return [f"{step.title}{f' ({step.place})' * bool(step.place)}. Status: {result.status}.", step.statement]
+
+
 def _module(module: Module) -> str:
     words = [module.check.claim.says] if module.check else []
+    if not module.check and module.step and (found := module.step.refutation):
+        words = [*_step_words(module.step), *(f"{label}: {text}" for label, text in found.example.items())]
+        words += [f"Hypothesis: {condition.says}." for condition in found.hypotheses]
+        words.append(f"Against the conclusion: {found.conclusion.says}.")
     if claim := module.claim:
         words += [f"{label}: {text}" for label, text in subject_words(claim.problem).items()]
         words.append(f"The claim ({claim.kind}): {claim.describe()}.")
@@ -150,10 +189,11 @@ def _readme(made: Written) -> str:
     lines = [
         "Written by analytic-check, which did not run Coq. To check the theorems:",
         "\n    coq_makefile -f _CoqProject -o Makefile && make\n",
-        "Read Definitions.v, and in each module the definitions and the last theorem, `claim`.",
+        "Read Definitions.v and any Training.v, and in each module the definitions and the last theorem, `claim`.",
         "\nTheorems:",
         *(f"  {e['theorem']}" + f" (leaves out {e['omits']})" * bool(e["omits"]) for e in made.exported),
         *["\nLeft out:"] * bool(made.skipped),
         *(printable(f"  {e['claim']} ({e['kind']}): {e['reason']}") for e in made.skipped),
+        *(["", *map(printable, made.on_counterexamples)] if made.counterexamples else ()),
     ]
     return "\n".join(lines) + "\n"

@@ -5,6 +5,7 @@ from itertools import islice
 
 from analytic_check.export.coq import intervals, signs
 from analytic_check.export.coq.lemma import forms
+from analytic_check.export.coq.lemma.bernstein import by_bernstein
 from analytic_check.export.coq.lemma.context import FALSE, NULL, Context
 from analytic_check.export.coq.lemma.line import by_line, ends_of
 from analytic_check.export.coq.lemma.linear import negation
@@ -20,7 +21,8 @@ _RECENT = 12  # facts that a goal is compared with
 
 def context_for(module: Module, prover: Prover) -> Context:
     quick = [_by_linear, _by_value, by_ranges]
-    return Context(module, prover, quick, [_by_identity, _by_like_fact, by_line, _by_box, _by_form, _by_alternatives])
+    thorough = [_by_identity, _by_like_fact, by_line, _by_box, _by_form, by_bernstein, _by_alternatives]
+    return Context(module, prover, quick, thorough)
 
 
 def _by_linear(context: Context, term: Term, wanted: Signs) -> None:
