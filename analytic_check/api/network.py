@@ -345,6 +345,7 @@ def load(
     `example` is an input of a module, for when its shape cannot be told. `names` is as for `audit`.
     """
     from analytic_check.readers.onnx_model import read_model, read_object
+    from analytic_check.search.plain import sample
 
     if not (isinstance(path, str | os.PathLike) or model_library(path)):
         kinds = "the path of an ONNX file, an onnx.ModelProto, a scikit-learn estimator or a torch.nn.Module"
@@ -352,7 +353,7 @@ def load(
     if isinstance(output, Set):
         raise InputError("give the outputs as a list, since their order matters")
     chosen = _names(output, "output"), _names(fixed, "fixed")
-    model = read_object(path, *chosen, example) if model_library(path) else read_model(path, *chosen)
+    model = read_object(path, *chosen, example, sample) if model_library(path) else read_model(path, *chosen)
     return Network(model)._with_names(names)
 
 

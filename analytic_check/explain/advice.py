@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from analytic_check.explain.causes import Cause
+from analytic_check.network.graph import walk
 from analytic_check.network.problem import Problem
 from analytic_check.options import given, option
 
@@ -10,7 +11,7 @@ from analytic_check.options import given, option
 def advice(problem: Problem, satisfied: str, causes: Collection[Cause], head: str | None) -> str | None:
     """`satisfied` is the verdict on the stored weights, and `head` names what follows the last learned tensor."""
     if Cause.ROUNDED_CONSTANT in causes:
-        return f"use a constant that is exact in binary, or accept the rounding with {given(up_to_rounding=True)}."
+        return f"accept the rounding with {given(up_to_rounding=True)}, or use constants that floats hold exactly."
     if Cause.UNFIXED_BUFFER in causes:
         return f"nothing, if those tensors are never trained: name them with {option('fixed')}"
     if Cause.CLAMP in causes:
@@ -28,7 +29,9 @@ def _remedy(problem: Problem, head: str | None) -> str:
     is_equality = set(problem.relations) == {"="}
     if not problem.is_pointwise:
         if is_equality:
-            return "build the network to have the property: differentiate a potential, or average over the symmetry"
+            if any(node.op == "diff" for node in walk(*(part.residual for part in problem.constraints))):
+                return "build the property into the network, as by taking its outputs as derivatives of a potential"
+            return "build the symmetry into the network, as by feeding it invariants or averaging over the symmetry"
         return "pass the weights through softplus or exp, so that their signs give the shape"
     if head:
         return f"change or extend {head}, which does not enforce it"

@@ -318,6 +318,8 @@ def _gathered(node: Node, texts: Mapping[Node, _Text], limit: int) -> _Text | No
     if node.size > limit:
         return None
     starts = np.cumsum([0, *(arg.size for arg in node.args)])
+    if np.array_equal(indices, np.arange(starts[-1])) and all(a.op == "gather" or a.size == 1 for a in node.args):
+        return _listed([texts[part] for part in node.args])
     items = []
     for index, owner in zip(indices, np.searchsorted(starts, indices, side="right") - 1, strict=True):
         part, offset = node.args[owner], int(index - starts[owner])

@@ -124,6 +124,12 @@ def test_each_premise_is_needed(name):
 ON_HALF_LINE = Domain((Interval(Fraction(0), REALS.hi),))
 POSITIVE_ONLY = ONE_VARIABLE[0].assuming(Hypothesis(ONE_VARIABLE[1], 0, 0, REALS.hi))
 NOT_NEGATIVE = Atom(ONE_VARIABLE[1], ZERO | POSITIVE)
+
+
+def above(f):
+    return Entails(PLANE, (), Atom(f, POSITIVE))
+
+
 REFUSED = {
     "a disjunction as a conjunction": (logic.by_conjunction, Entails(PLANE, (), Some(())), ()),
     "a conjunction as a disjunction": (logic.by_disjunction, goal("u^2 >= 0 and u > 0"), (0,)),
@@ -137,6 +143,8 @@ REFUSED = {
     "a sum of mixed signs": (logic.by_signs, goal("u + v > 0", "u > 0"), ()),
     "a zero factor": (logic.by_signs, goal("u*v > 0", "u > 0", "v >= 0"), ()),
     "a factor of a zero product": (logic.by_signs, goal("u = 0", "u*v = 0"), ()),
+    "a branch above a negative threshold": (logic.by_signs, above(build.where(build.add(U, 1), U, 1)), ()),
+    "a branch that another value chooses": (logic.by_signs, above(build.where(build.sub(V, 1), U, 1)), ()),
     "the base of a square": (logic.by_signs, goal("u > 0", "u^2 > 0"), ()),
     "the argument of a root": (logic.by_signs, goal("u > 0", "sqrt(u) >= 0"), ()),
     "a part that may be undefined": (logic.by_signs, goal("log(u) > 0 => u > 0 and v > 0"), ()),
@@ -171,6 +179,7 @@ def test_each_side_condition_is_checked(name):
 def test_signs_pass_from_an_assumption_to_its_parts():
     for true in (goal("u = 0", "u*exp(v) = 0"), goal("u > 0", "log(u) < 5"), goal("u > 0", "v < 0", "v > 0")):
         assert not logic.by_signs(true).premises
+    assert not logic.by_signs(above(build.where(build.sub(U, 20), U, build.apply("softplus", U)))).premises
 
 
 def test_signs_accept_no_false_goal_about_small_graphs():

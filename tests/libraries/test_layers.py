@@ -100,9 +100,15 @@ def test_layers_have_the_values_that_pytorch_gives(layers, way, tmp_path):
     np.testing.assert_allclose(sample(network.model.output, x.double().numpy()), module(x).detach(), 1e-4, 1e-5)
     if way == "live":
         assert sorted(network.model.learned) == sorted(dict(module.named_parameters()))
-    if layers is attention:
-        answers = [ac.audit(network, f"diff(y[{i}], x[{j}]) = 0", (0, 1)) for i, j in [(12, 8), (20, 0)]]
-        assert [answer.inductive_bias.verdict for answer in answers] == ["yes", "no"]
+
+
+def test_a_causal_mask_hides_later_inputs():
+    layer = nn.MultiheadAttention(2, 1, batch_first=True)
+    later = torch.ones(2, 2, dtype=bool).triu(1)
+    module = Branches(((2, 2), layer, lambda layer, x: layer(x, x, x, attn_mask=later)[0]))
+    network = ac.load(trained(lambda: module), example=torch.zeros(1, 4))
+    answers = [ac.audit(network, f"diff(y[{i}], x[{j}]) = 0", (0, 1)) for i, j in [(0, 2), (2, 0)]]
+    assert [answer.inductive_bias.verdict for answer in answers] == ["yes", "no"]
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -95,6 +95,48 @@ def test_a_network_that_calls_autograd():
     assert result.inductive_bias.learned == ["energy.0.bias", "energy.0.weight", "energy.2.weight"]
 
 
+def test_autograd_keeps_the_derivative_of_each_activation_exact():
+    def fields(self, x):
+        x = x.requires_grad_(True)
+        (slope,) = torch.autograd.grad(sum(net(x).sum() for net in self.nets), x, create_graph=True)
+        return (slope + torch.func.vmap(torch.func.jacrev(self.last))(x)[:, 0]).flip(1) * torch.tensor([1, -1])
+
+    activations = nn.GELU(), nn.GELU("tanh"), nn.SiLU(), nn.LogSigmoid(), nn.Softplus()
+    nets = nn.ModuleList(nn.Sequential(nn.Linear(2, 2), f, nn.Linear(2, 1, bias=False)) for f in activations)
+    module = Wrapped(fields, nets=nets, last=nn.Linear(2, 1, bias=False))
+    assert_enforced(loaded(module), "div(y) = 0", (-1, 1))
+
+
+def test_a_module_in_float64_keeps_its_python_numbers():
+    def parts(self, x):
+        plain = x * 0.1 - self.tenth * x, 1.1 - x, x.abs() ** 0.3, x.clamp(0.1, 0.7), torch.add(x, x, alpha=0.1)
+        return torch.cat([*plain, torch.where(x > 0.1, x, 0.3), self.layers(x), torch.atan2(x, -x.flip(1))], 1)
+
+    layers = nn.Sequential(nn.LeakyReLU(0.1), nn.BatchNorm1d(2), nn.SELU(), nn.Softplus(0.3), nn.LayerNorm(2, 0.1))
+    module = Wrapped(parts, tenth=torch.tensor(0.1, dtype=torch.float64), layers=layers).double().eval()
+    network, x = ac.load(module), torch.tensor([[0.3, -0.9], [-2, 0.05]], dtype=torch.float64)
+    np.testing.assert_allclose(sample(network.model.output, x.numpy()), module(x).detach(), 0, 1e-14)
+    assert_enforced(network, "y[0] = 0", (-1, 1))
+
+
+def test_operations_that_the_exporter_lacks():
+    def parts(self, x):
+        image, pair = x.view(-1, 1, 2, 3), x[:, :2]
+        resized = nn.functional.interpolate(image, (3, 4), mode="bilinear", align_corners=True)
+        values = [resized, nn.functional.adaptive_avg_pool2d(image, 2), self.encoder(x.view(-1, 3, 2), self.mask)]
+        values += [torch.cdist(pair, self.centres), self.bilinear(pair, pair), torch.hypot(x, x + 1)]
+        return torch.cat([x.logsumexp(1, True), torch.logaddexp(x, -x), *(value.flatten(1) for value in values)], 1)
+
+    encoder = nn.TransformerEncoder(nn.TransformerEncoderLayer(2, 2, 2, batch_first=True), 1)
+    tensors = {"mask": nn.Transformer.generate_square_subsequent_mask(3), "centres": nn.Parameter(torch.rand(3, 2))}
+    loaded(Wrapped(parts, encoder=encoder, bilinear=nn.Bilinear(2, 2, 2), **tensors), (6,))
+
+
+def test_softplus_is_positive_on_both_sides_of_its_threshold():
+    result = assert_enforced(nn.DataParallel(dense(2, 2, nn.Softplus())), "y > 0", (-1, 1))
+    assert "0.weight" in result.inductive_bias.learned
+
+
 def test_several_inputs_and_outputs():
     def fields(self, x, t):
         return {"u": t * self.net(torch.cat([x, t], 1)) - torch.sin(math.pi * x), "t": t}
@@ -114,22 +156,6 @@ def test_reparametrised_weights_keep_their_parts():
 
 
 @pytest.mark.parametrize(
-    "layers, shape",
-    [
-        (
-            lambda: nn.Sequential(nn.Conv2d(1, 2, 2), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(2, 3)),
-            (1, 4, 4),
-        ),
-        (lambda: Wrapped(lambda self, x: self.rnn(x)[0][:, -1], rnn=nn.LSTM(2, 3, batch_first=True)), (3, 2)),
-        (lambda: nn.TransformerEncoderLayer(4, 2, 4, batch_first=True), (3, 4)),
-    ],
-    ids=["convolution", "recurrence", "attention"],
-)
-def test_layers_that_need_an_example(layers, shape):
-    loaded(layers(), shape)
-
-
-@pytest.mark.parametrize(
     "module, options, words",
     [
         (nn.Conv1d(1, 1, 2), {}, "example="),
@@ -139,6 +165,8 @@ def test_layers_that_need_an_example(layers, shape):
             "register",
         ),
         (dense(), {"example": torch.zeros(1, 5)}, "fails on the example"),
+        (nn.AvgPool2d(2, divisor_override=3), {"example": torch.zeros(1, 1, 2, 2)}, "differs from the model's own"),
+        (Wrapped(lambda self, x: x @ self.a.pinverse(), a=torch.ones(1, 2)), {}, "linalg_pinv is not supported"),
         (dense(), {"example": "wide"}, "example= takes"),
         (Wrapped(lambda self, x: self.net(x) if x.sum() > 0 else -self.net(x), net=dense()), {}, "torch.where"),
         (Wrapped(lambda self, x: self.net(x) / self.net(x).sum(), net=dense()), {}, "mixes"),

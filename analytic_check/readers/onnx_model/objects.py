@@ -6,41 +6,33 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from analytic_check.errors import InputError
 from analytic_check.network.problem import Model
-from analytic_check.readers.onnx_model.protos import Proto
+from analytic_check.readers.onnx_model.exported import Sampler, check_values
 from analytic_check.readers.onnx_model.read import read_proto
 from analytic_check.readers.values import model_library
 
 
-def read_object(source: Any, outputs: Sequence[str], fixed: Sequence[str], example: Any) -> Model:
-    library = model_library(source)
-    if library != "torch":
-        return read_proto(
-            _of_estimator(source) if library == "sklearn" else copy.deepcopy(source), Path(), outputs, fixed
-        )
-    _need("onnxscript", "torch")
-    from analytic_check.readers.onnx_model.torch_modules import export
+def read_object(source: Any, outputs: Sequence[str], fixed: Sequence[str], example: Any, sample: Sampler) -> Model:
+    """`sample` gives a graph's values in floats."""
+    if (library := model_library(source)) == "onnx":
+        return read_proto(copy.deepcopy(source), Path(), outputs, fixed)
+    if library == "torch":
+        _need("onnxscript", "torch")
+        from analytic_check.readers.onnx_model import torch_modules
 
-    proto, learned = export(source, example)
-    return read_proto(proto, Path(), outputs or [info.name for info in proto.graph.output], fixed, learned)
+        exported = torch_modules.export(source, example)
+        outputs = outputs or [info.name for info in exported.proto.graph.output]
+    else:
+        _need("skl2onnx", "sklearn")
+        from analytic_check.readers.onnx_model import estimators
+
+        exported = estimators.export(source)
+    model = read_proto(exported.proto, Path(), outputs, [*fixed, *exported.fixed], exported.learned)
+    check_values(exported, model, sample)
+    return model
 
 
 def _need(package: str, extra: str) -> None:
     if not find_spec(package):
         raise InputError(f"this model needs {package}: install it, or analytic-check's extra [{extra}]")
-
-
-def _of_estimator(estimator: Any) -> Proto:
-    _need("skl2onnx", "sklearn")
-    from skl2onnx import to_onnx
-
-    name = type(estimator).__name__
-    if not (width := getattr(estimator, "n_features_in_", None)):
-        raise InputError(f"the {name} is not fitted; call its fit first")
-    try:
-        return to_onnx(estimator, np.zeros((1, width)))  # in float64, which keeps the coefficients exact
-    except Exception as error:  # a converter may raise anything
-        raise InputError(f"skl2onnx cannot convert the {name}: {str(error).strip()[:300]}") from error

@@ -1,11 +1,13 @@
 """A `torch.nn.Module` as an ONNX graph in which every parameter and buffer keeps its name and its own tensor."""
 
 import copy
+import inspect
 import logging
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,29 +15,27 @@ from onnx import numpy_helper
 from torch.fx.experimental.proxy_tensor import make_fx
 
 from analytic_check.errors import InputError
-from analytic_check.readers.onnx_model.protos import Proto
+from analytic_check.readers.onnx_model.exported import Exported, Trial
+from analytic_check.readers.onnx_model.torch_rewrites import decompositions, prepared
 
 _ROWS = 2  # so that the reader can tell whether the rows of a batch mix
 _WIDEST_GUESS = 64
 
 
-class Exported(NamedTuple):
-    proto: Proto
-    learned: set[str]
-
-
 def export(original: Any, example: Any) -> Exported:
     """The module in evaluation mode. It is a copy that runs, so the user's own stays as it was."""
+    original = _unwrapped(original)
     with _quietly(), _evaluating(original), torch.inference_mode(False), torch.enable_grad(), torch.random.fork_rng([]):
         with _explained("the module cannot be copied"):
             module = _copy(original)
         inputs = _guessed_inputs(module) if example is None else _given_inputs(module, example)
         tensors = _tensors(module)
         with _explained("the module cannot be traced"), torch.backends.mkldnn.flags(enabled=False):
+            trials = [_trial(module, inputs, seed) for seed in range(2)]
             traced, outputs = _traced(module, inputs, tensors)
             _restore_arguments(traced, list(tensors), [tensors, _tensors(original)])
-            _mirror_atan2(traced)
             arguments = tuple(tensor.detach() for tensor in (*inputs, *tensors.values()))
+            traced = prepared(traced, arguments, _float_type(module))
             names = [*(f"input {i}" for i in range(len(inputs))), *tensors]
             options: dict[str, Any] = {"input_names": names, "output_names": outputs, "verbose": False}
             program = torch.onnx.export(traced.eval(), arguments, dynamo=True, optimize=False, **options)
@@ -43,7 +43,30 @@ def export(original: Any, example: Any) -> Exported:
     proto = program.model_proto
     del proto.graph.input[len(inputs) :], proto.graph.metadata_props[:]
     proto.graph.initializer.extend(numpy_helper.from_array(_array(value), name) for name, value in tensors.items())
-    return Exported(proto, {name for name, value in original.named_parameters() if value.requires_grad})
+    return Exported(proto, {name for name, value in original.named_parameters() if value.requires_grad}, [], trials)
+
+
+def _unwrapped(module: Any) -> Any:
+    """What `torch.compile` or `DataParallel` holds."""
+    if isinstance(module, torch.jit.ScriptModule):
+        raise InputError("a TorchScript module cannot be traced; pass the plain module, or export it to ONNX")
+    inner = module.module if isinstance(module, torch.nn.DataParallel) else getattr(module, "_orig_mod", module)
+    return module if inner is module else _unwrapped(inner)
+
+
+def _trial(module: Any, inputs: tuple[Any, ...], seed: int) -> Trial:
+    """A small change of the input shows how much rounding may change the output."""
+    random = torch.Generator().manual_seed(seed)
+    rows = {len(part) for part in inputs if part.ndim > 1}
+    shapes = (part.shape[1:] if part.ndim and len(part) in rows else part.shape for part in inputs)
+    sample = [(torch.rand(shape, generator=random) * 2 - seed).to(inputs[0].dtype) for shape in shapes]
+    xs = [row.expand_as(part) for row, part in zip(sample, inputs, strict=True)]
+    step = max(1e-3, torch.finfo(inputs[0].dtype).eps ** 0.5)
+    ys, moved = ([*map(_array, _named(module(*(x * scale for x in xs))).values())] for scale in (1, 1 + step))
+    noise = max(
+        abs(y - other).max(initial=0) + step * abs(y).max(initial=0) for y, other in zip(ys, moved, strict=True)
+    )
+    return Trial([*map(_array, xs)], ys, noise)
 
 
 def _tensors(module: Any) -> dict[str, Any]:
@@ -65,11 +88,8 @@ def _traced(module: Any, inputs: tuple[Any, ...], tensors: dict[str, Any]) -> tu
         names.extend(outputs)
         return tuple(output.clone() for output in outputs.values())
 
-    decompositions = dict(torch.export.default_decompositions())
-    # This softmax differs from the plain one only on a row that is wholly masked, which the reader refuses.
-    decompositions[torch.ops.aten._safe_softmax.default] = torch.softmax
     arguments = (tensor.detach() for tensor in (*inputs, *tensors.values()))
-    return make_fx(function, decompositions, "fake", True)(*arguments), names
+    return make_fx(function, decompositions(_float_type(module)), "fake", True)(*arguments), names
 
 
 def _restore_arguments(traced: Any, names: list[str], holders: list[dict[str, Any]]) -> None:
@@ -88,24 +108,23 @@ def _restore_arguments(traced: Any, names: list[str], holders: list[dict[str, An
     traced.recompile()
 
 
-def _mirror_atan2(traced: Any) -> None:
-    """The exporter's atan2 is -pi on the negative x axis, and the module's is pi, as is -atan2(-y, x) once exported."""
-    graph, aten = traced.graph, torch.ops.aten
-    for node in graph.find_nodes(op="call_function", target=aten.atan2.default):
-        with graph.inserting_before(node):
-            mirrored = graph.call_function(
-                node.target, (graph.call_function(aten.neg.default, node.args[:1]), node.args[1])
-            )
-            node.replace_all_uses_with(graph.call_function(aten.neg.default, (mirrored,)))
-        graph.erase_node(node)
-    traced.recompile()
-
-
 def _copy(module: Any) -> Any:
     # A tensor that was computed from parameters, as by weight_norm, refuses to be copied.
     held = (value for part in module.modules() for value in vars(part).values() if isinstance(value, torch.Tensor))
     copies = {id(value): value.detach().clone().requires_grad_() for value in held if not value.is_leaf}
-    return copy.deepcopy(module, copies).cpu()
+    module = copy.deepcopy(module, copies).cpu()
+    for part in module.modules():
+        if type(part) in (torch.nn.TransformerEncoder, torch.nn.TransformerDecoder):
+            part.register_forward_pre_hook(_with_causal_hint, with_kwargs=True)
+    return module
+
+
+def _with_causal_hint(layers: Any, arguments: Any, options: Any) -> Any:
+    """Without the hint, these layers branch on the values of their mask, only to choose a faster way."""
+    call = inspect.signature(layers.forward).bind(*arguments, **options)
+    hint = "is_causal" if type(layers) is torch.nn.TransformerEncoder else "tgt_is_causal"
+    call.arguments[hint] = bool(call.arguments.get(hint))
+    return call.args, call.kwargs
 
 
 @contextmanager
@@ -188,6 +207,11 @@ def _explained(what: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = error.__cause__ or error
+        if type(cause).__name__ == "ConversionError" and (op := re.search(r"torch\.ops\.\w+\._?(\w+)", str(cause))):
+            raise InputError(
+                f"the module's operation {op[1]} is not supported; if it acts on constants only, keep its result in a"
+                " buffer"
+            ) from error
         first_line = next(iter(str(cause).strip().splitlines()), "")[:300]
         branches = "; a branch on a tensor's value needs torch.where" * ("DataDependent" in type(cause).__name__)
         raise InputError(f"{what}: {type(cause).__name__}: {first_line}{branches}") from error

@@ -61,7 +61,9 @@ def decide_up_to_rounding(problem: Problem, box: Box, model: Model, bias: Answer
             places = {node: place for place, node in enumerate(fixed_constants(problem, learned))}
             moves = [{"place": places[node], "value": graph_json(g.value)} for node, g in exact.guesses.items()]
             statement = {**question, "verdict": "yes", "constants": moves}
-            reason = f"it is enforced once {exact.words(problem, model)} is exact, whatever the learned tensors hold"
+            words = exact.words(problem, model)
+            verb = "are" if len(exact.guesses) > 1 else "is"
+            reason = f"it is enforced once {words} {verb} exact, whatever the learned tensors hold"
             values = {node: guess.value for node, guess in exact.guesses.items()}
             reason += where_defined(with_constants(problem, learned, values), question)
             answer = Answer(certify(problem, "up_to_rounding", statement, exact.evidence), reason)

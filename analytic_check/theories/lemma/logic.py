@@ -121,6 +121,14 @@ def by_signs(goal: Entails) -> tuple[()]:
     return ()
 
 
+def _arguments(node: Node, found: dict[Node, np.ndarray]) -> list[np.ndarray]:
+    """In where(t + c, t, ...) with c <= 0, as in PyTorch's softplus, the branch t is taken only where t > 0."""
+    args = [found[arg] for arg in node.args]
+    if node.op == "where" and (test := node.args[0]).op == "add" and test.args[0] == node.args[1]:
+        args[1] = args[1] if (found[test.args[1]] & POSITIVE).any() else args[1] & (POSITIVE | UNDEFINED)
+    return args
+
+
 def possible_signs(goal: Entails) -> dict[Node, np.ndarray]:
     """For each node of the conclusion and of the assumed atoms."""
     x, assumed = build.inputs(len(goal.domain.box)), [atom for atom in goal.assumptions if isinstance(atom, Atom)]
@@ -134,7 +142,7 @@ def possible_signs(goal: Entails) -> dict[Node, np.ndarray]:
     def forwards() -> None:
         for node in order:
             is_free = node.op in ("input", "weight") and not node.args
-            flags = found[node] if is_free else step(interpreter, node, [found[arg] for arg in node.args])
+            flags = found[node] if is_free else step(interpreter, node, _arguments(node, found))
             found[node] = flags & allowed.get(node, EVERY_SIGN)
 
     forwards()
