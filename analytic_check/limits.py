@@ -41,6 +41,7 @@ JOBS = 256
 FORMULA_LENGTH = 3_000  # of LaTeX; the typesetter recurses on nesting, and has no limit of its own
 DRAWN_STEPS = 1_500  # steps and arrows together, in one picture of a graph
 MULTIPLIERS = 30_000_000  # slopes and duals that one branch and bound keeps, at 8 bytes each
+PASS_VALUES = 30_000_000  # that one backward substitution or one quadratic relaxation holds at once
 SEARCHED_CELLS = 20_000_000  # in one branch and bound, at about 40 bytes each
 EQUATIONS = 3_000  # distinct rows of data times outputs; the work grows as their cube
 COQ_PRODUCTS = 3_000  # multiplications in one evaluation of a function that is exported to Coq

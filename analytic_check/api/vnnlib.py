@@ -21,10 +21,8 @@ from analytic_check.search.attempts import attempt
 from analytic_check.search.executors import executor_for
 from analytic_check.search.vnnlib.decide import Decision
 
-_NO_INPUT = "the property's bounds on the inputs contradict each other"
-_OVER_THE_REALS = (
-    "the counterexample holds over the reals, but by less than float32's rounding, so onnxruntime may not confirm it"
-)
+_NO_INPUT = "the property's assertions contradict each other, as when an input's lower bound is above its upper"
+_OVER_THE_REALS = "the counterexample holds over the reals, but float32 may undo it, so onnxruntime may not confirm it"
 
 
 def vnnlib(
@@ -99,8 +97,15 @@ class VnnlibResult(Result):
             return f"{self.verdict if self.decided else 'timeout' if self._timed_out else 'unknown'}\n"
         x, y = self.counterexample.x, self.counterexample.y
         values = [f"(X_{i} {_decimal(value)})" for i, value in enumerate(x)]
-        values += [f"(Y_{i} {0.0 if 0 in value else float(value)!r})" for i, value in enumerate(y)]
+        values += [f"(Y_{i} {_output(value)})" for i, value in enumerate(y)]
         return "sat\n(" + "\n ".join(values) + ")\n"
+
+
+def _output(value: Enclosure) -> str:
+    try:
+        return repr(0.0 if 0 in value else float(value))
+    except OverflowError:
+        return to_text(round_nearest((value.lo + value.hi) / 2, 9))
 
 
 def _decimal(value: Fraction) -> str:

@@ -17,7 +17,7 @@ from analytic_check.errors import NotProved, require
 from analytic_check.kernel import Fact, Field, Json, binary_json
 from analytic_check.network.graph import walk
 from analytic_check.theories import substitution as rules
-from analytic_check.theories.substitution import Below, Cells, Confined, Layers, Multipliers
+from analytic_check.theories.substitution import Below, Cells, Clauses, Confined, Layers, Multipliers
 
 _RETRIES = 3  # how often a leaf may be halved because another arithmetic's rounding fails it
 _BYTES_PER_BYTE = 256  # so that a small certificate cannot demand much work
@@ -127,6 +127,10 @@ def dealt(order: np.ndarray, hands: int) -> np.ndarray:
     return order[np.argsort(np.arange(len(order)) % hands, kind="stable")]
 
 
+def singled_out(fact: Fact, place: int) -> Fact:
+    return then(fact, rules.singled_out(fact.conclusion, place))
+
+
 def rejoined(fact: Fact, parts: Sequence[Fact]) -> Fact:
     """Each part takes the place of one of the first batches."""
     for place, part in reversed(list(enumerate(parts))):
@@ -157,7 +161,7 @@ def by_branches(goal: Below, evidence: Field, context: Context) -> Fact:
 
 def _replayed(goal: Below, evidence: Field, context: Context) -> Fact:
     tree, layers = Branches.read(evidence), layers_of(goal, context.arithmetic)
-    replay, executor = _Replay(tree, layers, len(goal.clauses)), workers.current()
+    replay, executor = _Replay(tree, layers, goal.clauses), workers.current()
     box, first = goal.domain.bounded_box, Defaults(layers, np.ones(1, bool))
     fact = rules.begun(goal.f, box, goal.clauses, float_below(goal.level), first, context.arithmetic)
     hands = _PARTS_PER_WORKER * executor.workers
@@ -167,7 +171,7 @@ def _replayed(goal: Below, evidence: Field, context: Context) -> Fact:
         if count:
             order, size = dealt(np.arange(count), hands), -(-count // hands)
             fact = then(fact, rules.regrouped(fact.conclusion, 0, len(fact.conclusion.batches), order, size))
-            parts = [rules.singled_out(fact.conclusion, place) for place in range(len(fact.conclusion.batches))]
+            parts = [singled_out(fact, place) for place in range(len(fact.conclusion.batches))]
             fact = rejoined(fact, list(executor.spread(replay.finished, parts, _is_finished)))
     fact = replay.finished(fact)
     return rules.by_no_cells(goal, fact.conclusion).given(fact)
@@ -184,8 +188,8 @@ def _is_finished(part: Fact, outcome: Fact) -> bool:
 class _Replay:
     """A cell's label is its node. A label past the tree counts the retries of a leaf."""
 
-    def __init__(self, tree: Branches, layers: Layers, roots: int) -> None:
-        self.tree, self.layers, self.size = tree, layers, batch_size(layers)
+    def __init__(self, tree: Branches, layers: Layers, clauses: Clauses) -> None:
+        self.tree, self.layers, self.size, roots = tree, layers, batch_size(layers, clauses), len(clauses)
         self.is_cut, self._done = tree.codes >= 2, 0
         self.halves, self.starts = roots + 2 * (np.cumsum(self.is_cut) - 1), np.cumsum(tree.counts) - tree.counts
         is_tree = (self.halves > np.arange(len(tree.codes)))[self.is_cut].all()

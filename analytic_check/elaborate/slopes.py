@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from analytic_check import limits
 from analytic_check.backends.arrays import Array
 from analytic_check.network.calculus import has_corner
 from analytic_check.network.graph import Node
-from analytic_check.theories.substitution import Layers, Polygon
+from analytic_check.theories.substitution import Clauses, Layers, Polygon
 
 # Symmetric networks give exact ties, which rounding would break one way in a search and another in its replay.
 _TIE = 1 + 2.0**-20 / 3
@@ -66,5 +67,6 @@ def cuts(layers: Layers, lo: np.ndarray, hi: np.ndarray, columns: np.ndarray) ->
     return np.where(kinked | (columns < 0), 0, np.nan_to_num(0.5 * lo[rows, columns] + 0.5 * hi[rows, columns]))
 
 
-def batch_size(layers: Layers) -> int:
-    return int(np.clip(200_000 // layers.columns[-1].stop, 8, 256))
+def batch_size(layers: Layers, clauses: Clauses) -> int:
+    room = limits.PASS_VALUES // (max(map(len, clauses)) * layers.width)
+    return max(1, min(room, int(np.clip(200_000 // layers.columns[-1].stop, 8, 256))))

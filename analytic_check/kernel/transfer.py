@@ -55,7 +55,8 @@ def _from_worker(conclusion: Proposition, premises: tuple[Proposition, ...], rul
 
 @cache
 def _release() -> bytes:
-    """A digest of the core and the theories."""
+    """A digest of the core, with the modules beneath it, and the theories."""
     root, layers = Path(__file__).parents[1], ("network", "backends", "kernel", "theories")
-    paths = sorted(path.as_posix() for layer in layers for path in (root / layer).rglob("*.py"))
+    files = [*root.glob("*.py"), *(path for layer in layers for path in (root / layer).rglob("*.py"))]
+    paths = sorted(path.as_posix() for path in files)
     return hashlib.sha256("".join(Path(path).read_text("utf-8") for path in paths).encode()).digest()

@@ -63,8 +63,12 @@ def _scatter(arrays: Arrays, adjoint: Any, sources: np.ndarray, wanted: np.ndarr
     first, last = (np.searchsorted(sources[places], wanted, side) for side in ("left", "right"))
     if (last - first == 1).all():
         return adjoint[..., places[first]]
+    if (counts := last - first).max() * len(wanted) > 4 * (counts.sum() + len(wanted)):
+        is_few = 2 * counts <= counts.max()  # one table for all would be mostly zeros
+        parts = [_scatter(arrays, adjoint, sources, wanted[some]) for some in (~is_few, is_few)]
+        return arrays.gather(parts, np.argsort(np.argsort(is_few, kind="stable")))
     # Column i lists the places of wanted[i], and is filled up with the place of a zero.
-    ranks = first + np.arange(max(1, (last - first).max()))[:, None]
+    ranks = first + np.arange(max(1, counts.max()))[:, None]
     table = np.append(places, len(sources))[np.where(ranks < last, ranks, -1)]
     copies = arrays.gather([adjoint, arrays.number(0)], table)
     return copies[..., 0, :] if len(table) == 1 else arrays.total(copies, -2)

@@ -43,22 +43,24 @@ def read_property(path: str | os.PathLike[str], inputs: int, outputs: int) -> tu
 
 class _Reader:
     def __init__(self, inputs: int, outputs: int) -> None:
-        self.inputs, self.outputs, self.line = inputs, outputs, 0
+        self.inputs, self.outputs, self.line, self.written = inputs, outputs, 0, 0
         self.declared: dict[str, int] = {}
 
     def cases(self, text: str) -> tuple[Case, ...]:
-        assertions = []
+        assertions, is_over = [], False
         for command in self._commands(text):
             self.line = command.line
             match command:
                 case ["declare-const", str(name), "Real"] | ["declare-fun", str(name), [], "Real"]:
                     self._declare(name)
+                case ["assert", _] if is_over:
+                    raise InputError("an assertion comes after (check-sat) or (exit), which end the property")
                 case ["assert", formula]:
                     assertions.append(self._ways(formula, True))
                 case ["vnnlib-version" | "declare-network", *_]:
                     raise InputError("this is VNN-LIB 2; only version 1, with declare-const, is read")
                 case [str(name), *_] if name in _IGNORED:
-                    pass
+                    is_over |= name in ("check-sat", "exit")
                 case _:
                     raise InputError("expected (declare-const NAME Real) or (assert FORMULA)")
         self.line = 0
@@ -67,7 +69,7 @@ class _Reader:
         if (count := sum(index < self.inputs for index in self.declared.values())) < self.inputs:
             raise InputError(f"it declares {count} inputs, and the model has {self.inputs}")
         common = [part for ways in assertions if len(ways) == 1 for part in ways[0]]
-        return self._by_box(common, _both([ways for ways in assertions if len(ways) != 1]))
+        return self._by_box(common, self._both([ways for ways in assertions if len(ways) != 1]))
 
     def _commands(self, text: str) -> Iterator[_List]:
         stack: list[_List] = []
@@ -111,7 +113,7 @@ class _Reader:
                 return self._ways(part, not truth)
             case ["and" | "or" as name, *parts]:
                 each = [self._ways(part, truth) for part in parts]
-                return _both(each) if (name == "and") == truth else _either(each)
+                return self._both(each) if (name == "and") == truth else _either(each)
             case ["=>", premise, conclusion]:
                 return self._ways(["or", ["not", premise], conclusion], truth)
             case ["=", left, right]:
@@ -121,6 +123,17 @@ class _Reader:
             case [str(relation), *terms] if len(terms) > 2 and relation in (*_FLIPPED, "="):
                 return self._ways(["and", *([relation, *pair] for pair in itertools.pairwise(terms))], truth)
         raise InputError("expected a comparison of two terms, or and, or, not")
+
+    def _both(self, each: list[Ways]) -> Ways:
+        if (count := math.prod(map(len, each))) > 1:
+            self._write(count * sum(max(map(len, ways)) + 1 for ways in each))
+        return [[part for way in choice for part in way] for choice in itertools.product(*each)]
+
+    def _write(self, terms: int) -> None:
+        budget.tick()
+        self.written += terms
+        what = "the number of comparisons so far in multiplying the property out"
+        limits.at_most(self.written, limits.PROPERTY_TERMS, what)
 
     def _compared(self, left: Any, relation: str, right: Any) -> Ways:
         is_strict = len(relation) == 1
@@ -169,8 +182,10 @@ class _Reader:
     def _by_box(self, common: list[Inequality | Bound], ways: Ways) -> tuple[Case, ...]:
         shared = _narrowed({}, common)
         inequalities = [part for part in common if isinstance(part, Inequality)]
+        self._write(len(inequalities) * len(ways))
         by_bounds: dict[tuple[Any, ...], list[tuple[Inequality, ...]]] = {}
         for way in ways:
+            budget.tick()
             clause = dict.fromkeys([*inequalities, *(part for part in way if isinstance(part, Inequality))])
             by_bounds.setdefault(tuple(p for p in way if not isinstance(p, Inequality)), []).append(tuple(clause))
         limits.at_most(len(by_bounds) * self.inputs, limits.PROPERTY_TERMS, "the number of ranges in a property")
@@ -202,13 +217,6 @@ def _scaled(terms: Sum, factor: Fraction) -> Sum:
 
 def _either(each: list[Ways]) -> Ways:
     return [way for ways in each for way in ways]
-
-
-def _both(each: list[Ways]) -> Ways:
-    if (count := math.prod(map(len, each))) > 1:
-        terms = count * sum(max(map(len, ways)) + 1 for ways in each)
-        limits.at_most(terms, limits.PROPERTY_TERMS, "the number of comparisons in a property that is multiplied out")
-    return [[part for way in choice for part in way] for choice in itertools.product(*each)]
 
 
 def cases_json(cases: Sequence[Case]) -> list[Json]:

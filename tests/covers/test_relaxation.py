@@ -9,6 +9,7 @@ import oracle
 import pytest
 
 from analytic_check.backends.choice import Arithmetic
+from analytic_check.errors import PastLimit
 from analytic_check.network import build, calculus
 from analytic_check.network.activations import ACTIVATIONS
 from analytic_check.network.graph import walk
@@ -210,3 +211,9 @@ def test_zero_times_an_undefined_value_has_no_range(arithmetic):
     with Arithmetic(arithmetic).at(53) as enclosures:
         spans = enclose(roots, enclosures, Cells.whole((Interval(Fraction(-1), Fraction(1)),)))
         assert not any(span.finite().any() or span.at_most(9).any() or span.at_least(-9).any() for span in spans)
+
+
+def test_a_quadratic_relaxation_in_many_inputs_is_refused_at_once():
+    cells = Cells.whole((Interval(Fraction(0), Fraction(1)),) * 1500)
+    with Arithmetic().at(53) as floats, pytest.raises(PastLimit, match="quadratic"):
+        next(relaxations([build.apply("tanh", build.inputs(1500))], floats, cells, "quadratic"))

@@ -116,7 +116,7 @@ def test_workers_search_and_replay_parts(lying, monkeypatch):
     monkeypatch.setattr(branch_and_bound, "_PART_SECONDS", 0.02)
     monkeypatch.setattr(branches, "_PARTS_PER_WORKER", 2)
     for module in (branches, branch_and_bound):
-        monkeypatch.setattr(module, "batch_size", lambda layers: 8)
+        monkeypatch.setattr(module, "batch_size", lambda layers, clauses: 8)
     monkeypatch.setattr(branches, "_LEAST_PART", 2)
     parts = []
 

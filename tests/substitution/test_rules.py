@@ -1,5 +1,6 @@
 """Whatever the choices, no point above the level is lost; and no rule takes a step that it should not."""
 
+import tracemalloc
 from dataclasses import replace
 from fractions import Fraction
 
@@ -17,6 +18,7 @@ from analytic_check.network import build
 from analytic_check.network.calculus import has_corner
 from analytic_check.network.graph import walk
 from analytic_check.network.interpreter import trace
+from analytic_check.network.transposes import transpose
 from analytic_check.numbers import Interval
 from analytic_check.search.plain import Plain, sample
 from analytic_check.theories import substitution as rules
@@ -113,6 +115,7 @@ def test_no_cell_can_be_dropped():
     known, layers = begun(goal)
     with pytest.raises(NotProved, match="left out"):
         rules.regrouped(known, 0, 1, [0, 0], 2)
+    assert len(rules.regrouped(known, 0, 1, [False, True], 2).conclusion.batches[0].label) == 2  # not a mask
     with pytest.raises(NotProved, match="may be cut off"):
         rules.tightened(known, 0, Random(layers, np.random.default_rng(0)), 5)
     with pytest.raises(NotProved, match="only rise"):
@@ -139,6 +142,30 @@ def test_a_part_answers_only_for_its_own_cells():
     with pytest.raises(NotProved, match="another question"):
         rules.rejoined(replace(known, clauses=((1,), (0,))), 0, done)
     assert rules.rejoined(known, 0, rules.raised(done, 200).conclusion).conclusion.level == 200
+
+
+def test_a_part_rests_on_what_it_was_taken_from():
+    """Otherwise the cells of one network could be settled with the layers of another."""
+    (known, _), (other, _) = (begun(below(network([2, 4, 3], seed=seed), CLAUSES, 0)) for seed in (0, 1))
+    forged = replace(other, f=known.f, batches=known.batches)
+    assert rules.singled_out(forged, 0).premises == (forged,)
+
+
+@pytest.mark.parametrize("clauses", [tuple((i,) for i in range(400)), (tuple(range(400)),)])
+def test_a_small_goal_cannot_demand_much_memory(clauses):
+    row = build.const(np.arange(300.0))
+    wide = build.apply("relu", build.matmul(build.mul(row, build.inputs(1)), row, (300, 1, 300)))
+    with pytest.raises(NotProved, match="too many or too long"):
+        begun(Below(wide, Domain((Interval(Fraction(-1), Fraction(1)),)), clauses, Fraction(0)))
+
+
+def test_one_element_that_is_repeated_often_takes_no_square_table():
+    sources = np.concatenate([np.full(30_000, 7), np.arange(30_000), np.repeat([9, 2], 50)])
+    node, adjoint = build.gather([build.inputs(30_001)], sources), np.arange(len(sources), dtype=float)
+    tracemalloc.start()
+    found, peak = transpose(Plain(), node, 0, adjoint[None]), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found[0].tolist() == np.bincount(sources, adjoint, 30_001).tolist() and peak < 50e6
 
 
 def test_twins_leave_the_function_as_it_is():

@@ -11,6 +11,7 @@ from analytic_check.network.linear_property import Inequality
 from analytic_check.readers.vnnlib import read_property
 
 CLEAN = property_text(2, 2, "(or (and (<= Y_0 Y_1)) (and (>= Y_0 1e-1)))")
+MANY_WAYS = f"(and {'(or (<= Y_0 1) (<= Y_1 2))' * 15})"
 
 
 @pytest.fixture
@@ -59,6 +60,11 @@ def test_the_way_it_is_saved_does_not_matter(read, saved):
         ("(declare-const Y_0 Int)", "line 10: expected"),
         ("(" * 1000, "line 10: the depth"),
         ("(assert (or (<= Y_0 1) (<= Y_1 2)))" * 40, "limited to 2,000,000"),
+        pytest.param(f"(assert (or {MANY_WAYS * 600}))", "limited to 2,000,000", id="many products"),
+        pytest.param(
+            "(assert (<= Y_0 3))" * 100 + f"(assert {MANY_WAYS})", "limited to 2,000,000", id="much in common"
+        ),
+        ("(check-sat)(assert false)", "line 10: an assertion comes after"),
     ],
 )
 def test_a_broken_property_names_its_line(read, line, message):

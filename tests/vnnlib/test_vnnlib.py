@@ -13,6 +13,10 @@ from forging import assert_rejected, edited
 
 import analytic_check as ac
 from analytic_check.cli.main import main
+from analytic_check.kernel import Domain, Nonnegative
+from analytic_check.network import build
+from analytic_check.numbers import Interval
+from analytic_check.theories.vnnlib import Unmet, by_bounds
 
 EXAMPLES = Path(__file__).parents[2] / "examples/relu"
 MODEL, SAT, UNSAT = (str(EXAMPLES / name) for name in ("density.onnx", "negative.vnnlib", "corners.vnnlib"))
@@ -68,6 +72,27 @@ def test_ties_and_logic(ask, net, assertion, verdict):
 def test_bounds_that_allow_no_input_get_a_warning(ask):
     found = ask("relu(x)", "(>= Y_0 0)", ends=(1, 0))
     assert found.verdict == "unsat" and "contradict" in found.warning
+
+
+def test_other_contradictions_are_not_blamed_on_the_bounds(ask):
+    assert ask("relu(x)", "(> Y_0 Y_0)").warning.startswith("the property's assertions contradict")
+
+
+@pytest.mark.parametrize(
+    ("ends", "assertion", "written"),
+    [
+        (("-1e308", "1e308"), "(<= Y_0 -5)", "unsat\n"),
+        (("-1e400", "1e400"), "(>= Y_0 5)", "sat\n"),
+        (("1e400", "1e400"), "true", "sat\n((X_0 1e400)\n (Y_0 1e400))\n"),
+    ],
+)
+def test_numbers_past_the_range_of_floats(ask, ends, assertion, written):
+    assert ask("relu(x)", assertion, ends=ends)._result_file().startswith(written)
+
+
+def test_a_tie_in_an_array_still_needs_its_proof():
+    goal = Unmet(build.inputs(1), Domain((Interval(Fraction(0), Fraction(1)),)), ((0,),), frozenset([0]))
+    assert by_bounds(goal, np.array([0])).premises == (Nonnegative(build.neg(goal.f), goal.domain),)
 
 
 def test_a_counterexample_that_float32_loses_says_so(ask):

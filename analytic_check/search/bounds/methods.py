@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from analytic_check import limits
 from analytic_check.backends.choice import AUTO, FLOAT_BITS
 from analytic_check.network.graph import Node, moving_nodes, walk
 from analytic_check.numbers import Box
-from analytic_check.theories.covers import Cells, relaxations, whole_activations
+from analytic_check.theories.covers import Cells, relaxations, values_per_cell, whole_activations
 
 _LEAST_UNITS = 100  # in narrower networks, errors grow too little from layer to layer for quadratics to pay
 _MOST_QUADRATIC_VALUES = 5_000_000  # in one cell
@@ -17,7 +18,8 @@ def best_method(function: Node, box: Box) -> str:
     moving, n = moving_nodes(walk(function)), len(box)
     curved = [node.size for node in moving if node.op == "apply" and node.attr != "relu"]
     costs = {"whole": 0.7} if whole_activations(function) else {}  # of a cell, against the plain relaxation
-    if len(curved) > 1 and sum(curved) >= _LEAST_UNITS and n * n * sum(curved) <= _MOST_QUADRATIC_VALUES:
+    fits = values_per_cell([function], n, "quadratic") <= limits.PASS_VALUES
+    if fits and len(curved) > 1 and sum(curved) >= _LEAST_UNITS and n * n * sum(curved) <= _MOST_QUADRATIC_VALUES:
         costs["quadratic"] = costs.get("whole", 1) * (1.1 + n * n / 40)
     if not costs or not (sides := sum(side.lo < side.hi for side in box)):
         return "plain"

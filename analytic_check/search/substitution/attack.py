@@ -7,6 +7,7 @@ import numpy as np
 from analytic_check import budget
 from analytic_check.backends.choice import AUTO
 from analytic_check.elaborate.branches import layers_of
+from analytic_check.errors import require
 from analytic_check.network import build
 from analytic_check.network.calculus import has_corner, partial
 from analytic_check.network.graph import Node, products, walk
@@ -17,6 +18,7 @@ from analytic_check.theories.substitution import Below
 
 _STEPS = 24
 _PRODUCTS_AT_ONCE = 6_000_000
+_LARGEST = 2.0**1000  # of an input, so that the width of a side is finite
 
 
 class Attack:
@@ -27,6 +29,7 @@ class Attack:
         self.layers, clauses, self.enough = layers_of(goal, AUTO), goal.clauses, enough
         layers, longest = self.layers, max(map(len, clauses))
         self.lo, self.hi = lo, hi = [Tensor(ends).nearest for ends in zip(*goal.domain.bounded_box, strict=True)]
+        require(max(-lo.min(), hi.max()) < _LARGEST, "the box is too large for float64")
         self.count = int(np.clip(_PRODUCTS_AT_ONCE // (products(walk(goal.f)) + 1), 8, 128))
         self.cost = 2 * _STEPS * self.count  # of a restart, in passes of one point through the network
         self._table = np.array([[*clause, *clause[:1] * (longest - len(clause))] for clause in clauses])

@@ -9,7 +9,16 @@ from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO
 from analytic_check.backends.precise import float_below
 from analytic_check.elaborate import workers
-from analytic_check.elaborate.branches import continues, dealt, layers_of, regrouped_at_end, rejoined, then, with_twins
+from analytic_check.elaborate.branches import (
+    continues,
+    dealt,
+    layers_of,
+    regrouped_at_end,
+    rejoined,
+    singled_out,
+    then,
+    with_twins,
+)
 from analytic_check.elaborate.evidence import Proved
 from analytic_check.elaborate.slopes import Defaults, batch_size, cuts
 from analytic_check.errors import require
@@ -46,7 +55,8 @@ class BranchAndBound:
         box, self._clip = goal.domain.bounded_box, float_below(goal.level)
         self.fact = rules.begun(goal.f, box, goal.clauses, self._clip, Defaults(self.layers, np.ones(1, bool)), AUTO)
         self._members = np.array([np.isin(np.arange(goal.f.size), clause) for clause in goal.clauses])
-        self._on_inputs, self._size = not is_wide(box) and self._has_many_units(), batch_size(self.layers)
+        self._on_inputs = not is_wide(box) and self._has_many_units()
+        self._size = batch_size(self.layers, goal.clauses)
         self._inherited = dict.fromkeys(range(len(goal.clauses)), Inheritance())
         self._records: list[Record] = []
         self._next_label, self._parts = len(goal.clauses), 0
@@ -183,7 +193,7 @@ class BranchAndBound:
 
     def _part(self, place: int) -> "BranchAndBound":
         part, self._parts = copy(self), self._parts + 1
-        part.fact, part.attack = rules.singled_out(self.fact.conclusion, place), self.attack.afresh(self._parts)
+        part.fact, part.attack = singled_out(self.fact, place), self.attack.afresh(self._parts)
         part._inherited = {label: self._inherited[label] for label in part.fact.conclusion.batches[0].label.tolist()}
         part._records, part._next_label, part.cells, part._entries, part.passes = [], self._parts * _LABELS, 0, 0, 0
         part._room = 0 if self._is_crowded() else self._room // 4

@@ -34,6 +34,7 @@ class Counterexample(NamedTuple):
 def counterexample(problem: Problem, cases: Sequence[Case], place: int, point: np.ndarray) -> Counterexample | None:
     """At the nearest float32 input; or else at the point itself, or at a simple one, as a tie needs."""
     box, clauses = cases[place]
+    point = np.nan_to_num(point)
     exact = tuple(map(Fraction, point.tolist()))
     for x in (
         lambda: _in_float32(point, box),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from analytic_check import limits
 from analytic_check.backends.arrays import Array, Enclosures
 from analytic_check.backends.precise import Precise
 from analytic_check.network.graph import Node, moving_nodes, walk
@@ -15,15 +16,19 @@ METHODS = {"plain": Relaxation, "whole": WholeRelaxation, "quadratic": Quadratic
 _FLOATS_PER_NODE, _BALLS_AT_ONCE = 50_000, 60_000  # about how many numbers one relaxation holds
 
 
+def values_per_cell(roots: Sequence[Node], n: int, method: str) -> int:
+    formed = moving_nodes(walk(*roots))
+    formed = formed if method == "plain" else formed.intersection(formed_nodes(roots))
+    return sum(node.size for node in formed) * (4 + (n * (n + 3) // 2 if method == "quadratic" else n))
+
+
 def relaxations(
     roots: Sequence[Node], enclosures: Enclosures, cells: Cells, method: str = "plain"
 ) -> Iterator[Relaxation]:
     """Of the cells in order, in runs that suit the processor's cache."""
-    order = walk(*roots)
-    n = len(cells.box)
-    slopes = n * (n + 3) // 2 if method == "quadratic" else n
-    formed = moving_nodes(order) if method == "plain" else moving_nodes(order).intersection(formed_nodes(roots))
-    values = sum(node.size for node in formed) * (slopes + 4)
+    order, values = walk(*roots), values_per_cell(roots, len(cells.box), method)
+    if method == "quadratic":
+        limits.at_most(values, limits.PASS_VALUES, "the number of coefficients in a quadratic relaxation")
     precise = isinstance(enclosures, Precise)
     most = _BALLS_AT_ONCE if precise else _FLOATS_PER_NODE * min(max(len(order), 16), 100)
     run = max(1, most // (values + 1))

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from analytic_check import limits
 from analytic_check.backends.choice import FLOAT_BITS, Arithmetic
 from analytic_check.errors import require
 from analytic_check.kernel.facts import Proposition, inference, rule
@@ -75,6 +76,8 @@ def begun(
     require(level < np.inf, "the level is not a number")
     with arithmetic.at(FLOAT_BITS) as e:
         layers = Layers(f, len(box), e)
+        values = max(len(clauses) * layers.columns[-1].stop, max(map(len, clauses)) * layers.width)
+        require(values <= limits.PASS_VALUES, "the clauses are too many or too long for a network of this size")
         lo, hi = (np.full((1, layers.columns[-1].stop), end) for end in (-np.inf, np.inf))
         for end, ends in enumerate((lo, hi)):
             ends[:, : len(box)] = e.bounds(e.const(Tensor([side[end] for side in box])))[end]
@@ -158,10 +161,8 @@ def regrouped(
     known: Confined, place: int, count: int, order: np.ndarray, size: int
 ) -> tuple[Confined, list[Proposition]]:
     """The cells of some batches in a row are put in another order, and in batches of another size."""
-    order, joined = (
-        np.array(order),
-        [np.concatenate(p) for p in zip(*known.batches[place : place + count], strict=True)],
-    )
+    order = np.array(order, np.int64)
+    joined = [np.concatenate(p) for p in zip(*known.batches[place : place + count], strict=True)]
     require(size > 0 and np.array_equal(np.sort(order), np.arange(len(joined[0]))), "a cell is left out")
     batches = [_frozen(*(part[order[i : i + size]] for part in joined)) for i in range(0, len(order), size)]
     return _replaced(known, place, count, batches), [known]
@@ -174,9 +175,9 @@ def raised(known: Confined, level: float) -> tuple[Confined, list[Proposition]]:
 
 
 @inference
-def singled_out(known: Confined, place: int) -> tuple[Confined, tuple[()]]:
+def singled_out(known: Confined, place: int) -> tuple[Confined, list[Proposition]]:
     """The points of one batch are in that batch. A worker can go on from here."""
-    return replace(known, batches=(known.batches[place],), origin=_digest(known.batches[place])), ()
+    return replace(known, batches=(known.batches[place],), origin=_digest(known.batches[place])), [known]
 
 
 @inference

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from analytic_check import budget
 from analytic_check.backends.arrays import Array, Enclosures
 from analytic_check.backends.float64 import Float64
 from analytic_check.backends.float_balls import UNIT
@@ -45,9 +46,13 @@ class Layers:
         self.arguments = [x, *(unit.args[0] for unit in self.units[1:]), f]
         ends = np.cumsum([0, *(z.size for z in self.arguments)]).tolist()
         self.columns = [slice(*pair) for pair in zip(ends, ends[1:], strict=False)]  # of all arguments, end to end
+        self.width = max(ends[-1], *(node.size for node in moving))  # about the numbers in one row of a pass
         self._layer_of = {unit: k for k, unit in enumerate(self.units)}
         stops = {*self.units, *(node for node in order if node not in moving)}
-        self.affine_nodes = [[node for node in walk(z, stop=stops) if node not in stops] for z in self.arguments]
+        self.affine_nodes: list[list[Node]] = []
+        for z in self.arguments:
+            budget.tick()
+            self.affine_nodes.append([node for node in walk(z, stop=stops) if node not in stops])
 
         at_zero = {unit: e.floats(np.zeros((1, unit.size))) for unit in self.units}
         for node in order:

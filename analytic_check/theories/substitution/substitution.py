@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from analytic_check import budget
+from analytic_check import budget, limits
 from analytic_check.backends.arrays import Array
 from analytic_check.theories.substitution.layers import TINY, Layers
 from analytic_check.theories.substitution.polygons import Polygon, polygon
@@ -38,6 +38,7 @@ class Substitution:
         self.layers, self.r, self.lo, self.hi = layers, layers.arrays, lo, hi
         self._zero = self.r.floats(np.zeros((1, 1)))
         self._chunk = max(64, _AT_ONCE // max(z.size for z in layers.arguments))
+        self._chunk = min(self._chunk, limits.PASS_VALUES // layers.width)
         self.polygons: dict[int, Polygon] = {}
         self.lines: dict[int, Lines] = {}
         # For each layer: the ranges of its values, their sizes, and the rounding error of its argument.

@@ -42,9 +42,10 @@ def unmet(network: Node, case: Case) -> Unmet:
 @rule(Unmet)
 def by_bounds(goal: Unmet, ties: Collection[int]) -> Iterator[Proposition]:
     """These strict elements are never positive, and each clause that has none of them is negative."""
+    ties = sorted(ties)
     require(goal.strict.issuperset(ties), "only a strict inequality fails by a tie")
     if ties:
-        yield Nonnegative(build.neg(build.gather([goal.f], sorted(ties))), goal.domain)
+        yield Nonnegative(build.neg(build.gather([goal.f], ties)), goal.domain)
     if rest := tuple(clause for clause in goal.clauses if set(clause).isdisjoint(ties)):
         yield Below(goal.f, goal.domain, rest, _JUST_UNDER_ZERO)
 
