@@ -78,7 +78,9 @@ def sollya_seconds(layers):
 
 if __name__ == "__main__":
     h, layers = ac.load(MODEL).residual("y[0] = 1"), layers_of(MODEL)
-    rows = []
+    ours = min(harness.timed(ac.zeros, h, (-4, 4), 6)[1] for _ in range(3))
+    peer = min(harness.timed(interval_newton, layers, False)[1] for _ in range(3))
+    rows = [(f"{ours:.4f}", "interval Newton, best of the first three calls", f"{peer:.2f}", f"{peer / ours:.0f}x")]
     for centred, name in enumerate(("interval Newton on python-flint scalars", "the same, with a mean value test")):
         rivals = partial(ac.zeros, h, (-4, 4), 6), partial(interval_newton, layers, centred)
         (result, ours), (found, peer) = harness.in_turns(*rivals, rounds=15, runs=3)

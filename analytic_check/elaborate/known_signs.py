@@ -23,6 +23,7 @@ class KnownSigns:
         self._facts: dict[Any, Fact] = {}
         self._rows: dict[tuple, dict[tuple, Row]] = defaultdict(dict)
         self._whole: dict[tuple[Node, Interval], Row | None] = {}
+        self._seen: dict[Node, dict[int, Fraction]] = defaultdict(dict)  # a point with each sign
 
     def keep(self, fact: Fact) -> Any:
         """The conclusion, for another rule to cite."""
@@ -45,6 +46,7 @@ class KnownSigns:
             else:
                 batch = self.keep(rules.by_evaluation(f, list(missing.values()), bits, self.arithmetic))
                 rows.update((key, Row(batch, i)) for i, key in enumerate(missing))
+                self._seen[f].update((sign, point) for point, sign in batch.rows if sign)
         return [rows[key] for key, _ in keyed]
 
     def signs(self, f: Node, points: Iterable[Fraction], bits: int, retry: bool = True) -> list[int]:
@@ -54,7 +56,8 @@ class KnownSigns:
     def never_zero(self, f: Node, on: Interval) -> Row | None:
         """If the signs of its parts show it."""
         if (f, on) not in self._whole:
-            self._whole[f, on] = Row(self.keep(rules.by_signs(f, on)), 0) if rules.never_zero(f, on) else None
+            is_shown = sum(map(on.holds, self._seen[f].values())) < 2 and rules.never_zero(f, on)
+            self._whole[f, on] = Row(self.keep(rules.by_signs(f, on)), 0) if is_shown else None
         return self._whole[f, on]
 
     def examine(
