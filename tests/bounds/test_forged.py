@@ -108,3 +108,10 @@ def test_a_wide_gelu_network_is_covered_by_another_method_which_proves_no_less_t
     for method in ("plain", "whole", "quadratic"):
         claim["evidence"]["method"] = method
         assert "not shown on the cover's cell" in ac.verify(certificate).reason
+
+
+def test_a_quadratic_relaxation_in_very_many_inputs_is_refused_at_once():
+    net = ac.mlp([400, 1], weights=[np.ones((1, 400))])
+    certificate = ac.bound(net.residual("y = 0"), "0:1").certificate
+    certificate["claims"][-1]["evidence"]["method"] = "quadratic"
+    assert "coefficients in a quadratic relaxation is limited" in ac.verify(certificate).reason

@@ -96,7 +96,9 @@ class Frontier(Subdivision):
         if not len(self.open) or self.tree.size + 2 * len(self.open) > limits.SEARCHED_CELLS:
             return self.open[:0]
         self.rounds += 1
-        most = _ROUND * self._executor.workers
+        # A round that the deadline cuts short is lost, so the last ones are small.
+        affordable = budget.remaining() / (6 * self._seconds[0] + 1e-9) if self._seconds[0] < math.inf else _ROUND
+        most = int(min(_ROUND, max(affordable, 8))) * self._executor.workers
         count = 16 if self.precisions[self.open[bounds.argmax()]] else min(max(len(self.open) // 4, 128), most)
         highest = np.argpartition(-bounds, min(count, len(bounds)) - 1)[:count]
         return highest[np.argsort(-bounds[highest], kind="stable")]
