@@ -11,7 +11,7 @@ import harness
 
 import analytic_check as ac
 
-MODEL, GAP = harness.DATA / "models/benchmarks/simplex_10_24_24_3.onnx", "0.2"
+MODEL, GAP = harness.DATA / "models/benchmarks/simplex_10_24_24_3.onnx", "0.05"
 CLUSTER = """
 import sys, distributed
 settings = {"n_workers": int(sys.argv[1]), "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}

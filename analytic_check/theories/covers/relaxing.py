@@ -13,7 +13,7 @@ from analytic_check.theories.covers.spans import Span
 from analytic_check.theories.covers.tighter import QuadraticRelaxation, WholeRelaxation, formed_nodes
 
 METHODS = {"plain": Relaxation, "whole": WholeRelaxation, "quadratic": QuadraticRelaxation}
-_FLOATS_PER_NODE, _BALLS_AT_ONCE = 50_000, 60_000  # about how many numbers one relaxation holds
+_FLOATS_PER_NODE, _BALLS_AT_ONCE = 32_000, 60_000  # about how many numbers one relaxation holds
 
 
 def values_per_cell(roots: Sequence[Node], n: int, method: str) -> int:
@@ -30,7 +30,7 @@ def relaxations(
     if method == "quadratic":
         limits.at_most(values, limits.PASS_VALUES, "the number of coefficients in a quadratic relaxation")
     precise = isinstance(enclosures, Precise)
-    most = _BALLS_AT_ONCE if precise else _FLOATS_PER_NODE * min(max(len(order), 16), 100)
+    most = _BALLS_AT_ONCE if precise else _FLOATS_PER_NODE * min(max(len(order), 25), 100)
     run = max(1, most // (values + 1))
     for start in range(0, len(cells), run):
         some = cells[start : start + run]
