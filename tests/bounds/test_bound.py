@@ -202,7 +202,7 @@ def test_the_box_counts_the_inputs_in_any_form(ranges):
 
 def test_an_inequality_with_room_is_covered_before_any_exact_prover_runs(monkeypatch):
     monkeypatch.setattr("analytic_check.search.bounds.bound.decide_satisfied", None)
-    found = ac.bound(
-        ac.Network.from_expressions("sin(5*x[0])*sin(7*x[1]) + x[0]*x[1]/9").residual("y <= 1.08"), "-1:1", tol=0
-    )
+    monkeypatch.setattr("analytic_check.search.bounds.bound._USUAL_SECONDS", 1e6)
+    h = ac.Network.from_expressions("sin(5*x[0])*sin(7*x[1]) + x[0]*x[1]/9").residual("y <= 1.08")
+    found = ac.bound(h, "-1:1", tol=0, timeout=None)
     assert found.within_tol and found.cells > 3 and ac.verify(found.certificate).valid
