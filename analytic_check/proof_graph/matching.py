@@ -25,6 +25,7 @@ def answering(question: Question, expect: Json, claims: Sequence[Claim]) -> tupl
             raise NotProved(claims[0].describe())
     require(problem.network == question.problem.network, "it is about another network than the step names")
     require(problem == question.problem, "it is about another constraint than the step names")
+    require(problem.notation in (None, question.problem.notation), "it uses other names than the step does")
     chosen: list[Claim] = []
     answer: Json = {}
     for kind, asked in question.asked.items():

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel import Analytic, Claim, Domain, Field, Json, StrictSign, evaluation
+from analytic_check.kernel import Analytic, Claim, Defined, Domain, Field, Json, StrictSign, evaluation, read_constant
 from analytic_check.network import build
 from analytic_check.network.graph import substitute, walk, without_values
 from analytic_check.numbers import REALS
@@ -134,17 +134,28 @@ def _setting(example: _Example) -> Found:
 
 
 def _no_bias(example: _Example) -> Found:
-    """The witness of `inductive_bias` may be any weights, so a restricted set needs stored ones that lie in it."""
-    if example.positive is None:
-        return example.of("satisfied" if example.has("satisfied") else "inductive_bias"), ""
+    """The witness of `inductive_bias` may be any weights, so a restricted set needs stored ones that lie in it.
+
+    `satisfied` also says no where h is undefined, which breaks no bias.
+    """
+    if example.positive is None and (example.has("inductive_bias") or not example.has("satisfied")):
+        return example.of("inductive_bias"), ""
     (name,) = example.of("satisfied")
-    problem = example.claims[name].problem
-    margins = read_formula(problem, Field(example.positive, "positive"))
-    try:
-        goal = StrictSign(margins, Domain.at((Fraction(0),) * problem.inputs), (1,))
-        evaluation.by_balls(goal, _BITS, example.arithmetic)
-    except NotProved:
-        raise NotProved(f"the stored weights of the claim {name} are not shown to meet the restriction") from None
+    problem, witness = example.claims[name].problem, Field(example.claims[name].statement["witness"], "witness")
+    anywhere = Domain.at((Fraction(0),) * problem.inputs)
+
+    def check(goal: Defined | StrictSign, fault: str) -> None:
+        try:
+            evaluation.by_balls(goal, _BITS, example.arithmetic)
+        except NotProved:
+            raise NotProved(fault) from None
+
+    there = substitute(problem.h, {problem.x: build.concat(map(read_constant, witness["x"].items()))})
+    check(Defined(there, anywhere), f"h may be undefined at the witness of the claim {name}")
+    if example.positive is None:
+        return [name], ""
+    inside = StrictSign(read_formula(problem, Field(example.positive, "positive")), anywhere, (1,))
+    check(inside, f"the stored weights of the claim {name} are not shown to meet the restriction")
     return [name], "its stored weights meet the restriction"
 
 

@@ -136,3 +136,31 @@ def test_a_step_that_leaves_something_to_prose_is_refuted_but_not_fully(alone, r
 def test_an_unknown_hypothesis_or_no_conclusion_is_an_error(alone, old, new, cause):
     with pytest.raises(InputError, match=cause):
         alone("theorem-3", None, old, new)
+
+
+def test_an_undefined_witness_does_not_show_that_there_is_no_bias(write_steps):
+    common = 'network = "n"\ndata = [[1, 0]]\nsteps = "0:1"\npotential.a = "abs(a)"\nexpect = "yes"\n'
+    audited = 'network = "n"\nconstraint = "y - y + 0/x = 0"\nbox = "-1:1"\n'
+    folder = write_steps(
+        s='status = "refuted"\nhypotheses = ["no-bias"]\nconclusion = "limit-avoids"\n'
+        '[network.n]\noutputs = "a*x"\nparameters = ["a"]\n'
+        f'[[counterexample]]\nname = "runs"\nquestion = "converges"\n{common}'
+        f'[[counterexample]]\nname = "fails"\nquestion = "satisfied"\nweights.a = 1\nexpect = "no"\n{audited}'
+        f'[[claim]]\nname = "enforced"\nquestion = "inductive_bias"\nexpect = "yes"\n{audited}'
+    )
+    result = ac.prove(folder, regenerate=True)["s"]
+    assert all(check.certified for check in result.checks)
+    assert result.status == "failed" and "`no-bias`" in result.cause and "undefined" in result.cause
+
+
+def test_a_certificate_cannot_rename_the_parts_of_the_example(alone):
+    folder = alone("theorem-3", None, "", "")
+    path = folder / "certificates" / "theorem-3.neuron-all-good.json"
+    sigmoid = [{"op": "input", "size": 1}, {"op": "apply", "args": [0], "function": "sigmoid"}]
+    names = {"inputs": [["x", 1]], "outputs": [["y", 1]], "free": []}
+    content = json.loads(path.read_text()) | {"format": 2}
+    content["subject"]["names"] = names | {"given": [{"name": "softmax", "value": sigmoid, "columns": 0}]}
+    path.write_text(json.dumps(content))
+    assert ac.verify(path).valid
+    result = ac.prove(folder)["theorem-3"]
+    assert result.status == "failed" and "other names" in result.cause
