@@ -35,7 +35,7 @@ def subject_words(problem: Problem) -> dict[str, str]:
         parts = {kind: f"{output} = {formula}"}
         if stored:
             parts["stored"] = listed(
-                stored, lambda tensor: f"{_tensor_words(problem, tensor.attr[0])} = {_value(tensor.args[0])}"
+                stored, lambda tensor: f"{_tensor_words(problem, tensor.attr[0])} = {stored_words(tensor.args[0])}"
             )
     else:
         weights = sum(tensor.size for tensor in tensors)
@@ -76,9 +76,9 @@ def _notation_words(notation: Notation) -> dict[str, str]:
             sizes = f"{count(inputs, 'input')} and {count(value.size, 'output')}"
             what = f"a second model with {sizes}, whose weights stay as stored"
         elif columns:
-            what = f"a {value.size // columns} x {columns} matrix, by rows {_value(value, 6)}"
+            what = f"a {value.size // columns} x {columns} matrix, by rows {stored_words(value, 6)}"
         else:
-            what = _value(value, 6)
+            what = stored_words(value, 6)
         is_whole = value.op == "const" and value.size == 1
         parts[f"let {label(name)}"] = what + f"; {fingerprint(value)}" * (not is_whole)
     return parts
@@ -119,7 +119,7 @@ def stated_formula(problem: Problem, formula: Node, limit: int = 2_000) -> str:
     return formula_words(problem, formula, limit) or f"(a formula too long to show, {fingerprint(formula)})"
 
 
-def _value(value: Node, most: int = 32) -> str:
+def stored_words(value: Node, most: int = 32) -> str:
     if value.op != "const":
         return expression_text(value, _NETWORK_LENGTH) or f"(a constant too long to show, {fingerprint(value)})"
     numbers = listed(value.attr.fractions, brief, most)
@@ -129,7 +129,7 @@ def _value(value: Node, most: int = 32) -> str:
 def constant_words(problem: Problem, constant: Node) -> str:
     """By the name of the tensor that is its only use, or else by its value."""
     users = [node for node in walk(problem.network) if constant in node.args]
-    return name_words(users[0].attr[0]) if [node.op for node in users] == ["weight"] else _value(constant)
+    return name_words(users[0].attr[0]) if [node.op for node in users] == ["weight"] else stored_words(constant)
 
 
 def data_words(problem: Problem, statement: Statement) -> str:

@@ -10,8 +10,12 @@ from oracle import DATA
 
 import analytic_check as ac
 from analytic_check.cli.main import main
+from analytic_check.kernel import graph_json
+from analytic_check.network import build
+from analytic_check.network.problem import Constraint, Problem
 from analytic_check.numbers import to_text
 from analytic_check.testing import assert_enforced
+from analytic_check.theories.audit import rounding
 
 RANDOM = np.random.default_rng(3)
 MATRIX = np.round(RANDOM.normal(size=(2, 5)), 3)
@@ -129,3 +133,15 @@ def test_a_buffer_is_fixed_by_its_name_in_the_module():
     result = assert_enforced(path, laws, "-1:1", fixed=["A", "P"], up_to_rounding=True)
     assert result.up_to_rounding.moved == ["permute_1"]
     assert ac.load(path, fixed=["A", "P"]).model.learned == result.inductive_bias.learned
+
+
+def test_a_new_value_is_not_named_after_a_tensor_that_stores_it():
+    """With the scale tied to the learned w, as "k becomes w" would say, the constraint is false."""
+    k, w = build.weight("k", (), build.const(Fraction(THIRD))), build.weight("w", (), build.const(Fraction(1, 3)))
+    x = build.inputs(1)
+    residual = build.sub(build.mul(3, build.call(x, 1)), 1)
+    problem = Problem(build.add(k, build.mul(0, w)), 1, (Constraint(residual),))
+    moves = [{"place": 0, "value": graph_json(w.args[0])}]
+    statement = {"box": [["0", "1"]], "learned": ["w"], "verdict": "yes", "constants": moves}
+    stated = rounding.meaning(problem, statement).conclusion
+    assert stated.words(problem, statement).startswith("once k becomes 1/3, ")

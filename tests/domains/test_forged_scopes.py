@@ -141,3 +141,9 @@ ANYTHING = Entails(LINE, (), compared(T, ">", 0))
 def test_a_side_condition(step, cause):
     with pytest.raises(NotProved, match=cause):
         step()
+
+
+def test_a_zero_that_is_counted_lies_in_no_unresolved_tail():
+    words = str(ac.verify(ac.zeros("sin(pi*x^2/64)", timeout=None)))
+    assert "exactly 9 zeros outside" in words and "x = 16 (" in words
+    assert "(-inf, -16) holds" in words and "(16, inf) holds" in words

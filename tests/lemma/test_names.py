@@ -8,6 +8,7 @@ from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved
 from analytic_check.network import build
 from analytic_check.network.formula import Comparison
+from analytic_check.network.notation import Notation
 from analytic_check.network.problem import Problem
 from analytic_check.theories.lemma import Lemma
 
@@ -27,3 +28,12 @@ def test_an_input_that_is_used_has_a_name():
     assert certify(Problem.of_variables(1), "lemma", stated.to_json(), SIGNS)
     with pytest.raises(NotProved, match="needs a name"):
         certify(Problem.of_variables(0), "lemma", replace(stated, variables=()).to_json(), SIGNS)
+
+
+def test_the_inputs_have_no_second_set_of_names():
+    x = build.inputs(2)
+    problem = Problem.of_function(build.power(build.element(x, 0), 2), 2)
+    stated = Lemma(("b", "a"), Comparison(build.call(x, 1), ">=", build.const(0))).to_json()
+    assert certify(problem, "lemma", stated, SIGNS)
+    with pytest.raises(NotProved, match="names its own variables"):
+        certify(replace(problem, notation=Notation((("a", 1), ("b", 1)), (("y", 1),))), "lemma", stated, SIGNS)

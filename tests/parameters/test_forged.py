@@ -8,14 +8,16 @@ from forging import assert_rejected, edited, leaves
 from shorthand import between, f
 
 import analytic_check as ac
+from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved
 from analytic_check.kernel import Domain
 from analytic_check.network import build
 from analytic_check.network.lines import T
+from analytic_check.network.problem import Problem
 from analytic_check.numbers import REALS
 from analytic_check.search.lemma.task import by_identity
-from analytic_check.theories.lemma import POSITIVE, ZERO, All, Atom, Entails, rewriting
-from analytic_check.theories.parameters import Derivative, IfZero, Segment, Unit, rules
+from analytic_check.theories.lemma import POSITIVE, ZERO, All, Atom, Entails, Some, rewriting
+from analytic_check.theories.parameters import Derivative, IfZero, Segment, Unit, branches_json, rules
 
 STATEMENT, PROOFS = "claims.0.statement", "claims.0.evidence.proofs"
 A, W = build.weight("a", ()), build.weight("w", ())
@@ -193,3 +195,19 @@ def test_only_equations_are_combined_or_substituted():
     quotient = build.power(build.sub(W, 1), -1)
     (rest,) = rewriting.by_equations(wanted.showing(Atom(ONE, ZERO)), [(quotient, 1)], []).premises
     assert by_identity(rest) is None
+
+
+@pytest.mark.parametrize("jump", [lambda t: build.apply("step", t), lambda t: build.where(t, 1, 0)])
+def test_a_jump_in_a_branch_does_not_pass_for_heaviside(jump):
+    """heaviside(0) is 1/2, and neither of these is. So the branch never holds, and its words must not either."""
+    equation = jump(build.mul(0, A)), build.const(Fraction(1, 2))
+    zero_when = branches_json([(equation,)], [A])
+    statement = {"on": None, "data": [], "zero_when": zero_when, "verdict": "undecided", "complete": False}
+    evidence = {"proofs": [{"by": "signs", "proofs": []}]}
+    words = certify(Problem.of_function(build.mul(A, T), 1), "zeros", statement, evidence).describe()
+    assert words.endswith(("when: step(0*a) = 1/2", "when: (1 if 0*a > 0 else 0) = 1/2"))
+
+
+def test_a_disjunction_is_no_branch():
+    with pytest.raises(NotProved, match="a branch is a conjunction"):
+        rules.by_branches(goal(), (Some((Atom(A, ZERO), Atom(W, ZERO))),))

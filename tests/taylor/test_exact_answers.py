@@ -13,7 +13,11 @@ from forging import assert_rejected, edited
 import analytic_check as ac
 from analytic_check.backends.choice import NAMES
 from analytic_check.cli.main import main
+from analytic_check.errors import InputError
 from analytic_check.kernel import graph_json
+from analytic_check.network import build
+from analytic_check.network.lines import T
+from analytic_check.network.problem import Problem
 from analytic_check.readers.expressions import read_expression
 
 S = "claims.0.statement."
@@ -213,3 +217,16 @@ def test_a_step_expects_a_value_and_not_a_text(tmp_path, h, expect, status):
     (tmp_path / "proof.toml").write_text('title = "T"\n')
     (tmp_path / "steps" / "neuron.toml").write_text(STEP.format(h=h, expect=expect))
     assert main(["prove", str(tmp_path), "--regenerate"]) == status
+
+
+@pytest.mark.parametrize("name", ["0", "-1", "pi", "e", "x"])
+def test_a_weight_in_a_claim_does_not_pass_for_a_number(name):
+    h = build.div(T, build.weight(name, ()))
+    words = str(ac.verify(ac.taylor(Problem.of_function(h, 1), 0, 1)))
+    assert f"with {name!r} != 0" in words and f"c1 = 1/{name!r}" in words
+
+
+def test_two_weights_in_formulas_cannot_share_a_name():
+    difference = build.sub(build.weight("w", (1,)), build.weight("w_0", ()))
+    with pytest.raises(InputError, match="two weights have one name"):
+        ac.taylor(Problem.of_function(build.mul(difference, T), 1), 0, 1)

@@ -21,7 +21,7 @@ from analytic_check.theories.audit.inductive_bias import learned_in
 from analytic_check.theories.violation import FAILING_SIGNS, Holds
 from analytic_check.wording import Statement
 from analytic_check.wording.numerals import listed
-from analytic_check.wording.subject import constant_words
+from analytic_check.wording.subject import constant_words, stored_words
 
 TOLERANCE = Fraction(1, 10**5)
 _NEAR = "by at most 1e-5 of its largest entry"
@@ -73,9 +73,7 @@ def _words(problem: Problem, statement: Statement) -> str:
     holds = words.holds_words(with_constants(problem, statement["learned"], moves), statement)
     if not moves:
         return f"with no constant moved, {holds}"
-    moved = listed(
-        list(moves), lambda old: f"{constant_words(problem, old)} becomes {constant_words(problem, moves[old])}"
-    )
+    moved = listed(list(moves), lambda old: f"{constant_words(problem, old)} becomes {stored_words(moves[old])}")
     return f"once {moved}, which moves each {_NEAR}, {holds}"
 
 

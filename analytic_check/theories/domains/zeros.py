@@ -23,6 +23,7 @@ class ZerosBetween(Proposition):
 
     Otherwise it is not, each enclosure of `zeros` holds exactly one zero, which lies in the range and has that
     multiplicity, and every other zero of the range lies in an `unresolved` one, which holds at most so many.
+    One with an infinite end is open.
     """
 
     f: Node

@@ -38,6 +38,7 @@ class Lemma:
 def read_statement(problem: Problem, statement: Field) -> Lemma:
     """A lemma without variables has one input, which it does not name or use."""
     stated = _read_formulas(statement)
+    require(not problem.notation, "a lemma names its own variables, so its subject has no names")
     require(max(len(stated.variables), 1) == problem.inputs, "each input needs a name")
     operations = {node.op for node in _nodes(stated)}
     require(stated.variables or "input" not in operations, "each input needs a name")

@@ -32,6 +32,7 @@ class IfZero(Proposition):
     branches: tuple[All, ...]
 
     def __post_init__(self) -> None:
+        require(all(isinstance(branch, All) for branch in self.branches), "a branch is a conjunction")
         _require_constant(*(atom.f for atom in atoms_of(*self.assumptions, *self.branches)))
 
     def assuming(self, *conditions: Condition) -> "IfZero":

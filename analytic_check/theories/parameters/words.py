@@ -5,7 +5,7 @@ from analytic_check.network import build
 from analytic_check.network.graph import Node, substitute, symbols_in
 from analytic_check.network.problem import Problem
 from analytic_check.theories.parameters.statement import Question, read_branches
-from analytic_check.theories.taylor.words import formula_text
+from analytic_check.theories.taylor.words import BARE_NAMES, exact_text
 from analytic_check.wording import Statement
 from analytic_check.wording.formulas import fingerprint
 from analytic_check.wording.names import name_words
@@ -45,7 +45,7 @@ def branches_words(problem: Problem, statement: Statement) -> list[list[str]]:
 def _side_words(side: Node) -> str:
     """A weight may be called e, so the number is written exp(1). A name that could pass for more gets quotes."""
     names = {weight: weight.attr[0] for weight in symbols_in(side)}
-    shown = {weight: name_words(name) for weight, name in names.items() if name not in ("e", "f", "h", "t", "eta")}
+    shown = {weight: name_words(name) for weight, name in names.items() if name not in BARE_NAMES}
     shown[build.apply("exp", 1)] = "exp(1)"
     named = substitute(side, {node: build.weight(name, ()) for node, name in shown.items()})
-    return formula_text(named, _LONGEST) or f"(too long to show, {fingerprint(side)})"
+    return exact_text(named, _LONGEST) or f"(too long to show, {fingerprint(side)})"

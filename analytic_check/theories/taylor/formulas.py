@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from analytic_check.backends.reals import Reals
-from analytic_check.errors import require
+from analytic_check.errors import InputError, require
 from analytic_check.kernel.algebra.exact import Exact, Simplify
 from analytic_check.kernel.algebra.functions import Algebra
 from analytic_check.kernel.algebra.polynomials import NEVER_ZERO, Poly
@@ -17,6 +17,7 @@ from analytic_check.kernel.graph_format import read_function
 from analytic_check.network import build
 from analytic_check.network.graph import Node, symbols_in, walk
 from analytic_check.network.lines import T
+from analytic_check.network.names import element_names
 from analytic_check.network.problem import Problem
 from analytic_check.theories.taylor.laurent import Laurent
 
@@ -43,6 +44,9 @@ class HasFormulas(Proposition):
 def read_formulas(problem: Problem, statement: Field, count: int) -> tuple[tuple[Node, ...], tuple[Condition, ...]]:
     """A statement's coefficients, which are the elements of one graph, and its conditions."""
     symbols = symbols_in(problem.network)
+    names = [name for symbol in symbols for name in element_names(*symbol.attr)]
+    if len(set(names)) < len(names):
+        raise InputError("two weights have one name")
     values = read_function(statement["exact"], 0, symbols)
     require(values.size == count, f"there must be {count} formulas, not {values.size}")
     conditions = (

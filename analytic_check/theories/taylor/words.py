@@ -1,11 +1,12 @@
 """Claims on analyticity, Taylor coefficients and zeros, in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from analytic_check.kernel.fields import Field
+from analytic_check.network import build
 from analytic_check.network.activations import ACTIVATIONS
 from analytic_check.network.calculus import has_jump, is_piecewise
-from analytic_check.network.graph import Node, rational, rewrite, symbols_in, walk
+from analytic_check.network.graph import Node, rational, rewrite, substitute, symbols_in, walk
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import brief, from_text, size_in_bits
 from analytic_check.theories.taylor.formulas import Condition, read_formulas
@@ -17,6 +18,7 @@ from analytic_check.wording.notation import input_words, line_parameter
 from analytic_check.wording.numerals import count, equals, listed, lower, point_words
 from analytic_check.wording.subject import SINGULAR
 
+BARE_NAMES = ("e", "f", "h", "t", "eta")  # in a formula that is given out to be read back, a weight keeps these
 _SHORT = 400
 _RATIO_BITS = 2_000  # of a number that is written as a ratio, even if it has a decimal
 
@@ -76,24 +78,36 @@ def taylor(problem: Problem, statement: Statement) -> str:
 
 
 def weights_words(conditions: Sequence[Condition]) -> str:
-    return f"for all weights{' with ' * bool(conditions)}{' and '.join(map(condition_text, conditions))}"
+    texts = (condition_text(condition, _SHORT, ()) for condition in conditions)
+    return f"for all weights{' with ' * bool(conditions)}{' and '.join(texts)}"
 
 
-def condition_text(condition: Condition, limit: int = _SHORT) -> str:
+def condition_text(condition: Condition, limit: int = _SHORT, bare: Collection[str] = BARE_NAMES) -> str:
     formula, positive = condition
-    return f"{_by_elements(formula, limit) or _too_long(formula)} {'>' if positive else '!='} 0"
+    return f"{_by_elements(_quoted(formula, bare), limit) or _too_long(formula)} {'>' if positive else '!='} 0"
 
 
-def formula_text(formula: Node, limit: int) -> str | None:
+def formula_text(formula: Node, limit: int, bare: Collection[str] = BARE_NAMES) -> str | None:
     """For a formula of `HasFormulas`, in which the argument of a step is not 0. None if it is longer than the limit."""
 
     def in_language(node: Node, args: tuple[Node, ...]) -> Node:
         is_step = has_jump(node) or (node.op == "where" and list(map(rational, args[1:])) == [1, 0])
         return ACTIVATIONS["heaviside"](args[0]) if is_step else node.with_args(args)
 
+    formula = _quoted(formula, bare)
+    return exact_text(rewrite(formula, in_language) if any(map(is_piecewise, walk(formula))) else formula, limit)
+
+
+def exact_text(formula: Node, limit: int) -> str | None:
     if (value := rational(formula)) is not None and size_in_bits(value) < _RATIO_BITS:
         return str(value)
-    return _by_elements(rewrite(formula, in_language) if any(map(is_piecewise, walk(formula))) else formula, limit)
+    return _by_elements(formula, limit)
+
+
+def _quoted(formula: Node, bare: Collection[str]) -> Node:
+    """So that no weight passes for a number."""
+    odd = [w for w in symbols_in(formula) if w.attr[0] not in (*bare, name_words(w.attr[0]))]
+    return substitute(formula, {w: build.weight(name_words(w.attr[0]), w.attr[1]) for w in odd}) if odd else formula
 
 
 def _by_elements(formula: Node, limit: int) -> str | None:
@@ -101,7 +115,7 @@ def _by_elements(formula: Node, limit: int) -> str | None:
 
 
 def _short(formula: Node) -> str:
-    return formula_text(formula, _SHORT) or _too_long(formula)
+    return formula_text(formula, _SHORT, ()) or _too_long(formula)
 
 
 def _too_long(formula: Node) -> str:

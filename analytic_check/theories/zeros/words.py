@@ -35,6 +35,8 @@ def zeros(problem: Problem, statement: Statement) -> str:
 def unresolved_words(region: Statement) -> str:
     most = "an unknown number of zeros" if region["at_most"] is None else f"at most {count(region['at_most'], 'zero')}"
     lo, hi = read_ends(Field(region["lo"], "lo"), Field(region["hi"], "hi"))
-    first = "(-inf" if isinstance(lo, float) else f"[{brief(lo, 20, round_down)}"
-    last = "inf)" if isinstance(hi, float) else f"{brief(hi, 20, round_up)}]"
-    return f"{first}, {last} holds {most}"
+    first = "-inf" if isinstance(lo, float) else brief(lo, 20, round_down)
+    last = "inf" if isinstance(hi, float) else brief(hi, 20, round_up)
+    # A tail is open: a zero at its start belongs to the middle, and is counted there.
+    opening, closing = "()" if first == "-inf" or last == "inf" else "[]"
+    return f"{opening}{first}, {last}{closing} holds {most}"
