@@ -28,7 +28,7 @@ HOLE = variable("hole")
 NULL, NONZERO = frozenset([0]), frozenset([-1, 1])
 FALSE = Term("or")
 
-_MOST_GOALS, _MOST_NESTED = 1_500, 44
+_MOST_GOALS, _MOST_NESTED = 1_000, 44
 
 
 class Context:
@@ -200,8 +200,8 @@ class Context:
     def new_variable(self) -> Term:
         return variable(self.prover.fresh("point"))
 
-    def rise(self, f: Term, s: Term, a: Term, b: Term, slope: Signs, between: Callable[[Term], None]) -> Term:
-        """f(b) - f(a), whose sign is now known. `between` shows the sign of the slope for s strictly between."""
+    def rise(self, f: Term, s: Term, a: Term, b: Term, slope: Signs, between: Callable[[bool], None]) -> None:
+        """Make the sign of f(b) - f(a) known. `between` prepares for s from a to b, or strictly between them."""
         prover, found = self.prover, derivatives.slope(f, s)
         order = prover.attempt(self._ordered, a, "<", b)
         name, known = ("strict_rise", slope) if order else ("weak_rise", slope | NULL)
@@ -215,14 +215,13 @@ class Context:
                 with self._branch():
                     prover.do(f"intros {s.attr}")
                     prover.introduce(Term("and", (compare(a, relation, s), compare(s, relation, b))))
+                    between(relation == "<")
                     if relation == "<=":
                         prover.do(f"exact {self._all(_continuity_demands(f, s))}")
                     else:
-                        between(found.term)
                         sign = self.show(signs.as_relation(found.term, slope))
                         prover.do(f"exact (conj {self._all(found.demands)} {sign})")
         prover.assume(goal, proof)
-        return difference
 
     def _ordered(self, a: Term, relation: str, b: Term) -> str:
         if not self.quickly(*signs.as_sign(goal := compare(a, relation, b))):

@@ -16,6 +16,7 @@ from analytic_check.export.coq import derivatives, graphs, intervals, signs
 from analytic_check.export.coq.lemma import forms
 from analytic_check.export.coq.lemma.context import HOLE, NONZERO, NULL, Context
 from analytic_check.export.coq.lemma.forms import KINKS, scaled
+from analytic_check.export.coq.lemma.ranges import by_renaming
 from analytic_check.export.coq.lemma.values import as_graph, is_nan, sign, value
 from analytic_check.export.coq.signs import Signs
 from analytic_check.export.coq.terms import (
@@ -36,6 +37,7 @@ from analytic_check.theories.lemma import NEGATIVE, POSITIVE
 
 _SIGNS = {NEGATIVE: -1, POSITIVE: 1}
 _GROWING = ("exp", "erfc")
+_REACH = {"erfc": 4.5, "exp": 200}
 _FARTHEST_CUT = 10**7
 _ERFC_ERROR = Fraction(1, 200_000)
 _ODDS = ("2.25675841", "0.205539924", "-0.000388394", "-0.001235497", "0.000173939", "-0.0000111812", "0.000000280153")
@@ -84,6 +86,14 @@ def ends_of(context: Context, x: Term) -> dict[int, End]:
     return found
 
 
+def by_empty_range(context: Context, x: Term) -> None:
+    """Make the facts contradict each other in linear arithmetic, if the ends of x are in the wrong order."""
+    lo, hi = ends_of(context, x).values()
+    if not (lo.term and hi.term) or not ((lo.is_open or hi.is_open) if is_same(lo.at, hi.at) else lo.at > hi.at):
+        raise Skipped
+    context.know(compare(hi.term, "=" if is_same(lo.at, hi.at) else "<", lo.term))
+
+
 class Line:
     def __init__(self, context: Context, x: Term) -> None:
         self.context, self.x, self.ends = context, x, ends_of(context, x)
@@ -92,12 +102,12 @@ class Line:
 
     def show(self, f: Term, wanted: Signs) -> None:
         context, lo, hi = self.context, self.ends[-1].term, self.ends[1].term
-        if lo and hi and (self.lo > self.hi or is_same(self.lo, self.hi)):
-            context.know(compare(hi, "<=" if is_same(self.lo, self.hi) else "<", lo))
-            if not context.tried(context.linear, compare(1, "<", 0)):
-                return context.replacing(f, wanted, self.x, lo, context.linear(compare(self.x, "=", lo)))
+        if context.tried(by_empty_range, context, self.x):
             context.linear(signs.as_relation(f, wanted))
             return None
+        if lo and hi and is_same(self.lo, self.hi):
+            context.know(compare(hi, "=", lo))
+            return context.replacing(f, wanted, self.x, lo, context.linear(compare(self.x, "=", lo)))
         seen = frozenset(s for _, s in self.signs(f))
         if not seen <= wanted:
             raise Skipped
@@ -223,7 +233,9 @@ class Line:
         if wanted == NULL:
             return self._by_constancy(f)
         way = forms.side_of(wanted)
-        hard = [side for side in (-1, 1) if is_nan(self.at_end(f, side)) or not self.at_end(f, side)]
+        hard = [side for side in (-1, 1) if self._is_far(f, side) or not self.at_end(f, side)]
+        if hard and context.tried(self._by_substitution, f, wanted):
+            return None
         ways = {side: list(self._ways(f, wanted, way, side)) for side in hard}
         for side in hard:
             for needs, take in ways[side]:
@@ -239,8 +251,18 @@ class Line:
                     return self._split(f, wanted, number(cut), False)
         raise Skipped
 
+    def _by_substitution(self, f: Term, wanted: Signs) -> None:
+        """If x occurs only in one exponential, that becomes the variable, so that a limit becomes a value."""
+        inner = [part for part in walk(f, stop=lambda t: t.op == "exp") if self.x in variables_in(part)]
+        calls = [part for part in inner if part.op == "exp"]
+        if self.x in inner or len(calls) != 1 or not any(part.op in ("ln", "atan") for part in inner):
+            raise Skipped
+        by_renaming(self.context, f, wanted, calls[0])
+
     def _is_far(self, f: Term, side: int) -> bool:
-        return is_nan(self.at_end(f, side))
+        """Whether f has no value there, or a part that `interval` cannot follow so far."""
+        parts = [part for part in walk(f) if part.op in _REACH]
+        return is_nan(self.at_end(f, side)) or any(abs(self.at_end(p.args[0], side)) > _REACH[p.op] for p in parts)
 
     def _cut(self, needs: Sequence[tuple[Term, int]], side: int) -> Fraction:
         """A sample point beyond which all the signs seem right."""
@@ -250,10 +272,10 @@ class Line:
             if self.ends[-side].term and len([end for end in self.ends.values() if end.term]) < 2:
                 raise Skipped
             return inner_point(self.lo, self.hi)
-        beyond = sorted({t for t, _ in rows if t > wrong[-1]})
-        if len(beyond) < 2 or abs(beyond[1]) > _FARTHEST_CUT or 0 < abs(beyond[1]) < 1 / _FARTHEST_CUT:
+        beyond = sorted({t for t, _ in rows if t > wrong[-1] and not 0 < abs(t) < 1 / _FARTHEST_CUT})
+        if len(beyond) < 2 or abs(beyond[0]) > _FARTHEST_CUT:
             raise Skipped
-        return beyond[1 if abs(beyond[1] - beyond[0]) < 5 and len(beyond) > 2 else 0] * side
+        return beyond[1 if beyond[1] - beyond[0] < 5 and len(beyond) > 2 else 0] * side
 
     def _by_constancy(self, f: Term) -> None:
         s, point = self.context.new_variable(), number(inner_point(self.lo, self.hi))
@@ -270,11 +292,10 @@ class Line:
     def _from(self, f: Term, s: Term, start: Term, side: int, slope: Signs) -> None:
         """The sign of the rise between x and the start, which lies on that side of it."""
 
-        def between(g: Term) -> None:
+        def between(strictly: bool) -> None:
             for way, end in self.ends.items():
-                if end.term:
+                if end.term and strictly:
                     self.context.know(compare(s, ">" if way < 0 else "<", end.term))
-            self.context.sign(g, slope)
 
         self.context.rise(substitute(f, {self.x: s}), s, *(start, self.x)[::-side], slope, between)
 

@@ -6,8 +6,9 @@ from itertools import islice
 from analytic_check.export.coq import intervals, signs
 from analytic_check.export.coq.lemma import forms
 from analytic_check.export.coq.lemma.bernstein import by_bernstein
+from analytic_check.export.coq.lemma.cells import box_around
 from analytic_check.export.coq.lemma.context import FALSE, NULL, Context
-from analytic_check.export.coq.lemma.line import by_line, ends_of
+from analytic_check.export.coq.lemma.line import by_line
 from analytic_check.export.coq.lemma.linear import negation
 from analytic_check.export.coq.lemma.ranges import by_ranges
 from analytic_check.export.coq.lemma.values import is_nan, seem_equal, sign, value
@@ -66,13 +67,9 @@ def _as_other(context: Context, term: Term, other: Term, fact: Term) -> None:
 
 
 def _by_box(context: Context, term: Term, wanted: Signs) -> None:
-    if len(free := variables_in(term)) < 2:
+    if len(variables_in(term)) < 2:
         raise Skipped
-    for x in free:
-        for side, end in ends_of(context, x).items():
-            if not end.term:
-                raise Skipped
-            context.know(compare(x, ">=" if side < 0 else "<=", end.term))
+    box_around(context, term)
     intervals.by_intervals(context.prover, signs.as_relation(term, wanted))
 
 

@@ -274,3 +274,16 @@ def by_ranges(context: Context, term: Term, wanted: Signs) -> None:
                 proof = from_premises(context.prover, [premise], [proof], goal, "lra")
             return context.learn(term, found, proof)
     raise Skipped
+
+
+def by_renaming(context: Context, term: Term, wanted: Signs, part: Term) -> None:
+    """With a new variable for the part, of which only the range is known."""
+    prover, ranges, z = context.prover, Ranges(context), context.new_variable()
+    ends = [side for side in (-1, 1) if abs(ranges.end(part, side).at) != math.inf]
+    for side in ends:
+        ranges.proof(part, side)
+    prover.do(f"destruct (has_a_name {prover.text(part)}) as [{z.attr} {(equal := prover.fresh())}]")
+    prover.facts[compare(part, "=", z)] = equal
+    for side in ends:
+        context.linear(ranges.relation(part, side, z))
+    context.replacing(term, wanted, part, z, equal)

@@ -1,7 +1,7 @@
 """Following the evidence of a lemma, step by step.
 
-Coq's functions are total, so an atom here says only which sign a term has. That a divisor is not zero, and the like, is
-shown where it is needed. The leaves of the evidence are proved afresh.
+Coq's functions are total, so an atom here says either which sign a term has, or that it is defined. That a divisor is
+not zero, and the like, is otherwise shown where it is needed. The leaves of the evidence are proved afresh.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +12,7 @@ from analytic_check.elaborate import lemma as elaborate
 from analytic_check.elaborate.evidence import Context as Replay
 from analytic_check.export.coq import graphs, signs
 from analytic_check.export.coq.graphs import Terms
-from analytic_check.export.coq.lemma import forms, methods
+from analytic_check.export.coq.lemma import cells, forms, line, methods
 from analytic_check.export.coq.lemma.context import FALSE, HOLE, Context
 from analytic_check.export.coq.lemma.linear import negation
 from analytic_check.export.coq.proofs import Prover
@@ -23,6 +23,7 @@ from analytic_check.export.coq.terms import (
     all_of,
     any_of,
     compare,
+    conjuncts,
     defined,
     number,
     substitute,
@@ -31,6 +32,7 @@ from analytic_check.kernel import Field, read_function
 from analytic_check.network import build, calculus
 from analytic_check.network.graph import Node
 from analytic_check.theories.lemma import (
+    DEFINED,
     MOVING,
     NEGATIVE,
     POSITIVE,
@@ -75,10 +77,10 @@ class Follower:
     def proposition(self, condition: Condition) -> Term:
         if not isinstance(condition, Atom):
             return (all_of if isinstance(condition, All) else any_of)(map(self.proposition, condition.parts))
-        allowed = _signs(condition.signs)
-        return (
-            TRUE if allowed == signs.ANY else signs.as_relation(self.term(condition.f), allowed) if allowed else FALSE
-        )
+        term, allowed = self.term(condition.f), _signs(condition.signs)
+        if condition.signs in (DEFINED, UNDEFINED):
+            return defined(term) if allowed else negation(defined(term))
+        return TRUE if allowed == signs.ANY else signs.as_relation(term, allowed) if allowed else FALSE
 
     def prove(self, goal: Entails, evidence: Field) -> None:
         """From hypotheses that may be written in another way."""
@@ -93,7 +95,7 @@ class Follower:
     def follow(self, goal: Entails, evidence: Field) -> None:
         """Make the conclusion known, when the assumptions are."""
         context, wanted, name = self.context, self.proposition(goal.conclusion), evidence["by"].value
-        if wanted is TRUE or (wanted.op in RELATIONS and context.quickly(*signs.as_sign(wanted))):
+        if all(part.op in RELATIONS and context.quickly(*signs.as_sign(part)) for part in conjuncts(wanted)):
             return context.know(wanted)
         if name in _STEPS:
             premises = elaborate.applied(goal, evidence, Replay(given=tuple(self.given))).premises
@@ -104,6 +106,11 @@ class Follower:
 
     def _function(self, goal: Entails, field: Field, *first: Node) -> Node:
         return read_function(field, len(self.x), [*first, *elaborate.shared_nodes(goal)])
+
+    def _intersection(self, goal: Entails, _: Field, parts: "Parts") -> None:
+        """That it is defined comes first, since the algebra needs it."""
+        for part in sorted(parts, key=lambda part: getattr(part[0].conclusion, "signs", 0) != DEFINED):
+            self.context.tried(self.follow, *part)
 
     def _each(self, goal: Entails, _: Field, parts: "Parts") -> None:
         for part in parts:
@@ -211,7 +218,13 @@ class Follower:
         start, end = (self.term(self._function(goal, evidence[key])) for key in ("start", "end"))
         self.follow(*parts[0])
         inner = replace(self, x=[*self.x, s])
-        context.rise(f, s, start, end, _signs(evidence["slope"].value), lambda _: inner.prove(*parts[2]))
+
+        def between(strictly: bool) -> None:
+            context.tried(inner.prove, *parts[1])
+            if strictly:
+                inner.prove(*parts[2])
+
+        context.rise(f, s, start, end, _signs(evidence["slope"].value), between)
         self._restate(parts[3][0], goal)
         self.follow(*parts[3])
 
@@ -224,27 +237,31 @@ class Follower:
         sufficient = [goal.conclusion, *map(complement, goal.assumptions)]
 
         def from_point(i: int) -> None:
-            def each(j: int) -> None:
-                from_point(i + 1) if j == 2 else by_reason(2 * i + j)
-
-            context.cases(wanted, [compare(x, relation, points[i]) for relation in "<=>"], each) if points[
-                i:
-            ] else by_reason(-1)
+            if i == len(points):
+                return by_reason(2 * i)
+            cases = [compare(x, relation, points[i]) for relation in "<=>"]
+            return context.cases(wanted, cases, lambda j: from_point(i + 1) if j == 2 else by_reason(2 * i + j))
 
         def by_reason(piece: int) -> None:
-            if reasons[piece] < len(sufficient):
+            if not context.tried(line.by_empty_range, context, x) and reasons[piece] < len(sufficient):
                 context.know(self.proposition(sufficient[reasons[piece]]))
-            else:
-                context.sign(x - x + number(1), frozenset([0]))
 
         from_point(0)
+
+    def _cells(self, goal: Entails, evidence: Field, _: "Parts") -> None:
+        wanted = self.proposition(goal.conclusion)
+        assumed = (self.proposition(atom) for atom in goal.assumptions if isinstance(atom, Atom))
+        enough = [part for part in (wanted, *map(negation, assumed)) if part.op in RELATIONS]
+        self.context.tried(cells.by_cells, self.context, wanted, enough)
 
 
 Parts = Sequence[tuple[Entails, Field]]
 
 _STEPS: dict[str, Callable[[Follower, Entails, Field, Parts], None]] = {
-    **dict.fromkeys(("conjunction", "cut", "weakening", "intersection"), Follower._each),
+    **dict.fromkeys(("conjunction", "cut", "weakening"), Follower._each),
     **dict.fromkeys(("given", "generalising"), Follower._instance),
+    "intersection": Follower._intersection,
+    "cells": Follower._cells,
     "narrowing": Follower._narrowing,
     "cases": Follower._cases,
     "alternatives": Follower._alternatives,

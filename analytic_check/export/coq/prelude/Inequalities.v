@@ -5,6 +5,9 @@ From Coquelicot Require Import Coquelicot.
 From Claims Require Import Definitions Rules.
 Open Scope R_scope.
 
+Lemma has_a_name (x : R) : exists z, x = z.
+Proof. now exists x. Qed.
+
 Lemma times_inverse {b} : b <> 0 -> 1 / b * b = 1.
 Proof. intros. now field. Qed.
 
