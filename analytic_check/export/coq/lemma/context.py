@@ -15,6 +15,7 @@ from analytic_check.export.coq.terms import (
     Skipped,
     Term,
     TooLarge,
+    any_of,
     compare,
     fold,
     substitute,
@@ -114,7 +115,7 @@ class Context:
     def _disjunction(self, goal: Term) -> str:
         """One part holds wherever the others fail."""
         for part in goal.args:
-            rest = Term("or", (other for other in goal.args if other is not part))
+            rest = any_of(other for other in goal.args if other is not part)
             if self.tried(self.cases, goal, [rest, negation(rest)], lambda i, part=part: i and self.know(part)):
                 return self.prover.facts[goal]
         raise Skipped("no part of a disjunction is shown to hold where the others fail")

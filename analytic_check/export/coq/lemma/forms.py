@@ -9,8 +9,22 @@ from analytic_check.export.coq import signs
 from analytic_check.export.coq.algebra import Algebra
 from analytic_check.export.coq.functions import Expansions
 from analytic_check.export.coq.lemma.context import NONZERO, NULL, Context
+from analytic_check.export.coq.lemma.ranges import Ranges
+from analytic_check.export.coq.lemma.values import value
 from analytic_check.export.coq.signs import Signs
-from analytic_check.export.coq.terms import ONE, ZERO, Skipped, Term, apply, compare, fold, number, variables_in, walk
+from analytic_check.export.coq.terms import (
+    ONE,
+    ZERO,
+    Skipped,
+    Term,
+    apply,
+    compare,
+    fold,
+    number,
+    total,
+    variables_in,
+    walk,
+)
 from analytic_check.kernel import TooHard
 from analytic_check.search.algebra.factoring import irreducible_factors
 
@@ -204,17 +218,46 @@ def _squared(context: Context, term: Term, wanted: Signs, a: Term, b: Term, way:
 
 
 def by_square(context: Context, term: Term, wanted: Signs) -> None:
-    """For a z^2 + b z + c with a > 0: 4a times it is (2az + b)^2 + 4ac - b^2."""
+    """a z^2 + b z + c is not negative if a, c and 4ac - b^2 are not."""
     polynomials, way = context.polynomials, side_of(wanted)
-    p = polynomials.of(term)
+    p = polynomials.of(term) * way
     for atom in sorted(p.atoms(), reverse=True):
         n, parts = max(p.exponents(atom)), p.collect(atom)
         if n % 2 or not {n // 2, n} <= set(parts) <= {0, n // 2, n}:
             continue
-        a, b, c = (parts.get(k, polynomials.ring.lift(0)) for k in (n, n // 2, 0))
-        lead, rest = polynomials.written(a * 4), polynomials.written(a * c * 4 - b * b)
-        square = polynomials.written(a * 2 * polynomials.ring.term({atom: n // 2}) + b) ** 2
-        if context.quickly(lead, frozenset([way])):
-            context.sign(rest, scaled(wanted, way))
-            return context.carry(term, other := (square + rest) / lead, context.equal(term, other))
+        a, b, c = (polynomials.written(parts.get(k, p * 0)) for k in (n, n // 2, 0))
+        z, relation = polynomials.monomial(((atom, n // 2),)), "<=" if 0 in wanted else "<"
+        rest = polynomials.written(polynomials.of(number(4) * a * c - b**2))
+        if value(a) >= 0 and value(rest) >= 0:
+            context.know(compare(0, relation, rest))
+            proofs = [context.show(compare(0, relation, g)) for g in (a, c, number(4) * a * c - b**2)]
+            lemma = " ".join([f"quadratic_{'le' if 0 in wanted else 'lt'}", *map(context.prover.text, (a, b, c, z))])
+            context.prover.note(compare(0, relation, a * z**2 + b * z + c), f"({lemma} {' '.join(proofs)})")
+            context.linear(signs.as_relation(term, wanted))
+            return
     raise Skipped
+
+
+def by_coefficients(context: Context, term: Term, wanted: Signs) -> None:
+    """In powers of the distance of one atom from an end of its range, each coefficient has the sign."""
+    polynomials, ranges = context.polynomials, Ranges(context)
+    p, choices = polynomials.of(term), []
+    for atom in p.atoms():
+        z = polynomials.atoms[atom]
+        ends = [(side, ranges.end(z, side).at) for side in (-1, 1) if abs(ranges.end(z, side).at) != math.inf]
+        if variables_in(z) and len(ends) == 1:
+            choices.append((bool(ends[0][1]), atom, *ends[0]))
+    if not choices or len(p) < 2:
+        raise Skipped
+    _, atom, side, end = max(choices)
+    z, w = polynomials.atoms[atom], polynomials.ring.term({atom: 1})
+    distance, parts = z - end if side < 0 else number(end) - z, []
+    if not context.quickly(distance, signs.POSITIVE):
+        context.sign(distance, signs.POSITIVE | NULL)
+    for n, c in polynomials.ring.substitute(p, {atom: w * -side + end}).collect(atom).items():
+        if 0 in wanted or not context.tried(context.sign, polynomials.written(c), wanted):
+            context.sign(polynomials.written(c), wanted | NULL)
+        parts.append(polynomials.written(c) * distance ** int(n))
+    if not context.possible(total(parts)) <= wanted:
+        raise Skipped
+    context.carry(term, total(parts), context.equal(term, total(parts)))

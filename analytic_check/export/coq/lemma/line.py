@@ -32,8 +32,8 @@ from analytic_check.export.coq.terms import (
     walk,
 )
 from analytic_check.network.lines import T
-from analytic_check.search.lemma.special_points import Samples, distinct, inner_point, is_same
-from analytic_check.theories.lemma import NEGATIVE, POSITIVE
+from analytic_check.search.lemma.special_points import Samples, distinct, inner_point, is_same, length
+from analytic_check.theories.lemma import NEGATIVE, POSITIVE, innermost_waves
 
 _SIGNS = {NEGATIVE: -1, POSITIVE: 1}
 _GROWING = ("exp", "erfc")
@@ -208,7 +208,9 @@ class Line:
 
     def _by_factors(self, f: Term, wanted: Signs) -> None:
         def each(factors: forms.Factors) -> None:
-            needed = [(g, self.seen(g)) for g, n in factors if n % 2 or 0 not in wanted]
+            needed = [
+                (g, self.seen(g) | (wanted & NULL if n > 0 else set())) for g, n in factors if n % 2 or 0 not in wanted
+            ]
             if any(known >= NONZERO for _, known in needed):
                 raise Skipped
             for g, known in needed:
@@ -222,6 +224,8 @@ class Line:
         samples = self.samples(f, False)
         hazards = distinct(root for g in samples.arguments for root in samples.roots(g))
         points = [graphs.elements(point, {})[0] for point in hazards] or self.zeros(f)
+        if len(points) > 2 and length(self.lo, self.hi) == math.inf and innermost_waves(samples.f):
+            raise Skipped
         if not points or any(part.op in KINKS for part in walk(f)):
             raise Skipped
         self._split(f, wanted, points[len(points) // 2], bool(hazards) or 0 not in wanted)
@@ -273,6 +277,7 @@ class Line:
                 raise Skipped
             return inner_point(self.lo, self.hi)
         beyond = sorted({t for t, _ in rows if t > wrong[-1] and not 0 < abs(t) < 1 / _FARTHEST_CUT})
+        beyond = [t for t in beyond if not 0 < abs(t) < min(length(self.lo, self.hi), 1) / 100] or beyond
         if len(beyond) < 2 or abs(beyond[0]) > _FARTHEST_CUT:
             raise Skipped
         return beyond[1 if beyond[1] - beyond[0] < 5 and len(beyond) > 2 else 0] * side

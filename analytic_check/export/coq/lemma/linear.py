@@ -19,6 +19,8 @@ from analytic_check.export.coq.terms import (
     RELATIONS,
     Skipped,
     Term,
+    all_of,
+    any_of,
     compare,
     number,
     total,
@@ -89,7 +91,7 @@ class Polynomials:
 def negation(proposition: Term) -> Term:
     op, args = proposition.op, proposition.args
     if op in ("and", "or"):
-        return Term("or" if op == "and" else "and", map(negation, args))
+        return (any_of if op == "and" else all_of)(map(negation, args))
     if op == "->":
         return Term("and", (args[0], negation(args[1])))
     return compare(args[0], {"<": ">=", "<=": ">", "=": "!=", "<>": "="}[op], args[1])

@@ -25,7 +25,6 @@ from analytic_check.export.coq.terms import (
     compare,
     conjuncts,
     defined,
-    number,
     substitute,
 )
 from analytic_check.kernel import Field, read_function

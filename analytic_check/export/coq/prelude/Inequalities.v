@@ -140,3 +140,12 @@ Qed.
 
 Lemma le_by_squares a b : 0 <= b -> a ^ 2 <= b ^ 2 -> a <= b. Proof. nra. Qed.
 Lemma lt_by_squares a b : 0 <= b -> a ^ 2 < b ^ 2 -> a < b. Proof. nra. Qed.
+
+Lemma quadratic_lt a b c z : 0 < a -> 0 < c -> 0 < 4 * a * c - b ^ 2 -> 0 < a * z ^ 2 + b * z + c.
+Proof. intros. pose proof (pow2_ge_0 (2 * a * z + b)). apply (Rmult_lt_reg_l a); lra. Qed.
+
+Lemma quadratic_le a b c z : 0 <= a -> 0 <= c -> 0 <= 4 * a * c - b ^ 2 -> 0 <= a * z ^ 2 + b * z + c.
+Proof.
+  intros [A | <-] C D; [| replace b with 0 by nra; lra].
+  pose proof (pow2_ge_0 (2 * a * z + b)). apply (Rmult_le_reg_l a); lra.
+Qed.
