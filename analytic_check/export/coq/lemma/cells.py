@@ -1,4 +1,4 @@
-"""A cover under hypotheses: the box is halved until, on each cell, `interval` shows the goal or refutes a hypothesis."""
+"""Halving a box until `interval` shows the goal, or refutes a hypothesis, on each cell."""
 
 from collections.abc import Sequence
 from fractions import Fraction

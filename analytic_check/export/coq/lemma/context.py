@@ -29,7 +29,8 @@ HOLE = variable("hole")
 NULL, NONZERO = frozenset([0]), frozenset([-1, 1])
 FALSE = Term("or")
 
-_MOST_GOALS, _MOST_NESTED = 1_000, 44
+_MOST_GOALS, _MOST_NESTED = 1_000, 32
+_MOST_FAILURES = 12  # under one outermost goal
 
 
 class Context:
@@ -40,7 +41,7 @@ class Context:
         self.normal: set[Term] = set()  # factors of normal forms
         self._quick, self._thorough, self._goals = quick, thorough, 0
         self._open: list[tuple[Term, Signs, int]] = []
-        self._scopes = 0
+        self._scopes = self._failures = 0
         prover.last_resort = self.show
         module.libraries.add("Inequalities")
 
@@ -80,13 +81,16 @@ class Context:
         self._goals += 1
         if self._goals > _MOST_GOALS:
             raise TooLarge(f"the export of a lemma is limited to {_MOST_GOALS:,} goals")
-        if (goal := (term, wanted, self._scopes)) not in self._open and len(self._open) < _MOST_NESTED:
+        self._failures *= bool(self._open)
+        is_spent = len(self._open) >= _MOST_NESTED or self._failures >= _MOST_FAILURES
+        if (goal := (term, wanted, self._scopes)) not in self._open and not is_spent:
             self._open.append(goal)
             try:
                 if any(self.tried(method, self, term, wanted) for method in self._thorough):
                     return
             finally:
                 self._open.pop()
+        self._failures += 1
         raise Skipped(f"the export has no method that shows {_brief(signs.as_relation(term, wanted))}")
 
     def show(self, goal: Term) -> str:

@@ -186,6 +186,9 @@ class Line:
         if self.x not in variables_in(u):
             return forms.by_branches(context, f, wanted)
         sides = {s for _, s in self.signs(u)}
+        is_endless = length(self.lo, self.hi) == math.inf and innermost_waves(self.samples(u, True).f)
+        if is_endless and len(sides) > 1 and len(self.zeros(u)) > 2:
+            return forms.by_branches(context, f, wanted)
         if (len(sides) > 1 or not is_corner) and (zeros := self.zeros(u)):
             return self._split(f, wanted, zeros[len(zeros) // 2], not is_corner)
         if len(sides) > 1:

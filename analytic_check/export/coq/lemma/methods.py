@@ -22,7 +22,16 @@ _RECENT = 12  # facts that a goal is compared with
 
 def context_for(module: Module, prover: Prover) -> Context:
     quick = [_by_linear, _by_value, by_ranges]
-    thorough = [_by_identity, _by_like_fact, by_line, _by_box, _by_form, by_bernstein, _by_alternatives]
+    thorough = [
+        _by_identity,
+        _by_like_fact,
+        _by_kinks_of_facts,
+        by_line,
+        _by_box,
+        _by_form,
+        by_bernstein,
+        _by_alternatives,
+    ]
     return Context(module, prover, quick, thorough)
 
 
@@ -97,6 +106,17 @@ def _by_alternatives(context: Context, term: Term, wanted: Signs) -> None:
         if fact.op == "or" and fact.args and not any(part in context.prover.facts for part in fact.args):
             return context.cases(signs.as_relation(term, wanted), fact.args, lambda _: None)
     raise Skipped
+
+
+def _by_kinks_of_facts(context: Context, term: Term, wanted: Signs) -> None:
+    """A fact about relu u, as abs(t) < 1 is, may bound u."""
+    prover = context.prover
+    for kink in walk(*(fact for fact in prover.facts if fact.op in RELATIONS)):
+        if kink.op == "relu":
+            relation = compare(kink.args[0], "<=", kink)
+            prover.note(relation, f"(relu_at_least {prover.text(kink.args[0])})")
+            prover.note(compare(0, "<=", kink), signs.by_signs(prover, compare(0, "<=", kink)))
+    context.linear(signs.as_relation(term, wanted))
 
 
 def by_parts_of_facts(context: Context, goal: Term) -> None:

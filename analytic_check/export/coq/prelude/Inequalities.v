@@ -26,6 +26,9 @@ Proof. intros H%exp_increasing. pose proof (exp_pos a). apply ln_increasing; lra
 Lemma relu_monotone a b : a <= b -> relu a <= relu b.
 Proof. unfold relu, Rabs. destruct (Rcase_abs a), (Rcase_abs b); lra. Qed.
 
+Lemma relu_at_least x : x <= relu x.
+Proof. unfold relu. pose proof (Rle_abs x). lra. Qed.
+
 Lemma ln_monotone a b : 0 < a -> a <= b -> ln a <= ln b.
 Proof. intros P [H%(ln_increasing _ _ P) | ->]; lra. Qed.
 
