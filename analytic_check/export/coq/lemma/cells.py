@@ -34,7 +34,7 @@ def by_cells(context: Context, goal: Term, enough: Sequence[Term], depth: int = 
     budget.tick()
     box = box_around(context, *enough)
     for term, wanted in map(signs.as_sign, enough):
-        relation = signs.as_relation(term + 0, wanted)  # the facts may leave the term itself no sign
+        relation = signs.as_relation(term + 1 - 1, wanted)  # the facts may leave the term itself no sign
         if _seems_to_hold(relation, box) and context.tried(intervals.by_intervals, context.prover, relation):
             return context.know(relation)
     if not box or depth == _MOST_DEPTH:

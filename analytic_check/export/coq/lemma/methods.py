@@ -15,7 +15,7 @@ from analytic_check.export.coq.lemma.values import is_nan, seem_equal, sign, val
 from analytic_check.export.coq.module import Module
 from analytic_check.export.coq.proofs import Prover
 from analytic_check.export.coq.signs import Signs
-from analytic_check.export.coq.terms import RELATIONS, ZERO, Skipped, Term, variables_in, walk
+from analytic_check.export.coq.terms import RELATIONS, ZERO, Skipped, Term, compare, variables_in, walk
 
 _RECENT = 12  # facts that a goal is compared with
 
