@@ -3,7 +3,7 @@
 import gc
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain
@@ -49,10 +49,14 @@ def read_data(source: Any, inputs: int, outputs: int) -> Data:
     try:
         return _read(source, inputs, outputs)
     except InputError as error:
-        classes = None
-        with suppress(InputError):
-            classes = _read(source, inputs, 1) if outputs > 1 else None
-        if not classes or any(label.denominator > 1 for (label,) in classes.y):
+        if outputs == 1:
+            raise
+        try:
+            classes = _read(source, inputs, 1)
+        except InputError as other:
+            fits_classes = isinstance(error, tables.WrongWidth) and not isinstance(other, tables.WrongWidth)
+            raise (other if fits_classes else error) from None
+        if any(label.denominator > 1 for (label,) in classes.y):
             raise error from None
         return _one_hot(classes, outputs)
 
@@ -75,11 +79,11 @@ def _read(source: Any, inputs: int, outputs: int) -> Data:
         try:
             return _distinct(_from_file(content, inputs, outputs), inputs)
         except InputError as error:
-            raise InputError(f"{os.fspath(source)}: {error}") from None
+            raise type(error)(f"{os.fspath(source)}: {error}") from None
     try:
         return _distinct(_from_python(source, inputs, outputs), inputs)
     except InputError as error:
-        raise InputError(f"in the data: {error}") from None
+        raise type(error)(f"in the data: {error}") from None
 
 
 def extreme_rows(source: Any, inputs: int, outputs: int) -> Data | None:
@@ -141,8 +145,9 @@ def _from_python(source: Any, inputs: int, outputs: int) -> _NumberedRows:
             tables.check_header(list(map(str, source.columns)), inputs, outputs)
         rows = _rows(source, "", inputs + outputs, tables.needed(inputs, outputs))
         return enumerate(rows, start=1)
-    x = list(_rows(source[0], " of X", inputs, f"the network has {inputs} input{'s' * (inputs != 1)}"))
+    # Y comes first, since a column of classes fails here and is read again.
     y = list(_rows(source[1], " of Y", outputs, f"the network has {outputs} output{'s' * (outputs != 1)}"))
+    x = list(_rows(source[0], " of X", inputs, f"the network has {inputs} input{'s' * (inputs != 1)}"))
     if len(x) != len(y):
         raise InputError(f"X has {len(x)} rows, and Y has {len(y)}")
     if all(comes_from(part, "pandas") for part in source) and list(source[0].index) != list(source[1].index):
@@ -194,7 +199,8 @@ def _rows(table: Any, name: str, width: int, need: str) -> Iterator[list[Fractio
         entries = items_of(row)
         entries = [row] if entries is None else entries
         if len(entries) != width:
-            raise InputError(f"row {number}{name} has {len(entries)} column{'s' * (len(entries) != 1)}, and {need}")
+            count = f"{len(entries)} column{'s' * (len(entries) != 1)}"
+            raise tables.WrongWidth(f"row {number}{name} has {count}, and {need}")
         values = []
         for column, entry in enumerate(entries, start=1):
             try:

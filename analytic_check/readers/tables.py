@@ -20,6 +20,10 @@ _OUTPUT_NAME = re.compile(r"(y|targets?|labels?|class|out(put)?)[_\[]?[0-9]*\]?"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}.*")
 
 
+class WrongWidth(InputError):
+    """A row has too many columns, or too few."""
+
+
 def needed(inputs: int, outputs: int) -> str:
     """With no outputs, the table is a matrix."""
     if not outputs:
@@ -230,7 +234,7 @@ def _check_columns(body: Sequence[Row], used: Sequence[int], note: str, inputs: 
                 if count >= 2 * width - 1 > width + 1
                 else ""
             )
-            raise InputError(
+            raise WrongWidth(
                 f"row {row.line}, column {column} {fault}: the row has {count} column{'s' * (count != 1)}{note},"
                 f" and {needed(inputs, outputs)}{fix}"
             )

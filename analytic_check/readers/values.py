@@ -44,6 +44,8 @@ def described(value: object) -> str:
 
 def read_number(value: Any) -> Fraction:
     """The exact value. Text is read as a decimal or a ratio, and a float as the binary number that it stores."""
+    if type(value) is float and math.isfinite(value):  # the bulk of a large table
+        return Fraction(*value.as_integer_ratio())
     number = _from_text(value) if isinstance(value, str) else _from_object(value)
     limits.at_most(numbers.size_in_bits(number), limits.NUMBER_BITS, "the number of bits in a number")
     return number

@@ -95,6 +95,10 @@ def test_classes_stand_for_one_hot_labels(tmp_path):
     assert read_data((table[:2, :2], [2, 0]), 2, 3).y == ((0, 0, 1), (1, 0, 0))
     with pytest.raises(ac.InputError, match="classes 0 to 2"):
         read_data((table[:2, :2], [3, 1]), 2, 3)
+    (tmp_path / "gap.csv").write_text("a,b,class\n0.5,0.25,0\n1.5,NaN,2\n")
+    for data in (tmp_path / "gap.csv", ([[0.5, 0.25], [1.5, np.nan]], [0, 2])):
+        with pytest.raises(ac.InputError, match="column 2.* (has 'NaN'|is nan)"):
+            read_data(data, 2, 3)
 
 
 def test_the_answer_needs_data():

@@ -17,7 +17,6 @@ from analytic_check.readers.onnx_model.values import (
     Tensor,
     as_real,
     common_shape,
-    compared,
     elementwise,
     masked,
     merged,
@@ -66,7 +65,7 @@ def _with_mask(name: str, a: Tensor, b: Tensor) -> Tensor:
     common_shape(a.shape, b.shape)
     if name == "Add":
         return masked(left + right, hidden | also_hidden, [a, b])
-    is_positive = name in ("Mul", "Div") and right.node.op == "const" and np.all(compared(right, 0))
+    is_positive = name in ("Mul", "Div") and right.node.op == "const" and np.all(np.asarray(right.known()) > 0)
     for value in (b,) if name == "Sub" or is_positive else (b, a):
         if isinstance(value, NonFinite):
             raise value.error()
