@@ -50,7 +50,8 @@ def _as_name(text: str) -> str | None:
     """The table key that text such as "Unit norm" or "gelu-tanh" spells. Formulas, such as "t - u", spell none."""
     words = re.split(r"[-_ ]", text.strip())
     is_name = all(word.isalpha() for word in words) and all(len(word) > 1 for word in words)
-    return vocabulary.canonical("_".join(words)) if is_name else None
+    name = vocabulary.canonical("_".join(words))
+    return name if is_name or name in vocabulary.ELEMENTWISE else None
 
 
 def read_head(head: Any) -> Layer:

@@ -190,3 +190,8 @@ def test_the_users_own_names_take_no_other_meaning_in_a_constraint(inputs, param
 def test_inputs_named_x_and_y_leave_plain_constraints_alone(constraint):
     named, plain = Network.from_expressions(["x", "y"], "x y"), Network.from_expressions(["x[0]", "x[1]"])
     assert named.problem(constraint) == plain.problem(constraint)
+
+
+@pytest.mark.parametrize("name", ["relu6", "expm1", "log1p"])
+def test_the_name_of_an_activation_may_hold_a_digit(name):
+    assert mlp([1, 2, 1], name).model.output == mlp([1, 2, 1], f"{name}(t)").model.output

@@ -180,7 +180,7 @@ class BoundSearch:
 
     def _is_near_enough(self) -> bool:
         """For substitution to go on with no try at the exact provers."""
-        hi = self._maximum and self._maximum.hi()
+        hi = self._maximum.hi() if self._maximum else None
         return hi is not None and (self.tol is not None or not self.lower.lo or hi <= 30 * self._target())
 
     def _search_beam(self, form: Node) -> None:
