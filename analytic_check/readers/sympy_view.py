@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import cmp_to_key
 from typing import Any
 
 import sympy as sp
@@ -70,6 +71,19 @@ class _Evaluating:
     def make(self, function: Callable[..., Any], *args: Any) -> Any:
         return function(*args)
 
+    def dot(self, pairs: Sequence[tuple[Any, Any]]) -> Any:
+        """A polynomial in calls, such as tanh(b), has nothing to evaluate, and sympy is slow to find that out."""
+        bases = [v.base if v.is_Pow and v.exp.is_Integer else v for _, v in pairs if v is not sp.S.One]
+        is_plain = all(base.is_Function for base in bases) and len({v for _, v in pairs}) == len(pairs)
+        if not (is_plain and all(u.is_Rational and u.p for u, _ in pairs)):
+            return self._summed(pairs)
+        terms = [v if u is sp.S.One else sp.Mul(u, v, evaluate=False) for u, v in pairs if v is not sp.S.One]
+        terms.sort(key=cmp_to_key(sp.Basic.compare))
+        return sp.Add(*(u for u, v in pairs if v is sp.S.One), *terms, evaluate=False)
+
+    def _summed(self, pairs: Sequence[tuple[Any, Any]]) -> Any:
+        return self.make(sp.Add, *(u if v is sp.S.One else self.make(sp.Mul, u, v) for u, v in pairs))
+
     def relu(self, t: Any) -> Any:
         return sp.Max(0, t) if t.is_comparable else sp.Max(0, t, evaluate=False)
 
@@ -108,6 +122,9 @@ class _Sharing(_Evaluating):
             self._made[key] = expr
         return self._made[key]
 
+    def dot(self, pairs: Sequence[tuple[Any, Any]]) -> Any:
+        return self._summed(pairs)
+
     def relu(self, t: Any) -> Any:
         return self.where(t, t, sp.S.Zero)
 
@@ -138,7 +155,7 @@ def _elements(
         case "matmul":
             (p, q, r), (a, b) = node.attr, args
             rows = ([(a[i * q + k], b[k * r + j]) for k in range(q)] for i in range(p) for j in range(r))
-            return [make(sp.Add, *(u if v is sp.S.One else make(sp.Mul, u, v) for u, v in row)) for row in rows]
+            return list(map(writer.dot, rows))
         case "power":
             return [make(sp.Pow, t, writer.number(node.attr)) for t in args[0]]
         case "apply":

@@ -230,3 +230,10 @@ def test_two_weights_in_formulas_cannot_share_a_name():
     difference = build.sub(build.weight("w", (1,)), build.weight("w_0", ()))
     with pytest.raises(InputError, match="two weights have one name"):
         ac.taylor(Problem.of_function(build.mul(difference, T), 1), 0, 1)
+
+
+def test_long_formulas_are_in_the_form_that_sympy_gives_them():
+    formula = ac.taylor("a*tanh(w*x + b)", 0, 21, parameters="a, w, b").exact[-1]
+    sums = formula.atoms(sp.Add)
+    assert max(len(total.args) for total in sums) > 10
+    assert all(total == sp.Add(*(sp.Mul(*sp.Mul.make_args(term)) for term in total.args)) for total in sums)

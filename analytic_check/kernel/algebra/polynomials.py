@@ -175,7 +175,13 @@ class Ring:
         return value if isinstance(value, Poly) else Poly(self, {(): plain(value)} if value else {})
 
     def of_terms(self, terms: Mapping[Monomial, Rational]) -> Poly:
-        return self.total(self.term(dict(m), c) for m, c in terms.items() if c)
+        self.spend(len(terms))
+        total: dict[Monomial, Rational] = {}
+        for m, c in terms.items():
+            if c:
+                reduced, factor = self._reduced(dict(m))
+                _accumulate(total, reduced, plain(c if factor == 1 else c * factor))
+        return Poly(self, total)
 
     def exponent_of(self, exponentials: Monomial) -> Poly:
         return self.total(self.atoms[a].body * e for a, e in exponentials)
@@ -185,7 +191,9 @@ class Ring:
         return Poly(self, {m: plain(coefficient * factor)})
 
     def _reduced(self, exponents: Mapping[int, Rational]) -> tuple[Monomial, Rational]:
-        pairs, factor = [], Fraction(1) if exponents.keys() & self._periodic.keys() else 1
+        if self._periodic.keys().isdisjoint(exponents):
+            return tuple(sorted([(a, e if type(e) is int else plain(e)) for a, e in exponents.items() if e])), 1
+        pairs, factor = [], Fraction(1)
         for atom, e in sorted(exponents.items()):
             if atom in self._periodic and (whole := math.floor(e)):
                 factor *= self.rational_power(self.periodic[atom], whole)
@@ -224,14 +232,16 @@ class Ring:
             self.spend(len(a) * len(b) * (1 + length // 4 + (bits // 1500) ** 2))
         for m, c in a._terms.items():
             for n, d in b._terms.items():
+                # A product of fractions costs two greatest common divisors, even with 1.
+                cd = c if d == 1 else d if c == 1 else plain(c * d)
                 if m and n:
                     exponents = dict(m)
                     for atom, e in n:
                         exponents[atom] = exponents.get(atom, 0) + e
                     joined, factor = self._reduced(exponents)
-                    _accumulate(terms, joined, c * d if factor == 1 else c * d * factor)
+                    _accumulate(terms, joined, cd if factor == 1 else cd * factor)
                 else:
-                    _accumulate(terms, m or n, c * d)
+                    _accumulate(terms, m or n, cd)
         return Poly(self, terms)
 
     def expanded_power(self, p: Poly, n: int) -> Poly:

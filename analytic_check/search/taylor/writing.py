@@ -21,11 +21,14 @@ _MOST_SUMMED = 6  # terms that are added one by one
 _MOST_GROUPED = 12  # levels of brackets
 
 Powers = list[tuple[Node, Rational]]
+Terms = dict[Monomial, Rational]
 
 
 class Writer:
     def __init__(self, algebra: ReadableAlgebra, symbols: Mapping[Node, list[Poly]]) -> None:
         self._algebra, self._written = algebra, dict[frozenset, Node]()
+        self._grouped: dict[Poly, list[Terms]] = {}
+        self._factored: dict[frozenset, tuple[int, list[tuple[flint.fmpz_mpoly, int]]]] = {}
         self._atoms = {max(p.atoms()): build.element(node, i) for node in symbols for i, p in enumerate(symbols[node])}
         names = {a: str(node.attr[0]) for node in symbols for p in symbols[node] for a in p.atoms()}
         self._ranks = {a: rank for rank, a in enumerate(sorted(names, key=lambda a: (names[a], a)))}
@@ -77,23 +80,10 @@ class Writer:
                 common[a] = e if e > 0 else highest[a]
         return common
 
-    def _components(self, p: Poly) -> list[dict[Monomial, Rational]]:
-        """The terms, but for a constant one, in groups that have no atom in common."""
-        groups: list[tuple[set[int], dict[Monomial, Rational]]] = []
-        owners: dict[int, int] = {}
-        for m, c in p.terms.items():
-            touched = sorted({owners[a] for a, _ in m if a in owners}) or [len(groups)]
-            groups += [(set(), {})] * (touched[0] == len(groups))
-            atoms, terms = groups[touched[0]]
-            new = {a for a, _ in m}
-            for other in touched[1:]:
-                new |= groups[other][0]
-                terms |= groups[other][1]
-                groups[other] = set(), {}
-            atoms |= new
-            terms[m] = c
-            owners |= dict.fromkeys(new, touched[0])
-        return [terms for atoms, terms in groups if atoms]
+    def _components(self, p: Poly) -> list[Terms]:
+        if p not in self._grouped:
+            self._grouped[p] = _components(p)
+        return list(self._grouped[p])
 
     def _factors(self, p: Poly) -> list[tuple[Poly, int]]:
         atoms, algebra = sorted(p.atoms()), self._algebra
@@ -103,23 +93,15 @@ class Writer:
             return [(p, 1)]
         algebra.spend(len(p))
         rows = {tuple(map(dict(m).get, atoms, repeat(0))): int(c) for m, c in p.terms.items()}
-        whole = flint.fmpz_mpoly_ctx.get(("a", len(atoms))).from_dict(rows)
-        # At a high degree a full factorisation is slow, and hardly shortens the formula.
-        content, irreducibles = whole.factor() if max(exponents) <= _FULLY_FACTORED else whole.factor_squarefree()
-        merged: list[tuple[flint.fmpz_mpoly, int]] = []
-        for factor, n in irreducibles:
-            # 1 - T^2 is shorter than its two factors.
-            for i, (other, k) in enumerate(merged):
-                if k == n and len(factor) == len(other) < 20 and len(factor * other) <= len(factor):
-                    merged[i] = factor * other, n
-                    break
-            else:
-                merged.append((factor, int(n)))
+        # The units of a layer give the same polynomial in different atoms.
+        if (key := frozenset(rows.items())) not in self._factored:
+            self._factored[key] = _factorised(rows)
+        content, merged = self._factored[key]
         if len(merged) == 1 and merged[0][1] == 1:
             return [(p, 1)]
-        factors = [(algebra.lift(int(content)), 1)]
+        factors = [(algebra.lift(content), 1)]
         for factor, n in merged:
-            terms: dict[Monomial, Rational] = {
+            terms: Terms = {
                 tuple((a, int(e)) for a, e in zip(atoms, r, strict=True) if e): int(c) for r, c in factor.terms()
             }
             factors.append((algebra.of_terms(terms), n))
@@ -198,6 +180,45 @@ class Writer:
                 inner = build.apply("step", inner) if body.terms[body.lead()] > 0 else build.where(inner, 1, 0)
             self._atoms[index] = ACTIVATIONS[name](inner) if name in ACTIVATIONS else inner
         return self._atoms[index]
+
+
+def _components(p: Poly) -> list[Terms]:
+    """The terms, but for a constant one, in groups that have no atom in common."""
+    by_atoms: dict[tuple[int, ...], Terms] = {}
+    for m, c in p.terms.items():
+        by_atoms.setdefault(next(zip(*m, strict=True), ()), {})[m] = c
+    groups: list[tuple[set[int], Terms]] = []
+    owners: dict[int, int] = {}
+    for used, alike in by_atoms.items():
+        touched = sorted({owners[a] for a in used if a in owners}) or [len(groups)]
+        groups += [(set(), {})] * (touched[0] == len(groups))
+        atoms, terms = groups[touched[0]]
+        new = set(used)
+        for other in touched[1:]:
+            new |= groups[other][0]
+            terms |= groups[other][1]
+            groups[other] = set(), {}
+        atoms |= new
+        terms |= alike
+        owners |= dict.fromkeys(new, touched[0])
+    return [terms for atoms, terms in groups if atoms]
+
+
+def _factorised(rows: dict[tuple, int]) -> tuple[int, list[tuple[flint.fmpz_mpoly, int]]]:
+    """From the coefficient of each row of exponents."""
+    whole = flint.fmpz_mpoly_ctx.get(("a", len(next(iter(rows))))).from_dict(rows)
+    # At a high degree a full factorisation is slow, and hardly shortens the formula.
+    content, irreducibles = whole.factor() if max(map(max, rows)) <= _FULLY_FACTORED else whole.factor_squarefree()
+    merged: list[tuple[flint.fmpz_mpoly, int]] = []
+    for factor, n in irreducibles:
+        # 1 - T^2 is shorter than its two factors.
+        for i, (other, k) in enumerate(merged):
+            if k == n and len(factor) == len(other) < 20 and len(factor * other) <= len(factor):
+                merged[i] = factor * other, n
+                break
+        else:
+            merged.append((factor, int(n)))
+    return int(content), merged
 
 
 def _opposite(node: Node) -> Node | None:
