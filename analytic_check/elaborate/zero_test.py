@@ -161,12 +161,26 @@ def _eliminate(goal: Vanishes, depth: int) -> Fact | None:
         return attempt(vanishing.by_roots_of_unity, goal)
     if kind in ("relu", "above") and p.is_polynomial_in(latest):
         return vanishing.by_cases(goal, latest)
+    if kind == "root" and TURN in p.atoms() and (fact := _number_by_number(goal, depth)):
+        return fact
     if kind in ("sum", "root"):
         return _without_powers_of(goal, latest, depth)
     step = vanishing.by_coefficients(goal, {latest})
     if kind in ("exp", "log", "atan") and any(algebra.values.of(part.p).excludes_zero() for part in step.premises):
         return _with_equal_exponents(goal, depth) if kind == "exp" else _with_relation(goal, latest, depth)
     return step
+
+
+def _number_by_number(goal: Vanishes, depth: int) -> Fact | None:
+    """For a (sin(pi/4) - sqrt(2)/2), where the factor a keeps balls from comparing the two numbers."""
+    algebra, atoms = goal.algebra, goal.p.atoms()
+    if not (others := {a for a in atoms if algebra.atoms[a].kind == "symbol"} or atoms - algebra.periodic.keys()):
+        return None
+    step = vanishing.by_coefficients(goal, others)
+    if any(algebra.values.of(part.p).excludes_zero() for part in step.premises):
+        return None
+    facts = [_closed(part, _eliminate, depth) for part in step.premises]
+    return step.given(*filter(None, facts)) if all(facts) else None
 
 
 def _without_powers_of(goal: Vanishes, atom: int, depth: int) -> Fact:

@@ -237,3 +237,10 @@ def test_long_formulas_are_in_the_form_that_sympy_gives_them():
     sums = formula.atoms(sp.Add)
     assert max(len(total.args) for total in sums) > 10
     assert all(total == sp.Add(*(sp.Mul(*sp.Mul.make_args(term)) for term in total.args)) for total in sums)
+
+
+def test_a_weight_or_a_second_input_beside_an_exact_angle():
+    assert ac.taylor(a * sp.sin(x), "pi/4", 1, parameters=[a]).exact == [a * sp.sqrt(2) / 2] * 2
+    assert ac.taylor(a * sp.tan(x), "pi/3", 1, parameters=[a]).exact == [a * sp.sqrt(3), 4 * a]
+    terms = ac.taylor("sin(x[0])*exp(x[1])", "pi/3,0", 1, exact=True).to_json()["terms"]
+    assert [term["exact"] for term in terms] == ["sqrt(3)/2", "1/2", "sqrt(3)/2"]
