@@ -17,8 +17,8 @@ def layers(sizes, seed=0):
     return [(np.float32(rng.normal(size=(m, n)) / n**0.5), np.float32(rng.normal(size=m) / 3)) for m, n in pairs]
 
 
-def network(sizes, activation="relu", seed=0):
-    return ac.mlp(sizes, activation, weights=layers(sizes, seed))
+def network(sizes, activation="relu", seed=0, head=None):
+    return ac.mlp(sizes, activation, head=head, weights=layers(sizes, seed))
 
 
 def sampled(net, count=4000):

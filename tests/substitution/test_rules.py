@@ -51,17 +51,18 @@ def begun(goal, arithmetic=AUTO):
 
 @pytest.mark.parametrize(
     ("activation", "arithmetic"),
-    [(name, "auto") for name in ("relu", "leaky_relu", "tanh", "sigmoid", "sin", "elu", "t^2")]
+    [(name, "auto") for name in ("relu", "leaky_relu", "tanh", "sigmoid", "sin", "elu", "t^2", "softmax")]
     + [("relu", "arb"), ("tanh", "arb"), ("relu", "mpmath")],
 )
 def test_random_choices_lose_no_point(activation, arithmetic):
     for seed in range(4 if arithmetic == "auto" else 1):
-        rng, net = np.random.default_rng(seed), network([2, 4, 3, 3], activation, seed)
+        hidden, head = ("relu", activation) if activation == "softmax" else (activation, None)
+        rng, net = np.random.default_rng(seed), network([2, 4, 3, 3], hidden, seed, head)
         points = np.clip(rng.uniform(-1.2, 1.2, (500, 2)), -1, 1)
         outputs = sample(net.model.output, points)
         heights = np.stack([outputs[:, list(clause)].min(axis=1) for clause in CLAUSES], axis=1)
         known, layers = begun(goal := below(net, CLAUSES, np.median(heights)), Arithmetic(arithmetic))
-        values = trace([goal.f], Plain(), {build.inputs(2): points})
+        values = trace(layers.arguments, Plain(), {build.inputs(2): points})
         arguments = np.hstack([values[z] for z in layers.arguments])
         for _ in range(5 if arithmetic == "auto" else 2):
             known = rules.tightened(known, 0, Random(layers, rng), known.level).conclusion

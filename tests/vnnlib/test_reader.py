@@ -77,7 +77,7 @@ def test_a_broken_property_names_its_line(read, line, message):
     [
         ("", "asserts nothing"),
         (CLEAN.replace("(assert (<= X_1 1))", ""), "X_1 has no upper"),
-        (gzip.compress(b"x"), "gunzip"),
+        (gzip.compress(b"x", mtime=0), "gunzip"),
     ],
 )
 def test_other_faults_are_named(read, content, message):

@@ -69,6 +69,12 @@ def test_ties_and_logic(ask, net, assertion, verdict):
     assert ask(net, assertion).verdict == verdict
 
 
+def test_a_softmax_head_on_many_inputs(ask):
+    net = network([40, 16, 4], head="softmax")
+    found = ask(net, "(or (>= Y_0 0.6) (<= Y_1 0.02))", ends=("-0.1", "0.1"))
+    assert found.verdict == "unsat" and "branches" in found.certificate["claims"][0]["evidence"]["cases"][0]
+
+
 def test_bounds_that_allow_no_input_get_a_warning(ask):
     found = ask("relu(x)", "(>= Y_0 0)", ends=(1, 0))
     assert found.verdict == "unsat" and "contradict" in found.warning

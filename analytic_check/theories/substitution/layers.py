@@ -17,16 +17,29 @@ from analytic_check.backends.nearest import Nearest
 from analytic_check.errors import require
 from analytic_check.network import build
 from analytic_check.network.calculus import has_jump
-from analytic_check.network.graph import Node, moving_nodes, walk
+from analytic_check.network.graph import Node, moving_nodes, rewrite, walk
 from analytic_check.network.interpreter import step
 from analytic_check.network.transposes import transpose
+from analytic_check.theories.inequalities.shares import is_shares
 
 TINY = 2.0**-300  # added to every size, so that an underflow is a small relative error
+_CLASSES = 100
 _PRODUCTS = ("mul", "matmul")
 
 
+def _without_softmax(node: Node, args: tuple[Node, ...]) -> Node:
+    """exp(z_i) / sum(exp(z)) is 1 / (1 + the sum of exp(z_j - z_i) over the other j), which has no product."""
+    node, n = node.with_args(args), node.size
+    if not (1 < n <= _CLASSES and is_shares(node) and (node.args[0].op, node.args[0].attr) == ("apply", "exp")):
+        return node
+    own, other = (build.gather(node.args[0].args, places) for places in np.nonzero(~np.eye(n, dtype=bool)))
+    sums = build.matmul(build.apply("exp", build.sub(other, own)), build.const(np.ones(n - 1)), (n, n - 1, 1))
+    return build.power(build.add(sums, 1), -1)
+
+
 def is_layered(f: Node) -> bool:
-    """Whether f moves with the input, and has no `where`, no jump and no product of two parts that move."""
+    """Whether f moves with the input, and has no `where`, no jump and no product of moving parts but a softmax."""
+    f = rewrite(f, _without_softmax)
     moving = moving_nodes(walk(f))
     return f in moving and not any(
         node.op == "where" or has_jump(node) or (node.op in _PRODUCTS and moving.issuperset(node.args))
@@ -39,6 +52,7 @@ class Layers:
 
     def __init__(self, f: Node, inputs: int, e: Enclosures) -> None:
         require(is_layered(f), "backward substitution takes only affine maps and functions of one variable")
+        f = rewrite(f, _without_softmax)
         order, x = walk(f), build.inputs(inputs)
         moving = moving_nodes(order)
         require(all(node == x for node in moving if node.op == "input"), "the box has another number of sides")

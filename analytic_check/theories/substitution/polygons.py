@@ -36,8 +36,24 @@ def polygon(unit: Node, e: Enclosures, lo: np.ndarray, hi: np.ndarray) -> Polygo
     sag = run(second_derivative, e, {_T: e.hull(left, right)}) * (right - left) * (right - left)
     least, most = (end.reshape(-1, *lo.shape) for end in e.bounds(sag * e.floats(np.full((1, 1), 0.125))))
     values = run(function, e, {_T: e.floats(z.reshape(-1, 1))}).reshape(*z.shape)
-    below = e.bounds(values - e.floats(most.max(axis=0, initial=0)))[0]
-    return Polygon(z, below, e.bounds(values - e.floats(least.min(axis=0, initial=0)))[1])
+    below = e.bounds(values - e.floats(_at_vertices(most)))[0]
+    return Polygon(z, below, e.bounds(values + e.floats(_at_vertices(-least)))[1])
+
+
+def _at_vertices(sags: np.ndarray) -> np.ndarray:
+    """The larger of the two pieces beside each, or 0."""
+    padded = np.pad(sags, ((1, 1), (0, 0), (0, 0)))
+    return np.maximum(np.maximum(padded[:-1], padded[1:]), 0)
+
+
+def value_range(unit: Node, e: Enclosures, around: Polygon) -> tuple[np.ndarray, np.ndarray]:
+    """On a wide range, the unit's enclosure is narrower than its polygon."""
+    lo, hi = around.below.min(axis=0), around.above.max(axis=0)
+    if has_corner(unit):
+        return lo, hi
+    whole = e.hull(*(e.floats(around.z[end].reshape(-1, 1)) for end in (0, -1)))
+    least, most = (end.reshape(lo.shape) for end in e.bounds(run(_graphs(unit.op, unit.attr)[0], e, {_T: whole})))
+    return np.maximum(lo, least), np.minimum(hi, most)
 
 
 @lru_cache(maxsize=64)

@@ -11,7 +11,7 @@ import numpy as np
 from analytic_check import budget, limits
 from analytic_check.backends.arrays import Array
 from analytic_check.theories.substitution.layers import TINY, Layers
-from analytic_check.theories.substitution.polygons import Polygon, polygon
+from analytic_check.theories.substitution.polygons import Polygon, polygon, value_range
 
 Lines = tuple[Array, Array, Array, Array]  # the slope and the intercept of a line under each unit, and of one over it
 
@@ -46,25 +46,26 @@ class Substitution:
         self._radii: list[Array] = []
         self._sizes: list[np.ndarray] = []
         self._errors: list[np.ndarray] = [np.zeros(1)]
-        self._add_values(*self.ends(0))
+        self._add_values(*self.ends(0), np.abs(self.ends(0)).max(axis=0))
         for k in range(1, len(layers.units)):
             self._by_intervals(k)
             cells, units = np.nonzero(guide.units(k, *map(np.copy, self.ends(k))))
             for sign in (1, -1) * bool(len(cells)):
                 self.tighten(k, cells, units, sign, guide.observe)
             around = self.polygons[k] = polygon(layers.units[k], layers.e, *self.ends(k))
-            self._add_values(around.below.min(axis=0), around.above.max(axis=0))
+            size = np.maximum(-around.below, around.above).max(axis=0)
+            self._add_values(*value_range(layers.units[k], layers.e, around), size)
             self.lines[k] = self.lines_with(k, slice(None), *guide.slopes(k, Polygon(*map(np.copy, around))))
         self._by_intervals(len(layers.units))
 
     def ends(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         return self.lo[:, self.layers.columns[k]], self.hi[:, self.layers.columns[k]]
 
-    def _add_values(self, lo: np.ndarray, hi: np.ndarray) -> None:
+    def _add_values(self, lo: np.ndarray, hi: np.ndarray, size: np.ndarray) -> None:
         centre = self.r.floats(0.5 * lo + 0.5 * hi)
         self._centres.append(centre)
         self._radii.append(self.r.larger(self.r.floats(hi) - centre, centre - self.r.floats(lo)))
-        self._sizes.append(_size(np.maximum(-lo, hi)))
+        self._sizes.append(_size(size))
 
     def _by_intervals(self, k: int) -> None:
         layers, r = self.layers, self.r
