@@ -72,7 +72,7 @@ def test_coq_refuses_a_false_theorem(complaints, place):
     ("statement", "assume", "expected"),
     [
         ("tanh(h*t) < h*t", ["h > 0", "t > 0"], "forall h t : R, 0 < h -> 0 < t -> tanh (h * t) < h * t"),
-        ("log(t)/t < 1", ["t > 0"], "forall t : R, 0 < t -> 0 < t /\\ t <> 0 /\\ ln t / t < 1"),
+        ("log(t)/t < 1", ["t > 0"], "forall t : R, 0 < t -> (0 < t /\\ t <> 0) /\\ ln t / t < 1"),
         ("t/t = 1", [], "~ (0 <> 0 /\\ 0 / 0 = 1)"),
     ],
 )
@@ -86,21 +86,27 @@ def test_a_lemma_without_a_sure_proof_is_left_out_with_the_reason(tmp_path):
 
 
 STEPS = {
-    "tail": 'status = "proved"\nlemma = "1 - tanh(t) <= 2*exp(-2*t)"',
-    "family": 'status = "proved"\nlemma = "1 - tanh(m*s) <= 3*exp(-2*m*s)"\nfor.m = [2, 3]\ndepends_on = ["tail"]',
-    "known": 'status = "assumed"\nlemma = "sin(cos(t)) < cos(sin(t))"',
-    "near": 'status = "follows"\nlemma = "sin(cos(2*s)) < cos(sin(2*s)) + d"\nassume = "d >= 0"\ndepends_on = ["known"]',
-    "far": 'status = "follows"\nlemma = "sin(cos(2*s)) < cos(sin(2*s)) + exp(s)"\ndepends_on = ["near"]',
+    "tail": 'lemma = "1 - tanh(t) <= 2*exp(-2*t)"',
+    "family": 'lemma = "1 - tanh(m*s) <= 3*exp(-2*m*s)"\nfor.m = [2, 3]\ndepends_on = ["tail"]',
+    "known": 'lemma = "sin(cos(t)) < cos(sin(t))"',
+    "near": 'lemma = "sin(cos(2*s)) < cos(sin(2*s)) + d"\nassume = "d >= 0"\ndepends_on = ["known"]',
+    "far": 'lemma = "sin(cos(2*s)) < cos(sin(2*s)) + exp(s) + d"\nassume = "d >= 0"\ndepends_on = ["near"]',
 }
 
 
 def test_a_step_uses_the_theorems_of_others_and_shows_what_is_assumed(coq, tmp_path):
+    def write(**statuses):
+        for name, text in STEPS.items():
+            status = statuses.get(name, "proved")
+            (tmp_path / "proof" / "steps" / f"{name}.toml").write_text(f'title = "A"\nstatus = "{status}"\n{text}\n')
+
     (tmp_path / "proof" / "steps").mkdir(parents=True)
-    for name, text in STEPS.items():
-        (tmp_path / "proof" / "steps" / f"{name}.toml").write_text(f'title = "{name}"\n{text}\n')
+    write()
     assert ac.prove(tmp_path / "proof", regenerate=True).ok
+    write(known="assumed", near="follows", far="follows")
+    (tmp_path / "proof" / "certificates" / "known.lemma.json").unlink()
     done = ac.export(tmp_path / "proof", to="coq", out=tmp_path / "out")
-    assert (len(done.exported), done.skipped) == (5, [])
+    assert (len(done.exported), done.skipped, done.complaints) == (5, [], [])
     texts = {name: (tmp_path / "out" / f"{name}.v").read_text("utf-8") for name in ("tail", "family", "near", "far")}
     assert texts["family"].count("Claims.tail.lemma.claim") == 2 and "Claims.near.lemma.claim" in texts["far"]
     assert "(forall t : R, sin (cos t) < cos (sin t)) ->" in theorem(" ".join(texts["far"].split()))
