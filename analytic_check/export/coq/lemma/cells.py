@@ -52,5 +52,5 @@ def _seems_to_hold(relation: Term, box: Box) -> bool:
     for places, (x, (lo, hi)) in zip(np.indices([n] * len(box)), box.items(), strict=True):
         cuts = np.linspace(float(lo), float(hi), n + 1)
         cells[x] = cuts[places], cuts[places + 1]
-    lo, hi = intervals.ranges(intervals.elementary(term), cells)
-    return bool((1 in wanted and (lo > 0).all()) or (-1 in wanted and (hi < 0).all()))
+    least, most = intervals.ranges(intervals.elementary(term), cells)
+    return bool((1 in wanted and (least > 0).all()) or (-1 in wanted and (most < 0).all()))

@@ -21,7 +21,7 @@ def follow_constraint(context: Context, subject: Subject) -> None:
     if not claim or "proof" not in evidence or "shares" in evidence:
         raise Skipped
     choices, goal = Field(evidence, "evidence"), [part for part in claim.meaning if isinstance(part, Entails)][-1]
-    box = tuple(Interval(*read_ends(*side.items(2))) for side in choices["box"].items())
+    box = tuple(Interval(*read_ends(lo, hi)) for lo, hi in (side.items(2) for side in choices["box"].items()))
     for x, side in zip(subject.x, box, strict=True):
         for end, relation in zip(side, (">=", "<="), strict=True):
             if abs(end) != INFINITY:

@@ -120,7 +120,9 @@ class Context:
         """One part holds wherever the others fail."""
         for part in goal.args:
             rest = any_of(other for other in goal.args if other is not part)
-            if self.tried(self.cases, goal, [rest, negation(rest)], lambda i, part=part: i and self.know(part)):
+            if self.tried(
+                self.cases, goal, [rest, negation(rest)], lambda i, part=part: self.know(part if i else TRUE)
+            ):
                 return self.prover.facts[goal]
         raise Skipped("no part of a disjunction is shown to hold where the others fail")
 

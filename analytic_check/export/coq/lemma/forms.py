@@ -77,7 +77,8 @@ def by_branches(context: Context, term: Term, wanted: Signs) -> None:
         return next((positive for positive in (True, False) if context.quickly(u, branch_signs(kink, positive))), None)
 
     # Kinks whose arguments share a factor then share their cases.
-    unknown = side() is None and kink.op == "relu" and context.prover.attempt(_unsigned_factors, context, u)
+    is_open = side() is None and kink.op == "relu"
+    unknown = context.prover.attempt(_unsigned_factors, context, u) if is_open else None
     if (positive := side()) is not None:
         context.replacing(term, wanted, kink, *branch(context, kink, positive))
     elif unknown:

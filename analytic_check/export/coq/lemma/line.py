@@ -305,7 +305,8 @@ class Line:
                 if end.term and strictly:
                     self.context.know(compare(s, ">" if way < 0 else "<", end.term))
 
-        self.context.rise(substitute(f, {self.x: s}), s, *(start, self.x)[::-side], slope, between)
+        a, b = (start, self.x)[::-side]
+        self.context.rise(substitute(f, {self.x: s}), s, a, b, slope, between)
 
     def _ways(self, f: Term, wanted: Signs, way: int, side: int) -> Iterator[Way]:
         """To reach a zero or a far end."""

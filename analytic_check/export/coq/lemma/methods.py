@@ -7,7 +7,7 @@ from analytic_check.export.coq import intervals, signs
 from analytic_check.export.coq.lemma import forms
 from analytic_check.export.coq.lemma.bernstein import by_bernstein
 from analytic_check.export.coq.lemma.cells import box_around
-from analytic_check.export.coq.lemma.context import FALSE, NULL, Context
+from analytic_check.export.coq.lemma.context import FALSE, NULL, Context, Method
 from analytic_check.export.coq.lemma.line import by_line
 from analytic_check.export.coq.lemma.linear import negation
 from analytic_check.export.coq.lemma.ranges import by_ranges
@@ -86,7 +86,7 @@ def _by_form(context: Context, term: Term, wanted: Signs) -> None:
     if any(part.op in forms.KINKS for part in walk(term)):
         return forms.by_branches(context, term, wanted)
     each = partial(forms.plain_signs, context, wanted)
-    methods = [partial(forms.by_factors, expanded=False, each=each)]
+    methods: list[Method] = [partial(forms.by_factors, expanded=False, each=each)]
     if len(variables_in(term)) != 1:
         methods += [
             forms.by_square,

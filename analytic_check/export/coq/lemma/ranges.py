@@ -197,14 +197,14 @@ class Ranges:
     def _natural(self, term: Term, side: int) -> list[End]:
         if term.op not in _NATURAL:
             return []
-        limit, is_open = _NATURAL[term.op][side > 0], _NATURAL[term.op][2] == "<"
+        lo, hi, relation = _NATURAL[term.op]
 
         def step() -> str:
             if term.op == "erfc":
                 self.context.module.libraries.add("Gaussian")
             return f"(proj{1 + (side > 0)} ({term.op}_range {self.prover.text(term.args[0])}))"
 
-        return self._through(term, side, limit, is_open, step)
+        return self._through(term, side, hi if side > 0 else lo, relation == "<", step)
 
     def _monotone(self, term: Term, side: int) -> list[End]:
         if term.op not in (*_INCREASING, *_MONOTONE):
