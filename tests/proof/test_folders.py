@@ -95,7 +95,7 @@ def test_a_replay_that_runs_out_of_time_is_undecided(run):
         (ASSUMED + "[network.n]\nlayers = [1, 2, 1]\nweights = { W7 = 1 }", "network.n.weights: "),
         (ASSUMED + '[network.n]\nonnx = "../model.onnx"', "leads out of the proof's folder"),
         (ASSUMED + '[network.n]\nonnx = "model.onnx"', "no file 'model.onnx'"),
-        (ON_NEURON + 'question = "zeros"\non = "0:1"', "give 'a' a value"),
+        (ON_NEURON + 'question = "sign"\nbox = "0:1"', "give 'a' a value"),
         (FORCED + 'data = "/labels.csv"', "data: '/labels.csv' leads out"),
         (FORCED + 'data = "a\\u0000b"', "claim[1].data"),
         (FORCED + "data = [[1, 2, 3]]", "claim[1].data: in the data"),
