@@ -18,6 +18,7 @@ from analytic_check.kernel.constants import (
     constant_json,
     read_constant,
     read_ends,
+    read_side,
     sides_json,
 )
 from analytic_check.kernel.facts import Fact, Follows, Proposition

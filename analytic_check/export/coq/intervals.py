@@ -23,6 +23,8 @@ from analytic_check.export.coq.terms import (
     compare,
     fold,
     number,
+    variable,
+    variables_in,
     walk,
 )
 from analytic_check.numbers import Interval
@@ -35,6 +37,16 @@ _BITS = (70, 140, 280, 560, 1120)
 _ERFC_BITS = (14, 30, 60, 90, 140)
 _SPARE_BITS = 30
 _FARTHEST = 40  # argument of erfc
+_ERFC_RATE = (
+    "13.253877076538",
+    "690.537516467758",
+    "64.975431763245",
+    "0.488114871456",
+    "16.888236765053",
+    "3.257765482128",
+    "35.099084441512",
+)
+_ERROR, _ERFC_ERROR = variable("error"), 3e-7  # of `almost_erfc` in Erfc.v
 _MOST_DEPTH = 60
 _MOST_TREE = 300_000
 _MOST_WORK = 40_000_000  # cells times operations
@@ -62,16 +74,29 @@ def elementary(root: Term) -> Term:
     return fold(root, unfolded, _is_outside)
 
 
+def _without_erfc(root: Term) -> Term:
+    """As the tactic of that name leaves it. One variable stands for all the errors, since none is ever divided."""
+
+    def near(term: Term, args: list[Term]) -> Term:
+        if term.op != "erfc":
+            return term.with_args(args)
+        s, (a, b, c, d, e, f, g) = args[0] ** 2, map(number, map(Fraction, _ERFC_RATE))
+        rate = a - b / (s + c) - (d * s + e) / ((s + f) ** 2 + g)
+        return number(2) / (ONE + apply("exp", args[0] * rate)) + _ERROR
+
+    return fold(root, near)
+
+
 def _is_outside(term: Term) -> bool:
     return term.op in _OUTSIDE
 
 
 def by_intervals(script: Script, relation: Term) -> str:
     term, wanted = signs.as_sign(relation)
-    seen = elementary(term)
+    free = variables_in(term)
+    seen = elementary(_without_erfc(term) if free else term)
     if seen.size > _MOST_TREE:
         raise TooLarge(f"an export is limited to {_MOST_TREE:,} operations in a formula that is written out in full")
-    free = [part for part in walk(term) if part.op == "variable"]
     if any(part.op in _OUTSIDE[1:-1] for part in walk(term)) or not all(x in script.bounds for x in free):
         raise Skipped("intervals need a bounded box, and a formula without branches")
     sign, tactic, seconds = _on_box(script, seen, wanted) if free else _at_point(script, seen, wanted)
@@ -83,10 +108,16 @@ def by_intervals(script: Script, relation: Term) -> str:
 def run(script: Script, goal: Term, tactic: str, seconds: float = 0) -> str:
     """Unfolds the goal, and keeps only the bounds of what is left whole."""
     script.text(goal)
-    parts = list(walk(goal, stop=_is_outside))
-    kept = " ".join(script.bounds[part][2] for part in parts if _is_outside(part))
-    names = " ".join(script.names[part] for part in parts if part in script.names and not _is_outside(part))
-    seconds += _SECONDS_PER_CALL + _SECONDS_PER_NODE * elementary(goal).size
+    is_on_box = bool(variables_in(goal))
+
+    def is_whole(part: Term) -> bool:
+        return _is_outside(part) and not (is_on_box and part.op == "erfc")
+
+    parts = list(walk(goal, stop=is_whole))
+    kept = " ".join(script.bounds[part][2] for part in parts if is_whole(part))
+    names = " ".join(script.names[part] for part in parts if part in script.names and not is_whole(part))
+    tactic = "without_erfc; " * any(part.op == "erfc" and is_on_box for part in parts) + tactic
+    seconds += _SECONDS_PER_CALL + _SECONDS_PER_NODE * elementary(_without_erfc(goal) if is_on_box else goal).size
     return script.have(
         goal, f"cbv [{names} sigmoid softplus tanh relu]; clear{f' - {kept}' * bool(kept)}; {tactic}", seconds
     )
@@ -220,9 +251,7 @@ def between(lo: Operand, term: Term, hi: Operand) -> Term:
 
 
 def _on_box(script: Script, term: Term, wanted: signs.Signs) -> tuple[int, str, float]:
-    leaves = [part for part in walk(term, stop=_is_outside) if _is_outside(part)]
-    if any(part.op == "erfc" for part in leaves):
-        raise Skipped("Coq's intervals cannot follow erf across a box")
+    leaves = [x for x in variables_in(term) if x is not _ERROR]
     box = {x: (_float(script.bounds[x][0]), _float(script.bounds[x][1])) for x in leaves}
     lo, hi = ranges(term, {x: (np.array((a + b) / 2),) * 2 for x, (a, b) in box.items()})
     if (sign := int(lo > 0) - int(hi < 0)) not in wanted - {0}:
@@ -315,6 +344,8 @@ def _range(term: Term, args: list[Range]) -> Any:
     match term.op, args:
         case (("number" | "PI"), _):
             return (np.array(_float(term.attr) if term.op == "number" else math.pi),) * 2
+        case "variable", _ if term is _ERROR:
+            return np.array(-_ERFC_ERROR), np.array(_ERFC_ERROR)
         case "+", [(a, b), (c, d)]:
             return a + c, b + d
         case "-", [(a, b), (c, d)]:

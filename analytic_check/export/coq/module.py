@@ -67,7 +67,7 @@ class Module:
 
     def define(self, name: str, parameters: Sequence[Term], body: Term, needs: Term = TRUE) -> Definition:
         lines = printing.with_lets(graphs.with_activations(body))
-        self.write(f"Definition {name}{_binders(parameters)} :=", lines)
+        self.write(f"Definition {name}{binders(parameters)} :=", lines)
         return Definition(name, tuple(parameters), body, needs)
 
     def text(self, term: Term) -> str:
@@ -143,12 +143,14 @@ class Module:
         self._proved("Theorem", "claim", [part for _, part in whole], [f"exact {paired([name for name, _ in whole])}."])
 
     def _proved(self, keyword: str, name: str, parts: Sequence[Term], script: Sequence[str]) -> None:
+        parts = parts[0].args if len(parts) == 1 and parts[0].op == "and" and parts[0].args else parts
         texts = [printing.text(graphs.with_activations(part), level=200 if len(parts) == 1 else 79) for part in parts]
+        self.libraries.update(["Erfc"] * any("without_erfc;" in line for line in script))
         self.write(f"{keyword} {name} :", [f"{text} /\\" for text in texts[:-1]] + texts[-1:])
         self.lines[-1] += "\n".join(["", "Proof.", *(f"  {line}" for line in script), "Qed."])
 
 
-def _binders(variables: Sequence[Term]) -> str:
+def binders(variables: Sequence[Term]) -> str:
     return f" ({' '.join(x.attr for x in variables)} : R)" if variables else ""
 
 

@@ -53,6 +53,8 @@ def _written(term: Term, args: list[tuple[str, int]]) -> tuple[str, int]:
             return f"{_within(args[0], level)} {term.op} {_within(args[1], level - 1)}", level
         case "and" | "or" if not args:
             return str(term.op == "and"), 0
+        case "and" if [arg.op for arg in term.args] == ["<=", "<="] and term.args[0].args[1] is term.args[1].args[0]:
+            return f"{args[0][0]} <= {args[1][0].split(' <= ')[-1]}", 70
         case op if op in _LEVELS:
             parts = [_within(arg, _LEVELS[op] - (op != "->" or arg is not args[-1])) for arg in args]
             return f" {_SIGNS.get(op, op)} ".join(parts), _LEVELS[op]
@@ -61,7 +63,8 @@ def _written(term: Term, args: list[tuple[str, int]]) -> tuple[str, int]:
         case "text" if term.attr.startswith(("forall", "exists", "fun")):
             return term.attr.format(*(arg for arg, _ in args)), 200
         case "text":
-            return term.attr.format(*(_within(arg, 10 if "<" in term.attr else 0) for arg in args)), 70
+            level = 10 if re.fullmatch(r"[\w' (){}]*", term.attr) else 70
+            return term.attr.format(*(_within(arg, 10 if "<" in term.attr else 0) for arg in args)), level
     head = term.attr.name if term.op == "call" else term.op
     return " ".join([head, *(_within(arg, 0) for arg in args)]), 10 * bool(args)
 

@@ -14,7 +14,7 @@ from analytic_check.errors import printable
 from analytic_check.export.coq.counterexamples import counterexample_theorem
 from analytic_check.export.coq.module import Module
 from analytic_check.export.coq.printing import Names, comment
-from analytic_check.export.coq.terms import Skipped, TooLarge
+from analytic_check.export.coq.terms import NO_ANALYTICITY, Skipped, TooLarge
 from analytic_check.export.written import Source, Written
 from analytic_check.kernel import Claim, Json
 from analytic_check.proof_graph.results import Check, Proof, StepResult
@@ -32,8 +32,10 @@ KINDS = {
     "rank": "ranks",
     "lemma": "lemma.theorems",
     **dict.fromkeys(("connected", "regular", "converges", "avoids"), "training"),
+    "taylor": "taylor",
+    "zeros": "zeros",
 }
-_NOT_EXPORTED = {"analytic": "Coq's libraries have no notion of an analytic function"}
+_NOT_EXPORTED = {"analytic": NO_ANALYTICITY}
 _LAST_FILE = "counterexamples"
 PRELUDE = resources.files(__package__) / "prelude"
 _ADVICE = "Coq has not run. To have it check them, run in that folder: coq_makefile -f _CoqProject -o Makefile && make"

@@ -29,6 +29,8 @@ FUNCTIONS = (
 ARITHMETIC = ("+", "-", "*", "/", "neg", "^")
 RELATIONS = ("<", "<=", "=", "<>")
 
+NO_ANALYTICITY = "Coq's libraries have no notion of an analytic function"
+
 _MOST_BITS = 12_000  # Python prints no longer integer
 _MOST_DEPTH = 300
 

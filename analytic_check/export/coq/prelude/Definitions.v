@@ -65,3 +65,11 @@ Definition has_rank (m n : nat) (M : nat -> nat -> R) (r : nat) :=
 
 Definition jacobian_has_rank (F : list R -> list R) (p : list R) (r : nat) :=
   exists J, is_jacobian F p J /\ has_rank (length (F p)) (length p) (entry J) r.
+
+(* Functions of one variable. Derive_n is Coquelicot's repeated derivative, and `smooth` says that it exists near x. *)
+
+Definition smooth (f : R -> R) (x : R) := forall k, locally x (ex_derive_n f k).
+Definition coefficient (f : R -> R) (x : R) (k : nat) := Derive_n f k x / INR (fact k).
+
+Definition multiplicity (f : R -> R) (x : R) (m : nat) :=
+  smooth f x /\ (forall k, (k < m)%nat -> coefficient f x k = 0) /\ coefficient f x m <> 0.
