@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from analytic_check.errors import printable
 from analytic_check.proof_graph.model import ProofFolder
@@ -27,23 +27,33 @@ LABELS = {
 }
 
 
-def overview(proof: Proof, every_step: bool = False) -> str:
-    """The story and the totals, or the graph by chapters. What went wrong comes last, where it stays in view."""
+def overview(proof: Proof, every_step: bool = False, coq: Mapping[str, str] = {}) -> str:
+    """The story and the totals, or the graph by chapters. What went wrong comes last, where it stays in view.
+
+    `coq` says what has an export, for each step's id, and for "" in all.
+    """
     # An author's text never starts a line, where it could pass for a status.
     heading, story = _wrapped("Proof: ", proof.folder.title), story_of(proof)
-    if every_step or (len(proof.steps) <= SHORT and not proof.folder.story):
+    if every_step or is_short(proof):
         words = proof.folder.notation.in_words(proof.folder.finding)
         finding = _wrapped("Finding: " if proof.ok else "Finding, not confirmed: ", words)
         key = "* marks a main step; " * bool(proof.folder.main) + "<- lists what a step depends on; "
-        blocks = [heading + finding, *_chapters(proof), _refutations(proof)]
+        blocks = [heading + finding, *_chapters(proof, coq), _refutations(proof)]
     else:
-        key, blocks = "--all lists every step; ", [heading, _story(proof, story)]
-    blocks += [_surprises(proof), [f"{key}--step ID shows one step in full.", *_summary(proof)]]
+        key, blocks = "--all lists every step, and what exports to Coq; ", [heading, _story(proof, story)]
+    blocks += [
+        _surprises(proof),
+        [f"{key}--step ID shows one step in full.", *_wrapped("", coq.get("", "")), *_summary(proof)],
+    ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def details(result: StepResult, folder: ProofFolder) -> str:
-    """One step in full, with the kernel's words beside its own."""
+def is_short(proof: Proof) -> bool:
+    return len(proof.steps) <= SHORT and not proof.folder.story
+
+
+def details(result: StepResult, folder: ProofFolder, coq: Mapping[str, str] = {}) -> str:
+    """One step in full, with the kernel's words beside its own. `coq` says what each claim exports as."""
     step, in_words = result.step, folder.notation.in_words
     lines = _wrapped(f"{LABELS[result.status]}  ", f"{step.id}: {step.title}")
     fields = {
@@ -67,6 +77,7 @@ def details(result: StepResult, folder: ProofFolder) -> str:
             if check.failure
             else _wrapped("    file: ", check.claim.certificate)
         )
+        lines += _wrapped("    Coq: ", coq.get(f"{step.id}.{check.claim.name}", ""))
     lines += ["", "  Left to prose:"] * bool(step.prose)
     lines += [line for text in step.prose for line in _wrapped("    - ", in_words(text))]
     references = folder.references_of(step.id)
@@ -109,7 +120,7 @@ def _story(proof: Proof, story: list[Part]) -> list[str]:
     return lines + _wrapped(f"{'Also refuted' if story else 'Refuted':<22}", ", ".join(others))
 
 
-def _chapters(proof: Proof) -> Iterator[list[str]]:
+def _chapters(proof: Proof, coq: Mapping[str, str]) -> Iterator[list[str]]:
     label_width = max(len(LABELS[result.status]) for result in proof.steps)
     id_width = min(max(len(result.id) for result in proof.steps), 30)
     for chapter in proof.folder.chapters:
@@ -119,6 +130,7 @@ def _chapters(proof: Proof) -> Iterator[list[str]]:
             start = f"  {LABELS[result.status]:<{label_width}} {mark}{result.id:<{id_width}}  "
             lines += _wrapped(start, result.step.title)
             lines += _wrapped(f"{'':<{label_width + 6}}<- ", ", ".join(result.step.depends_on))
+            lines += _wrapped(f"{'':<{label_width + 6}}Coq ", coq.get(result.id, ""))
         yield [*_wrapped("Chapter: ", chapter.title), *lines] if lines else []
 
 

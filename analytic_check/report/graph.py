@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import networkx as nx
@@ -28,15 +28,29 @@ class _Box(NamedTuple):
     height: float
 
 
-def graph_svg(proof: Proof, shown: Collection[str] | None = None, *, linked: bool = False) -> str:
+def graph_svg(
+    proof: Proof,
+    shown: Collection[str] | None = None,
+    *,
+    linked: bool = False,
+    exports: Mapping[str, tuple[int, int]] = {},
+) -> str:
     """Each step with its status, an arrow to each step that rests on it, and one to each of its repairs.
 
     An arrow that others imply is left out. If only some steps are `shown`, they are large and run from left to right.
-    With `linked`, each step links to its page in the site.
+    With `linked`, each step links to its page in the site. `exports` has its claims for Coq, and in all.
     """
     layout, boxes, arrows = arranged(proof, shown)
     return render(
-        "graph.svg", proof=proof, layout=layout, boxes=boxes, arrows=arrows, linked=linked, line=_LINE, width_of=_width
+        "graph.svg",
+        proof=proof,
+        layout=layout,
+        boxes=boxes,
+        arrows=arrows,
+        linked=linked,
+        exports=exports,
+        line=_LINE,
+        width_of=_width,
     )
 
 

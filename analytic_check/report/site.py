@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from analytic_check import files
 from analytic_check.errors import InputError
+from analytic_check.export.coq.coverage import Coverage
 from analytic_check.proof_graph.model import Chapter
 from analytic_check.proof_graph.results import Check, Proof, StepResult
 from analytic_check.proof_graph.story import story_of
@@ -28,13 +29,15 @@ def site_files(proof: Proof) -> dict[str, bytes]:
     folder, certificates = proof.folder, _certificates(proof)
     exercises, pictures = read_exercises(folder), read_pictures(proof)
     counts = Counter(result.status for result in proof.steps)
-    story = story_of(proof)
+    story, coq = story_of(proof), Coverage(proof)
+    shares = {result.id: coq.share(result) for result in proof.steps}
     shared = {
         "proof": proof,
         "folder": folder,
         "results": {result.id: result for result in proof.steps},
         "counts": {status: counts[status] for status in LOOKS if counts[status]},
         "story": story,
+        "coq": coq,
         "pictures": pictures,
         "exercises": exercises,
     }
@@ -49,7 +52,7 @@ def site_files(proof: Proof) -> dict[str, bytes]:
         add(f"steps/{result.id}.html", "step.html", result=result, copied=certificates)
 
     def graph(shown: Collection[str] | None = None) -> Markup:
-        return Markup(graph_svg(proof, shown, linked=True))
+        return Markup(graph_svg(proof, shown, linked=True, exports=shares))
 
     main = main_steps(proof)
     add(
@@ -57,6 +60,7 @@ def site_files(proof: Proof) -> dict[str, bytes]:
     )
     add("lecture.html", "lecture.html", for_slide=_for_slide)
     add("reading.html", "reading.html")
+    add("coq.html", "coq.html")
     if pictures:
         add("pictures.html", "pictures.html")
     if exercises:
@@ -68,6 +72,7 @@ def site_files(proof: Proof) -> dict[str, bytes]:
         **{f"static/{file.name}": file.read_bytes() for file in static.iterdir()},
         "static/statuses.css": render("statuses.css").encode(),
         **certificates,
+        **{f"coq/{name}": text.encode() if isinstance(text, str) else text for name, text in coq.made.files.items()},
         **{file: image for picture in pictures for file, image in picture.images.items()},
         **{path: page.encode() for path, page in pages.items()},
     }

@@ -44,7 +44,7 @@ HOLE = variable("hole")
 
 _CONSTRUCTORS = {"+": "Plus", "-": "Minus", "*": "Times", "neg": "Opposite"}
 _STEPS = 1_500_000
-_SECONDS_PER_TERM, _SECONDS_PER_BIT = 3e-4, 1e-8
+_SECONDS_PER_TERM, _SECONDS_PER_BIT = 3e-4, 4e-8
 _REACHES = (0, 4, 10, 30, 100)  # bits, of how near to the point h is followed
 
 
