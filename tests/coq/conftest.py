@@ -17,11 +17,11 @@ class Coq:
     def __init__(self, folder, exports):
         self.folder, self._exports = folder, exports
 
-    def exported(self, result):
-        """The text of a certificate's export, in which nothing may be skipped."""
+    def exported(self, result, kind=None):
+        """The text of a certificate's export, in which nothing may be skipped, or nothing of this kind."""
         out = self._exports.mktemp("export")
         done = ac.export(result, to="coq", out=out)
-        assert not done.skipped, done.skipped
+        assert not [entry for entry in done.skipped if kind in (None, entry["kind"])]
         return (out / "certificate.v").read_text("utf-8")
 
     def library(self, name):

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 
 from analytic_check.export.coq import graphs
 from analytic_check.export.coq.intervals import between
+from analytic_check.export.coq.lemma.methods import context_for
 from analytic_check.export.coq.module import OPPOSITES, Module, Subject, for_some
 from analytic_check.export.coq.proofs import Prover
 from analytic_check.export.coq.terms import (
@@ -17,6 +19,7 @@ from analytic_check.export.coq.terms import (
     defined,
     implies,
     number,
+    opened,
     substitute,
 )
 from analytic_check.kernel import Claim, Constant, Field, Side, read_constant, read_function
@@ -31,6 +34,21 @@ def constant(value: Constant) -> Term:
 def within(x: Term, side: Side) -> Term:
     ends = zip(side, (">=", "<="), strict=True)
     return all_of(compare(x, relation, constant(end)) for end, relation in ends if not isinstance(end, float))
+
+
+def shown(module: Module, goal: Term, prover: Prover) -> str:
+    """Failing the plain methods, by those for lemmas, which reach bounds that are attained and infinite ends."""
+    try:
+        with prover.trial():
+            return prover.prove(goal)
+    except Skipped as why:
+        if proof := prover.attempt(context_for(module, prover).show, opened(goal)):
+            return proof
+        raise why
+
+
+def throughout(module: Module, variables: Sequence[Term], hypotheses: Sequence[Term], goal: Term) -> tuple[str, Term]:
+    return module.part(variables, hypotheses, goal, partial(shown, module, goal))
 
 
 def scope_of(subject: Subject, statement: Field) -> list[Term]:
@@ -69,7 +87,7 @@ def sign_theorem(module: Module, claim: Claim) -> None:
     subject, statement = Subject(module, claim.problem), Field(claim.statement, "statement")
     relation = ">" if claim.statement["verdict"] == "positive" else "<"
     conclusion = all_of((module.defined(*subject.h), *(compare(h, relation, 0) for h in subject.h)))
-    module.theorem(module.part([*subject.weights, *subject.x], scope_of(subject, statement), conclusion))
+    module.theorem(throughout(module, [*subject.weights, *subject.x], scope_of(subject, statement), conclusion))
 
 
 def inductive_bias_theorem(module: Module, claim: Claim) -> None:
@@ -82,7 +100,7 @@ def inductive_bias_theorem(module: Module, claim: Claim) -> None:
         conclusion = implies(subject.formula(problem.formula, False), any_of(()))
     else:
         conclusion = all_of(map(implies, map(module.defined, subject.h), holding(subject)))
-    module.theorem(module.part([*subject.weights, *subject.x], scope_of(subject, statement), conclusion))
+    module.theorem(throughout(module, [*subject.weights, *subject.x], scope_of(subject, statement), conclusion))
 
 
 def witness(subject: Subject, claim: Claim) -> dict[Term, Term]:
@@ -122,7 +140,7 @@ def satisfied_theorem(module: Module, claim: Claim) -> None:
         return
     is_defined = module.defined(*subject.h) if not problem.formula else all_of(())
     conclusion = subject.formula(problem.formula) if problem.formula else all_of((is_defined, *holding(subject)))
-    parts = [module.part([*symbols, *subject.x], scope, substitute(conclusion, stored))]
+    parts = [throughout(module, [*symbols, *subject.x], scope, substitute(conclusion, stored))]
     if "margin" in stated:
         radius = statement["weight_radius"].number() if "weight_radius" in stated else Fraction(0)
         near = [between(_moved(value, -radius), w, _moved(value, radius)) for w, value in stored.items()]
@@ -165,7 +183,7 @@ def bound_theorem(module: Module, claim: Claim) -> None:
         parts.append(at_point(module, point, *scope, reached, every=subject.weights))
     if not answer["hi"].is_null():
         conclusion = all_of((module.defined(*subject.h), *holding(subject, answer["hi"].number())))
-        parts.append(module.part([*subject.weights, *subject.x], scope, conclusion))
+        parts.append(throughout(module, [*subject.weights, *subject.x], scope, conclusion))
     module.omits += ["that h has a singularity"] * ("singularity" in statement)
     module.omits += ["that the violation is unbounded"] * ("unbounded" in statement)
     if not parts:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from analytic_check import budget
+from analytic_check import budget, limits
 from analytic_check.backends.choice import AUTO
 from analytic_check.backends.reals import ends
 from analytic_check.export.coq import printing, signs
@@ -33,6 +33,7 @@ Range = tuple[np.ndarray, np.ndarray]  # on each cell; NaN where nothing is know
 
 _OUTSIDE = ("erfc", "heaviside", "if_positive", "real_power", "variable")  # what `interval` sees as a variable
 _SLACK = 1e-13  # relative, for each operation
+_HUGE = 1e290  # past which a float may have overflowed
 _BITS = (70, 140, 280, 560, 1120)
 _ERFC_BITS = (14, 30, 60, 90, 140)
 _SPARE_BITS = 30
@@ -49,7 +50,6 @@ _ERFC_RATE = (
 _ERROR, _ERFC_ERROR = variable("error"), 3e-7  # of `almost_erfc` in Erfc.v
 _MOST_DEPTH = 60
 _MOST_TREE = 300_000
-_MOST_WORK = 40_000_000  # cells times operations
 _FEW_CELLS = 300
 _SECONDS_PER_CALL, _SECONDS_PER_NODE, _SECONDS_PER_OPERATION = 0.015, 1e-4, 4e-6
 
@@ -258,19 +258,21 @@ def _on_box(script: Script, term: Term, wanted: signs.Signs) -> tuple[int, str, 
         raise Skipped("intervals in double precision do not show the sign")
     axes = [x for x in leaves if box[x][0] < box[x][1] and ("whole", x) not in script.memory]
     names, operations = [x.attr for x in axes], len(list(walk(term)))
-    cells, depth = _bisected(term if sign > 0 else -term, box, axes, _MOST_WORK // operations)
+    each = operations * _SECONDS_PER_OPERATION * (3 if len(axes) == 1 else 1)  # with a derivative
+    most = min(script.most_cells, int((limits.COQ_SECONDS - script.seconds) / each))
+    cells, depth = _bisected(term if sign > 0 else -term, box, axes, most)
     if not depth:
         return sign, "interval", 0
     # Coq's cells may differ from these by rounding, and then it needs another round of bisections.
     halving = f"{', '.join(f'i_bisect {name}' for name in names)}, i_depth {depth + 2 * len(axes) + 1}"
     if len(axes) > 1:
-        return sign, f"interval with ({halving})", cells * operations * _SECONDS_PER_OPERATION
+        return sign, f"interval with ({halving})", cells * each
     tactic = f"interval with (i_autodiff {names[0]}, {halving})"
     if cells > _FEW_CELLS:
         tactic = (
             f"first [interval with (i_taylor {names[0]}, i_bisect {names[0]}, i_depth {min(depth, 10)}) | {tactic}]"
         )
-    return sign, tactic, 3 * cells * operations * _SECONDS_PER_OPERATION
+    return sign, tactic, cells * each
 
 
 def _bisected(term: Term, box: Mapping[Term, tuple[float, float]], axes: list[Term], most: int) -> tuple[int, int]:
@@ -332,9 +334,11 @@ def ranges(root: Term, cells: Mapping[Term, Range]) -> Range:
     def widened(term: Term, args: list[Range]) -> Range:
         lo, hi = cells[term] if term in cells else _range(term, args)
         slack = _SLACK if term.op in ("exp", "ln", "sin", "cos", "atan", "^") else 1e-15
-        is_finite = np.abs(lo) + np.abs(hi) < 1e300
-        lo, hi = lo - np.abs(lo) * slack - 1e-300, hi + np.abs(hi) * slack + 1e-300
-        return np.where(is_finite, lo, np.nan), np.where(is_finite, hi, np.nan)
+        lo, hi = np.minimum(lo, _HUGE), np.maximum(hi, -_HUGE)
+        lo, hi = lo - np.abs(lo) * slack - 1 / _HUGE, hi + np.abs(hi) * slack + 1 / _HUGE
+        is_known = lo <= hi
+        lo, hi = np.where(lo < -_HUGE, -np.inf, lo), np.where(hi > _HUGE, np.inf, hi)
+        return np.where(is_known, lo, np.nan), np.where(is_known, hi, np.nan)
 
     with np.errstate(all="ignore"):
         return fold(root, widened, cells.__contains__)
@@ -361,7 +365,7 @@ def _range(term: Term, args: list[Range]) -> Any:
             n = 1 if term.op == "Rabs" else term.attr
             if term.op == "Rabs" or n % 2 == 0:
                 a, b = np.maximum(np.maximum(a, -b), 0), np.maximum(-a, b)
-            return a**n + 0 * a, b**n + 0 * b
+            return np.where(np.isnan(a), a, a**n), b**n
         case (("sin" | "cos"), [(a, b)]):
             # Past a few turns, Interval reduces an argument by doubling formulas, which lose digits.
             wave, error = getattr(np, term.op), _SLACK * (1 + np.abs(a)) ** 2

@@ -5,7 +5,7 @@ after it has done the tactic's work itself.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -26,6 +26,7 @@ class Script:
         self.bounds: dict[Term, tuple[Fraction, Fraction, str]] = {}  # with a hypothesis `lo <= term <= hi`
         self.memory: dict[Any, Any] = {}  # what a prover has found in this scope
         self.seconds = 0.0  # that Coq is estimated to need
+        self.most_cells = 200_000  # in one call of `interval`
         self._count = 0
 
     def fresh(self, stem: str = "Hyp") -> str:
@@ -81,15 +82,22 @@ class Script:
         self.lines.append("}")
         self.facts[proposition] = name
 
-    def attempt(self, step: Callable[..., Result], *arguments: Any) -> Result | None:
-        """None, and no trace in the script, if the step raises Skipped."""
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """A block that raises Skipped leaves no trace in the script."""
         length, seconds, before = len(self.lines), self.seconds, self._known()
         try:
-            return step(*arguments)
+            yield
         except Skipped:
             del self.lines[length:]
             self.seconds, (self.facts, self.names, self.bounds, self.memory) = seconds, before
-            return None
+            raise
+
+    def attempt(self, step: Callable[..., Result], *arguments: Any) -> Result | None:
+        """None if the step raises Skipped."""
+        with suppress(Skipped), self.trial():
+            return step(*arguments)
+        return None
 
     def _known(self) -> tuple[dict, dict, dict, dict]:
         return dict(self.facts), dict(self.names), dict(self.bounds), dict(self.memory)

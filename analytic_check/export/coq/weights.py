@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from analytic_check.export.coq import signs
-from analytic_check.export.coq.constraints import scope_of
+from analytic_check.export.coq.constraints import scope_of, throughout
 from analytic_check.export.coq.module import Module, Subject
 from analytic_check.export.coq.proofs import Prover
 from analytic_check.export.coq.terms import Term, all_of, compare, number, opened, substitute, total, variables_in
@@ -45,7 +45,7 @@ def identity_theorem(module: Module, claim: Claim) -> None:
     subject = Subject(module, claim.problem, claim.statement["learned"])
     conclusion = _equal(module, subject.h, _formula(subject, statement["formula"]))
     variables = list(dict.fromkeys([*subject.weights, *subject.x, *variables_in(conclusion)]))
-    module.theorem(module.part(variables, scope_of(subject, statement), conclusion))
+    module.theorem(throughout(module, variables, scope_of(subject, statement), conclusion))
 
 
 def forced_theorem(module: Module, claim: Claim) -> None:

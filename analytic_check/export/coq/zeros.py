@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from analytic_check.export.coq import intervals
-from analytic_check.export.coq.constraints import constant, within
+from analytic_check.export.coq.constraints import constant, shown, throughout, within
 from analytic_check.export.coq.intervals import between
 from analytic_check.export.coq.module import Module, for_all, for_some
 from analytic_check.export.coq.proofs import Prover
@@ -31,8 +31,8 @@ from analytic_check.export.coq.terms import (
 from analytic_check.kernel import Claim, Field, Side, read_side
 from analytic_check.numbers import Interval
 
-_HALVINGS = 60
-_QUICK = 0.25  # seconds for a cell, beyond which a narrower one is tried
+_HALVINGS = 45
+_FEW_CELLS = 100  # past which a narrower cell is tried
 _SIMPLE = 10_000  # the largest denominator in a guess at an exact zero
 
 
@@ -55,11 +55,11 @@ def zeros_theorem(module: Module, claim: Claim) -> None:
     module.omits.append(ANALYTIC)
     if not stated["zeros"]:
         holds = compare(line.h, "=" if stated["verdict"] == "zero" else "!=", 0)
-        module.theorem(module.part(variables, [inside], all_of((is_defined, holds))))
+        module.theorem(throughout(module, variables, [inside], all_of((is_defined, holds))))
         return
     if line.symbols:
         raise Skipped("a weight has no stored value")
-    parts = [module.part(variables, [inside], is_defined)] if is_defined is not TRUE else []
+    parts = [throughout(module, variables, [inside], is_defined)] if is_defined is not TRUE else []
     found = sorted((item.enclosure(), item["multiplicity"].integer(1, 10**9)) for item in statement["zeros"].items())
     system = System(line)
     zeros = list(_with_cells(line, system, found, side))
@@ -80,7 +80,8 @@ def _with_cells(line: Line, system: System, found: list[tuple[Interval, int]], s
             cell = Interval(min(max(lo, left), enclosure.lo), max(min(hi, right), enclosure.hi))
             probe = Prover()
             probe.introduce(between(cell.lo, line.t, cell.hi))
-            if probe.cheaply(slope) and probe.seconds < _QUICK + slope.size * 1e-3:
+            probe.most_cells = _FEW_CELLS
+            if probe.cheaply(slope):
                 yield Zero(enclosure, m, cell)
                 break
         else:
@@ -145,7 +146,7 @@ def _no_others(line: Line, zeros: list[Zero], lemmas: list[str], side: Side) -> 
     complete = for_all([t], implies(inside, implies(compare(line.h, "=", 0), listed)))
 
     def elsewhere(prover: Prover) -> None:
-        prover.do(f"destruct ({prover.prove(compare(line.h, '!=', 0))} is_zero)")
+        prover.do(f"destruct ({shown(module, compare(line.h, '!=', 0), prover)} is_zero)")
 
     def prove(prover: Prover) -> str:
         for i, (z, zero, lemma) in enumerate(zip(names, zeros, lemmas, strict=True)):
