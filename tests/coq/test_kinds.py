@@ -44,7 +44,7 @@ CASES = {
     "sign": (paper("theorem-1.relu-positive"), "sign", "1 / 1000", "- 1 / 1000"),
     "inductive bias": (audited("sum(y) = 1", "softmax"), "inductive_bias", " x - 1.", " x - 2."),
     "no inductive bias": (audited("y[0] <= 6"), "inductive_bias", " x - 6.", " x - 6000."),
-    "satisfied": (audited("y[0] <= 6"), "satisfied", "5 * tanh", "9 * tanh"),
+    "satisfied": (audited("y[0] <= 6"), "satisfied", " x - 6.", " x - 4."),
     "not satisfied": (audited("y[0] <= 4"), "satisfied", "5 * tanh", "3 * tanh"),
     "identity": (paper("linear-form.substitution"), "identity", " x - 1.", " x - 2."),
     "forced": (paper("theorem-3.neuron-all-good"), "forced", "1 = 0.", "1 = 1."),
@@ -73,7 +73,7 @@ def test_coq_accepts_each_theorem_and_refuses_a_false_one(coq):
     texts = []
     for result, kind, old, new in CASES.values():
         text = module_of(coq.exported(result(), kind), kind)
-        assert old in text.partition("\nModule ")[2], text
+        assert old in text.partition("\nModule ")[2], (kind, old)
         texts += [text, text.replace(old, new)]
     found = coq.complaints(texts)
     assert not {case: complaint for case, complaint in zip(CASES, found[::2], strict=True) if complaint}

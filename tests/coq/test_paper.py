@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -58,3 +59,9 @@ def test_each_claim_is_exported_or_skipped_for_its_kind(paper):
     for entry in done.exported:
         text = (folder / entry["file"]).read_text("utf-8").partition(f"\nModule {entry['theorem'].split('.')[1]}.\n")[0]
         assert ("WEAKER THAN THE CLAIM" in text[text.rindex("(* ") :]) == bool(entry["omits"])
+
+
+def test_the_manual_quotes_the_export(paper):
+    manual = (Path(__file__).parents[2] / "docs" / "coq.md").read_text("utf-8")
+    quoted = re.search(r"(?s)```coq\n(.*?)\n```", manual)[1].split("\n\n")
+    assert len(quoted) == 3 and all(line in (paper[0] / "theorem_3.v").read_text("utf-8") for line in quoted)
