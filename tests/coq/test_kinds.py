@@ -58,6 +58,8 @@ CASES = {
     "no other zero": (zeros("cos(x) - x/5", "-1.7:2"), "zeros", "-17 / 10", "-37 / 10"),
     "multiplicity": (zeros("sin(x) - x", "-1:1"), "zeros", "z1 3", "z1 2"),
     "a double zero at pi": (zeros("cos(x) + 1", "1:4"), "zeros", "cos x + 1", "cos x + 1 / 2"),
+    "a zero at an exact end": (zeros("3*sin(x)", "0:pi"), "zeros", "t <= PI", "t <= 2 * PI"),
+    "zeros on the whole line": (zeros("exp(x) - 7", "-inf:inf"), "zeros", "x - 7", "x - 8"),
     "coefficients": (taylor("gelu(x) + log(3 + x)", 1), "taylor", "(3 + x)", "(4 + x)"),
     "formulas": (taylor("a*tanh(7*x)/b", 0, exact=True, parameters="a,b"), "taylor", "7 * x", "8 * x"),
 }

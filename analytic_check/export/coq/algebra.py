@@ -121,7 +121,7 @@ class Algebra:
 
     def written(self, p: Poly) -> Term:
         def monomial(powers: kernel.Monomial, c: kernel.Rational) -> Term:
-            term = number(abs(c))
+            term = number(abs(Fraction(c)))
             for atom, n in sorted(powers, key=lambda pair: pair[1] < 0):
                 factor = self.atoms[atom] if abs(n) == 1 else self.atoms[atom] ** abs(int(n))
                 term = term / factor if n < 0 else factor if term is ONE else term * factor

@@ -238,7 +238,7 @@ def _bound_erfc(script: Script, term: Term, bits: int) -> None:
         limits.append((round(value.mid / unit) + 2 * side) * unit)
         goal = printing.text(compare(apply("erfc", end), "<=" if side > 0 else ">=", limits[-1]))
         options = "" if bits < 32 else f"i_prec {bits + 20}, i_degree {bits // 4}, "
-        script.spend(0.03 + (bits >= 32) * bits**2 * 6e-5 * max(1, abs(end)))
+        script.spend(0.03 + (bits >= 32) * bits**2 * 6e-5 * max(1.0, abs(float(end))))
         proofs.append(script.fresh())
         script.do(f"assert ({proofs[-1]} : {goal}) by (clear; unfold erfc; integral with ({options}i_fuel 400))")
     proof = f"(erfc_between {inside} {' '.join(proofs)})"

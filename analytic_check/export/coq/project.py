@@ -16,7 +16,7 @@ from analytic_check.export.coq.module import Module
 from analytic_check.export.coq.printing import Names, comment
 from analytic_check.export.coq.terms import NO_ANALYTICITY, Skipped, TooLarge
 from analytic_check.export.written import Source, Written
-from analytic_check.kernel import Claim, Json
+from analytic_check.kernel import Claim, Json, TooHard
 from analytic_check.proof_graph.results import Check, Proof, StepResult
 from analytic_check.wording.subject import subject_words
 
@@ -132,6 +132,8 @@ def _why_not(write: Callable[[], None]) -> str:
         write()
     except Skipped as why:
         return str(why) or "no proof was found that Coq is sure to accept"
+    except TooHard:
+        return "too large for Coq: its polynomials are too long"
     except (TooLarge, RecursionError) as why:
         cause = why if isinstance(why, TooLarge) else "a formula is nested too deeply"
         return f"too large for Coq: {cause}"

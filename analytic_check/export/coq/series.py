@@ -177,11 +177,13 @@ class System:
         for bits in _REACHES:
             a, b = number(lo - Fraction(1, 2**bits)), number(hi + Fraction(1, 2**bits))
             inside = between(a, t, b)
-            with suppress(*[Skipped] * (bits < _REACHES[-1])):
+            with suppress(Skipped):
                 module.lemma(
                     "system", line.symbols, given, for_all([t], implies(inside, obeyed)), partial(prove, inside)
                 )
                 break
+        else:
+            raise Skipped("h is not shown to be smooth on a fixed range around the point")
         return partial(
             self._expanded, f"by_series {line.f} {atoms} {spelled} {scale} {_spelled(top)} {bottom}", a, b, given
         )

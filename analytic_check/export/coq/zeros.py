@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from analytic_check.export.coq import intervals
 from analytic_check.export.coq.constraints import constant, shown, throughout, within
@@ -28,10 +29,10 @@ from analytic_check.export.coq.terms import (
     substitute,
     vector,
 )
-from analytic_check.kernel import Claim, Field, Side, read_side
+from analytic_check.kernel import Claim, End, Field, Side, read_side
 from analytic_check.numbers import Interval
 
-_HALVINGS = 45
+_HALVINGS, _FARTHEST = 45, 4
 _FEW_CELLS = 100  # past which a narrower cell is tried
 _SIMPLE = 10_000  # the largest denominator in a guess at an exact zero
 
@@ -70,9 +71,12 @@ def zeros_theorem(module: Module, claim: Claim) -> None:
 
 def _with_cells(line: Line, system: System, found: list[tuple[Interval, int]], side: Side) -> Iterator[Zero]:
     """Wide cells, since h is nearly zero beside a narrow one."""
-    ends = [end if isinstance(end, float) else intervals.value(constant(end), 200) for end in side]
-    walls = [ends[0], *((a.hi + b.lo) / 2 for (a, _), (b, _) in zip(found, found[1:], strict=False)), ends[1]]
-    for (enclosure, m), left, right in zip(found, walls, walls[1:], strict=False):
+    # A cell stops at a rational end, and may reach past another.
+    first, last = side
+    outer = _FARTHEST * (1 + max(abs(enclosure.mid) for enclosure, _ in found))
+    middles = [(a.hi + b.lo) / 2 for (a, _), (b, _) in pairwise(found)]
+    walls = [first if isinstance(first, Fraction) else -outer, *middles, last if isinstance(last, Fraction) else outer]
+    for (enclosure, m), (left, right) in zip(found, pairwise(walls), strict=True):
         slope = compare(system.coefficient(m, line.t), "!=", 0)
         width = Fraction(2) ** math.ceil(math.log2(min(max(right - left, 1e-300), 1e6)))
         for reach in (width / 2**k for k in range(2, _HALVINGS)):
@@ -120,6 +124,10 @@ def _alone(line: Line, system: System, expansion: Expansion, zero: Zero) -> str:
     return module.part([], [], raw(f"sole_zero {start} {m}"), exists)[0]
 
 
+def _near(end: End) -> Any:
+    return end if isinstance(end, float | Fraction) else intervals.value(constant(end), 200)
+
+
 def _guesses(enclosure: Interval) -> list[Term]:
     x = enclosure.mid
     square, turns = (q.limit_denominator(_SIMPLE) for q in (x * x, x / intervals.value(PI, 200)))
@@ -148,27 +156,33 @@ def _no_others(line: Line, zeros: list[Zero], lemmas: list[str], side: Side) -> 
     def elsewhere(prover: Prover) -> None:
         prover.do(f"destruct ({shown(module, compare(line.h, '!=', 0), prover)} is_zero)")
 
+    def in_range(prover: Prover, i: int) -> str:
+        enclosure, _, (a, b) = zeros[i]
+        for end in (constant(end) for end in side if not isinstance(end, float) and enclosure.holds(_near(end))):
+            proofs = prover.prove(between(a, end, b)), prover.prove(compare(line.at(end), "=", 0))
+            return replaced(prover, f"(eq_sym (only{i} _ {' '.join(proofs)}))", end, within(HOLE, side))
+        prover.assume(between(enclosure.lo, names[i], enclosure.hi), f"(proj1 found{i})")
+        return prover.prove(ranges[i])
+
     def prove(prover: Prover) -> str:
-        for i, (z, zero, lemma) in enumerate(zip(names, zeros, lemmas, strict=True)):
+        for i, (z, lemma) in enumerate(zip(names, lemmas, strict=True)):
             prover.do(f"destruct {lemma} as ({z.attr} & found{i} & only{i})")
-            if ranges[i] is not TRUE:
-                prover.assume(between(zero.enclosure.lo, z, zero.enclosure.hi), f"(proj1 found{i})")
         with prover.showing(raw(module.text(complete))) as no_others:
             prover.do(f"intros {t.attr}")
             if inside is not TRUE:
                 prover.introduce(inside)
             prover.do("intros is_zero")
-            reached = side[0]
+            reached, end = (_near(end) for end in side)
             for i, (a, b) in enumerate(zero.cell for zero in zeros):
-                if a != reached:
+                if a > reached:
                     with _up_to(prover, t, a):
                         elsewhere(prover)
-                with _up_to(prover, t, b, b == side[1]):
+                with _up_to(prover, t, b, b >= end):
                     prover.do(f"rewrite (only{i} {t.attr} {prover.prove(between(a, t, b))} is_zero); simpl; tauto")
                 reached = b
-            if reached != side[1]:
+            if reached < end:
                 elsewhere(prover)
-        proofs = [prover.prove(part) for part in ranges if part is not TRUE]
+        proofs = [in_range(prover, i) for i, part in enumerate(ranges) if part is not TRUE]
         prover.do(f"exists {', '.join(z.attr for z in names)}")
         return paired([*(f"found{i}" for i in range(len(zeros))), *proofs, no_others])
 
