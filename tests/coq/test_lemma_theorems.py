@@ -36,6 +36,13 @@ CHANGES = [
     ("log(t) <= 5", ["t > 0"], "<= 5", "<= 5000"),
 ]
 
+# Constraints on the plane whose evidence is that of a lemma, and a change that makes the theorem false.
+CONSTRAINTS = [
+    ("x[0]*x[1] <= 1/2", "x[0]^2 + x[1]^2 <= 1", "1 / 2", "1 / 3"),
+    ("tanh(x[0]) - tanh(x[1]) <= (x[0] - x[1])*8/7", "x[0] >= x[1]", "1 / 7", "1 / 70"),
+    ("y >= 2/5 or x[0] + x[1] <= 0", None, "2 / 5", "3 / 5"),
+]
+
 
 def exported(out, statement, assume=()):
     done = ac.export(ac.lemma(statement, assume), to="coq", out=out)
@@ -49,8 +56,12 @@ def theorem(text):
 @pytest.fixture(scope="module")
 def complaints(coq):
     texts = [coq.exported(ac.lemma(*lemma, timeout=300)) for lemma in LEMMAS]
-    for statement, assume, old, new in CHANGES:
-        text = coq.exported(ac.lemma(statement, assume, timeout=300))
+    net = ac.mlp([2, 1, 1], "sigmoid", weights=[[[1, 1]], [[1]]], biases=[[0], [0]])
+    cases = [(ac.lemma(statement, assume, timeout=300), "lemma", *change) for statement, assume, *change in CHANGES]
+    for constraint, assume, *change in CONSTRAINTS:
+        cases.append((ac.audit(net, constraint, box="-inf:inf", assume=assume, timeout=300), "satisfied", *change))
+    for result, kind, old, new in cases:
+        text = coq.exported(result, kind)
         assert old in text, text
         texts += [text, text.replace(old, new)]
     return coq.complaints(texts)
@@ -61,7 +72,7 @@ def test_coq_accepts_a_lemma_or_its_counterexample(complaints, place):
     assert complaints[place] is None
 
 
-@pytest.mark.parametrize("place", range(len(CHANGES)), ids=[change[0] for change in CHANGES])
+@pytest.mark.parametrize("place", range(len(CHANGES + CONSTRAINTS)), ids=[case[0] for case in CHANGES + CONSTRAINTS])
 def test_coq_refuses_a_false_theorem(complaints, place):
     of_true, of_false = complaints[len(LEMMAS) + 2 * place :][:2]
     assert of_true is None

@@ -6,6 +6,7 @@ from functools import partial
 
 from analytic_check.export.coq import graphs
 from analytic_check.export.coq.intervals import between
+from analytic_check.export.coq.lemma.constraints import follow_constraint
 from analytic_check.export.coq.lemma.methods import context_for
 from analytic_check.export.coq.module import OPPOSITES, Module, Subject, for_some
 from analytic_check.export.coq.proofs import Prover
@@ -36,19 +37,25 @@ def within(x: Term, side: Side) -> Term:
     return all_of(compare(x, relation, constant(end)) for end, relation in ends if not isinstance(end, float))
 
 
-def shown(module: Module, goal: Term, prover: Prover) -> str:
+def shown(module: Module, goal: Term, prover: Prover, subject: Subject | None = None) -> str:
     """Failing the plain methods, by those for lemmas, which reach bounds that are attained and infinite ends."""
     try:
         with prover.trial():
             return prover.prove(goal)
     except Skipped as why:
-        if proof := prover.attempt(context_for(module, prover).show, opened(goal)):
+        context = context_for(module, prover)
+        if subject:
+            context.tried(follow_constraint, context, subject)
+        if proof := prover.attempt(context.show, opened(goal)):
             return proof
         raise why
 
 
-def throughout(module: Module, variables: Sequence[Term], hypotheses: Sequence[Term], goal: Term) -> tuple[str, Term]:
-    return module.part(variables, hypotheses, goal, partial(shown, module, goal))
+def throughout(
+    module: Module, variables: Sequence[Term], hypotheses: Sequence[Term], goal: Term, subject: Subject | None = None
+) -> tuple[str, Term]:
+    """With the subject of a constraint, it follows the claim's evidence if that is a lemma's."""
+    return module.part(variables, hypotheses, goal, partial(shown, module, goal, subject=subject))
 
 
 def scope_of(subject: Subject, statement: Field) -> list[Term]:
@@ -87,7 +94,9 @@ def sign_theorem(module: Module, claim: Claim) -> None:
     subject, statement = Subject(module, claim.problem), Field(claim.statement, "statement")
     relation = ">" if claim.statement["verdict"] == "positive" else "<"
     conclusion = all_of((module.defined(*subject.h), *(compare(h, relation, 0) for h in subject.h)))
-    module.theorem(throughout(module, [*subject.weights, *subject.x], scope_of(subject, statement), conclusion))
+    module.theorem(
+        throughout(module, [*subject.weights, *subject.x], scope_of(subject, statement), conclusion, subject)
+    )
 
 
 def inductive_bias_theorem(module: Module, claim: Claim) -> None:
@@ -100,7 +109,9 @@ def inductive_bias_theorem(module: Module, claim: Claim) -> None:
         conclusion = implies(subject.formula(problem.formula, False), any_of(()))
     else:
         conclusion = all_of(map(implies, map(module.defined, subject.h), holding(subject)))
-    module.theorem(throughout(module, [*subject.weights, *subject.x], scope_of(subject, statement), conclusion))
+    module.theorem(
+        throughout(module, [*subject.weights, *subject.x], scope_of(subject, statement), conclusion, subject)
+    )
 
 
 def witness(subject: Subject, claim: Claim) -> dict[Term, Term]:
@@ -140,7 +151,7 @@ def satisfied_theorem(module: Module, claim: Claim) -> None:
         return
     is_defined = module.defined(*subject.h) if not problem.formula else all_of(())
     conclusion = subject.formula(problem.formula) if problem.formula else all_of((is_defined, *holding(subject)))
-    parts = [throughout(module, [*symbols, *subject.x], scope, substitute(conclusion, stored))]
+    parts = [throughout(module, [*symbols, *subject.x], scope, substitute(conclusion, stored), subject)]
     if "margin" in stated:
         radius = statement["weight_radius"].number() if "weight_radius" in stated else Fraction(0)
         near = [between(_moved(value, -radius), w, _moved(value, radius)) for w, value in stored.items()]
@@ -183,7 +194,7 @@ def bound_theorem(module: Module, claim: Claim) -> None:
         parts.append(at_point(module, point, *scope, reached, every=subject.weights))
     if not answer["hi"].is_null():
         conclusion = all_of((module.defined(*subject.h), *holding(subject, answer["hi"].number())))
-        parts.append(throughout(module, [*subject.weights, *subject.x], scope, conclusion))
+        parts.append(throughout(module, [*subject.weights, *subject.x], scope, conclusion, subject))
     module.omits += ["that h has a singularity"] * ("singularity" in statement)
     module.omits += ["that the violation is unbounded"] * ("unbounded" in statement)
     if not parts:

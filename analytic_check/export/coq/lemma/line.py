@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 from analytic_check.errors import NotProved
 from analytic_check.export.coq import derivatives, graphs, intervals, signs
 from analytic_check.export.coq.lemma import forms
-from analytic_check.export.coq.lemma.context import HOLE, NONZERO, NULL, Context
+from analytic_check.export.coq.lemma.context import NONZERO, NULL, Context
 from analytic_check.export.coq.lemma.forms import KINKS, scaled
 from analytic_check.export.coq.lemma.ranges import by_renaming
+from analytic_check.export.coq.lemma.tails import Bound, sharp_bound
 from analytic_check.export.coq.lemma.values import as_graph, is_nan, sign, value
 from analytic_check.export.coq.signs import Signs
 from analytic_check.export.coq.terms import (
     ONE,
-    PI,
     Skipped,
     Term,
     apply,
@@ -39,8 +39,6 @@ _SIGNS = {NEGATIVE: -1, POSITIVE: 1}
 _GROWING = ("exp", "erfc")
 _REACH = {"erfc": 4.5, "exp": 200}
 _FARTHEST_CUT = 10**7
-_ERFC_ERROR = Fraction(1, 200_000)
-_ODDS = ("2.25675841", "0.205539924", "-0.000388394", "-0.001235497", "0.000173939", "-0.0000111812", "0.000000280153")
 
 
 class End(NamedTuple):
@@ -159,26 +157,9 @@ class Line:
         self.context.cases(signs.as_relation(f, wanted), [compare(self.x, r, point) for r in relations], lambda _: None)
 
     def _by_intervals(self, f: Term, wanted: Signs) -> None:
-        context, prover = self.context, self.context.prover
         if any(is_nan(at) or not at for at in (self.at_end(f, -1), self.at_end(f, 1))) or len(self.seen(f)) != 1:
             raise Skipped
-        other, equal = f, context.equal(f, f)
-        for call in [part for part in walk(f) if part.op == "erfc"][::-1]:
-            _, other, step = context.filled(substitute(other, {call: HOLE}), call, *self._near_erfc(call))
-            equal = f"(eq_trans {equal} {step})"
-        intervals.by_intervals(prover, signs.as_relation(other, self.seen(f)))
-        context.carry(f, other, equal)
-
-    def _near_erfc(self, call: Term) -> tuple[Term, str]:
-        """As in NearErfc.v."""
-        prover, (u,) = self.context.prover, call.args
-        error, bounds, equal, odds = self.context.new_variable(), prover.fresh(), prover.fresh(), None
-        self.context.module.libraries.add("NearErfc")
-        prover.do(f"destruct (near_erfc {prover.text(u)}) as ({error.attr} & {bounds} & {equal})")
-        prover.bounds[error], prover.memory["whole", error] = (-_ERFC_ERROR, _ERFC_ERROR, bounds), True
-        for c in map(number, map(Fraction, reversed(_ODDS))):
-            odds = c if odds is None else c + u**2 * odds
-        return number(2) * apply("sigmoid", -(u * (odds or ONE))) + error, equal
+        intervals.by_intervals(self.context.prover, signs.as_relation(f, self.seen(f)))
 
     def _by_kink(self, f: Term, wanted: Signs) -> None:
         context, kink = self.context, forms.innermost_kink(f)
@@ -387,32 +368,14 @@ class Line:
             if z.op in ("erfc", "ln", "atan", "sin", "cos") and self.x in walk(z) and set(parts) <= {0, 1}:
                 a, b = polynomials.written(parts.get(0, p * 0)), polynomials.written(parts[1])
                 own = next((s for _, s in self.signs(b)[::-side]), 0)
-                for bound in self._bound(z, -own * way, side) if own else ():
+                far = sign(value(substitute(z.args[0], {self.x: self._far_point(side)})))
+                for bound in (
+                    sharp_bound(polynomials, z, -own * way, far, partial(self._size, side=side)) if own else ()
+                ):
                     needs = [(b, own), (a + b * bound.term, way), *((g, sum(s)) for g, s in bound.conditions)]
                     yield Way(needs, partial(self._by_bound, f, wanted, a, b, own, z, bound))
 
-    def _bound(self, z: Term, way: int, side: int) -> Iterator["Bound"]:
-        """From above if the way is 1."""
-        (u,), half = z.args, f"proj{1 + (way > 0)}"
-        far = sign(value(substitute(u, {self.x: self._far_point(side)})))
-        name, gaussian = "right" if far > 0 else "left", apply("exp", -(u**2))
-        if z.op in ("sin", "cos"):
-            yield Bound(number(way), f"({half} ({z.op}_range {{}}))", [u], [])
-        elif z.op == "erfc" and way != far:
-            yield Bound(number(1 + way), f"({half} (erfc_range {{}}))", [u], [], "<")
-        elif z.op == "erfc":
-            limit = gaussian if far > 0 else number(2) - gaussian
-            yield Bound(limit, f"({half} (erfc_{name} {{}} {{}}))", [u], [(u, frozenset([0, far]))])
-        elif z.op == "atan":
-            limit = (PI / 2 if far > 0 else -(PI / 2)) - (u / (ONE + u**2) if way == far else ONE / u)
-            yield Bound(limit, f"({half} (atan_{name} {{}} {{}}))", [u], [(u, frozenset([far]))])
-        elif len(p := self.context.polynomials.of(u)) > 1:
-            terms = (self.context.polynomials.written(p.ring.of_terms({m: c})) for m, c in p.terms.items())
-            m = max(terms, key=lambda term: self._size(term, side))
-            limit, lemma = apply("ln", m) + (u - m) / (m if way > 0 else u), "ln_above" if way > 0 else "ln_below"
-            yield Bound(limit, f"({lemma} {{}} {{}} {{}} {{}})", [u, m], [(u, signs.POSITIVE), (m, signs.POSITIVE)])
-
-    def _by_bound(self, f: Term, wanted: Signs, a: Term, b: Term, own: int, z: Term, bound: "Bound") -> None:
+    def _by_bound(self, f: Term, wanted: Signs, a: Term, b: Term, own: int, z: Term, bound: Bound) -> None:
         context, prover = self.context, self.context.prover
         way = -own * forms.side_of(wanted)
         if z.op == "erfc":
@@ -427,11 +390,3 @@ class Line:
         context.sign(a + b * bound.term, wanted if 0 in context.possible(gain) else wanted | NULL)
         context.know(signs.as_relation(a + b * bound.term, context.possible(a + b * bound.term)))
         context.linear(signs.as_relation(f, wanted))
-
-
-class Bound(NamedTuple):
-    term: Term
-    lemma: str  # with places for the arguments, and then for the proofs of the conditions
-    arguments: list[Term]
-    conditions: list[tuple[Term, Signs]]
-    relation: str = "<="

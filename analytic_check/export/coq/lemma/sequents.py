@@ -26,6 +26,7 @@ from analytic_check.export.coq.terms import (
     conjuncts,
     defined,
     substitute,
+    variables_in,
 )
 from analytic_check.kernel import Field, read_function
 from analytic_check.network import build, calculus
@@ -198,7 +199,7 @@ class Follower:
         values = [inner.term(a.f) for a in lemma.assumptions if isinstance(a, Atom) and not a.signs & UNDEFINED]
         hypotheses = [p for p in (defined(*values), *map(inner.proposition, lemma.assumptions)) if p is not TRUE]
         conclusion, name = inner.proposition(lemma.conclusion), module.fresh("general")
-        symbols = [w for weights in self.weights.values() for w in weights]
+        symbols = variables_in(*(w for weights in self.weights.values() for w in weights))
 
         def prove(prover: Prover) -> str:
             context = methods.context_for(module, prover)
