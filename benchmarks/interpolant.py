@@ -12,11 +12,15 @@ import analytic_check as ac
 from analytic_check.backends.choice import AUTO, Arithmetic
 from analytic_check.elaborate.claims import certify
 from analytic_check.readers.data import read_data
-from analytic_check.search.fitting.interpolant import find_interpolant
+from analytic_check.search.fitting.interpolant import InterpolantSearch
 from analytic_check.search.plain import sample
 from analytic_check.theories.fitting import Fit, interpolant_of
 
 MODELS = harness.DATA / "models/benchmarks"
+
+
+def find_interpolant(fit):
+    return InterpolantSearch(fit, (), range(1, len(fit.rows) + 1)).answer()
 
 
 def trained_fit(rows):

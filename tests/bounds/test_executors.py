@@ -27,7 +27,7 @@ from analytic_check.network import build
 from analytic_check.readers.values import read_box
 from analytic_check.search import executors
 from analytic_check.search.bounds import frontier
-from analytic_check.search.bounds.bound import enclose_violation
+from analytic_check.search.bounds.bound import BoundSearch
 from analytic_check.search.executors import executor_for
 from analytic_check.theories.covers import PRECISIONS, Cells, rules
 
@@ -52,7 +52,7 @@ def assert_right(claims):
 
 
 def bounded():
-    return enclose_violation(problem_of(RIDGE), read_box(BOX, 3), Fraction(1, 25)).claims
+    return BoundSearch(problem_of(RIDGE), read_box(BOX, 3), Fraction(1, 25), None).resume().claims
 
 
 def is_from_workers(claims):

@@ -1,7 +1,7 @@
 """Carrying out a function's exact cancellations, so that enclosures need not."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from analytic_check.backends import reals
@@ -19,13 +19,10 @@ from analytic_check.search.points import generic_point
 _HARMLESS_BITS = 10
 
 
-def simplified(h: Node, box: Box, free: Collection[Node] = ()) -> Node | None:
-    """The form of h that cancels least, among those tried. It may hold only near one point: prove it before use.
-
-    With `free` nodes it holds for all their values, and is the first form that does not use them, if there is one.
-    """
+def simplified(h: Node, box: Box) -> Node | None:
+    """The form of h that cancels least, among those tried. It may hold only near one point: prove it before use."""
     best, least = None, math.inf
-    for form, loss in _forms(h, box, symbols_of(h, free)):
+    for form, loss in _forms(h, box, symbols_of(h, ())):
         if best is None or loss < least - _HARMLESS_BITS:
             best, least = form, loss
         if least <= _HARMLESS_BITS:

@@ -20,7 +20,8 @@ from analytic_check.search.audit.witness import Witness, easy_witness, hard_witn
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.margin import Margin, strict_margin
 from analytic_check.search.inequalities.signs import by_ranges
-from analytic_check.search.substitution.decide import is_wide, suits
+from analytic_check.search.substitution.branch_and_bound import is_wide
+from analytic_check.search.substitution.decide import suits
 from analytic_check.theories.audit import without_inequalities, witness_words
 from analytic_check.theories.violation import slacks
 

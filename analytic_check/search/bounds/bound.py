@@ -31,7 +31,8 @@ from analytic_check.search.climb import Climber, worst_points
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.touching import least_point
 from analytic_check.search.points import clipped, simplest
-from analytic_check.search.substitution.decide import is_wide, suits
+from analytic_check.search.substitution.branch_and_bound import is_wide
+from analytic_check.search.substitution.decide import suits
 from analytic_check.search.substitution.maximum import Maximum
 from analytic_check.theories.bounds import Scale, Violation, with_safe_roots
 from analytic_check.theories.violation import Holds, by_room_below, slacks
@@ -58,11 +59,6 @@ class Bounds:
         return cls((), str(stop), 0, True)
 
 
-def enclose_violation(problem: Problem, box: Box, gap: Fraction, tol: Fraction | None = None) -> Bounds:
-    """Until hi <= (1 + gap) lo; or with a tolerance, until it is known which side of it the largest violation is."""
-    return BoundSearch(problem, box, gap, tol).resume()
-
-
 @dataclass
 class _Attempt:
     """A search on one form of h, with the evidence that the form equals h."""
@@ -82,6 +78,8 @@ class _Attempt:
 
 
 class BoundSearch:
+    """Until hi <= (1 + gap) lo; or with a tolerance, until it is known which side of it the largest violation is."""
+
     def __init__(self, problem: Problem, box: Box, gap: Fraction, tol: Fraction | None) -> None:
         self.problem, self.box, self.gap, self.tol = problem, box, gap, tol
         self.digits = max(6, len(str(min(math.ceil(1 / gap), 10 ** (limits.DIGITS - 4)))) + 3) if gap else 15

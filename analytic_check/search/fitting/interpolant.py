@@ -38,11 +38,6 @@ _NUDGE = 1e-6
 _SCATTERS = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1, 1, 1.5, 1.5, 2, 2)  # as shares of a typical weight
 
 
-def find_interpolant(fit: Fit, earlier: Sequence[Claim] = ()) -> Answer:
-    """The `interpolant` answer for distinct rows of data."""
-    return InterpolantSearch(fit, earlier, range(1, len(fit.rows) + 1)).answer()
-
-
 class InterpolantSearch:
     def __init__(self, fit: Fit, earlier: Sequence[Claim], names: Sequence[int]) -> None:
         """`names` are the numbers by which the user knows the rows."""

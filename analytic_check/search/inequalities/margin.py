@@ -31,12 +31,10 @@ class Margin:
     evidence: Json
 
 
-def find_margin(
-    problem: Problem, box: Box, learned: Collection[str], radius: Fraction, margin: Fraction = Fraction(0)
-) -> Json | None:
-    """Evidence for `HasMargin`."""
+def find_margin(problem: Problem, box: Box, learned: Collection[str], radius: Fraction) -> Json | None:
+    """Evidence for `HasMargin`, with a margin of 0."""
     g = slacks(problem.h, problem.relations)
-    return _cover(g, box, learned, radius, margin, 2_000_000, []) if g else None
+    return _cover(g, box, learned, radius, Fraction(0), 2_000_000, []) if g else None
 
 
 def strict_margin(problem: Problem, box: Box, learned: Collection[str], most_cells: int) -> Margin | None:

@@ -62,7 +62,7 @@ def by_combination(task: Task) -> Proved | None:
     sampled = goal.assumptions if task.samples.meeting(goal.assumptions).any() else ()
     known = _relevant(view, target, [*hypotheses, *(fact for fact in facts if not task.samples.refute(sampled, fact))])
     generators = view.occurring(target, *(item.p for item in known))
-    roots = _round_zeros(task, view, generators) if len(used(variables(goal), f)) else []
+    roots = _round_zeros(task, generators) if len(used(variables(goal), f)) else []
     least = max(int(target.total_degree()), 1)
     for degree in range(least, max(least + min(task.effort, 2), 2) + 1):
         if comb(len(generators) + degree, degree) > _ROWS * (1 + task.effort) ** 2:
@@ -122,7 +122,7 @@ def _relevant(view: Quotients, target: Polynomial, facts: Sequence[Atom]) -> lis
     return [item for item in known if linked.issuperset(view.occurring(item.p))]
 
 
-def _round_zeros(task: Task, view: Quotients, generators: list[Node]) -> list[list[Fraction]]:
+def _round_zeros(task: Task, generators: list[Node]) -> list[list[Fraction]]:
     """Values of the generators at a point where f is 0. Every square of a proof vanishes there."""
     samples = task.samples
     rows = np.flatnonzero(samples.meeting([*task.goal.assumptions, Atom(task.atom.f, ZERO)]))

@@ -2,4 +2,4 @@
 
 from analytic_check.theories.audit.margin import HasMargin, margin_of, without_inequalities
 from analytic_check.theories.audit.rounding import TOLERANCE, fixed_constants, with_constants
-from analytic_check.theories.audit.words import holds_words, witness_words
+from analytic_check.theories.audit.words import witness_words

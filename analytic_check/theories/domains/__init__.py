@@ -21,5 +21,5 @@ from analytic_check.theories.domains.rules import (
     freed,
     within,
 )
-from analytic_check.theories.domains.scope import Scope, at_point, read_scope
-from analytic_check.theories.domains.zeros import Recurring, ZerosBetween, by_middle, by_recurring_signs
+from analytic_check.theories.domains.scope import Scope
+from analytic_check.theories.domains.zeros import Recurring, by_middle

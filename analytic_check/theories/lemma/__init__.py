@@ -4,7 +4,6 @@ from analytic_check.theories.lemma.cells import EntailsOnCells
 from analytic_check.theories.lemma.claim import meaning, sequent, sequent_of
 from analytic_check.theories.lemma.conditions import (
     DEFINED,
-    EVERY_SIGN,
     NEGATIVE,
     POSITIVE,
     SIGNS,

@@ -1,7 +1,6 @@
 """Taylor coefficients, and the radius of convergence."""
 
 from analytic_check.theories.taylor import plane, rules, series, terms
-from analytic_check.theories.taylor.exact import HasCoefficients
 from analytic_check.theories.taylor.formulas import Condition, HasFormulas, read_formulas, unmet
 from analytic_check.theories.taylor.jets import Jets
 from analytic_check.theories.taylor.laurent import Laurent, TooShort
