@@ -16,6 +16,7 @@ from analytic_check.network.graph import Node
 from analytic_check.numbers import Interval
 from analytic_check.search.algebra.cuts import cut_ladder
 from analytic_check.search.algebra.normal_form import NormalForm
+from analytic_check.search.exact_matrices import fraction
 from analytic_check.search.points import generic_point
 from analytic_check.theories.zeros import Factors
 
@@ -80,12 +81,8 @@ def irreducible_factors(numerator: Poly) -> list[tuple[Poly, int]]:
     content, irreducibles = ring.from_dict(dict(zip(exponents, coefficients, strict=True))).factor()
     for factor, n in irreducibles:
         terms = (
-            form.term({a: int(k) * unit for a, k, unit in zip(atoms, row, units, strict=True)}, _fraction(c))
+            form.term({a: int(k) * unit for a, k, unit in zip(atoms, row, units, strict=True)}, fraction(c))
             for row, c in factor.terms()
         )
         factors.append((form.total(terms), int(n)))
-    return [*factors, (form.lift(_fraction(content)), 1)]
-
-
-def _fraction(value: flint.fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
+    return [*factors, (form.lift(fraction(content)), 1)]

@@ -1,7 +1,6 @@
 """The sign of a function of one input on a closed range, from the theories of covers, identities and inequalities."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 
@@ -15,17 +14,12 @@ from analytic_check.search.analytic.regular import find_regular
 from analytic_check.search.covers.cover import find_cover
 from analytic_check.search.inequalities import signs as exactly
 from analytic_check.search.inequalities.inequality import Search
-from analytic_check.search.lemma.steps import by
+from analytic_check.search.lemma.steps import by, with_signs
 from analytic_check.theories.covers import cell_test
 from analytic_check.theories.lemma import DEFINED, NEGATIVE, POSITIVE, Entails, atoms_of
 
 _CELLS = 60_000
 _HALVINGS = 40  # beyond those that bring a long range down to length 1
-
-
-def with_signs(goal: Entails, signs: int, prove: Callable[[Entails], Json | None]) -> Json | None:
-    """Proves that the sign is among fewer."""
-    return prove(goal) if signs == _allowed(goal) else by(goal, "intersection", prove, signs=[signs, signs])
 
 
 def _allowed(goal: Entails) -> int:

@@ -6,16 +6,25 @@ from itertools import combinations, combinations_with_replacement, islice
 from math import comb, prod
 from typing import NamedTuple
 
-import flint
 import numpy as np
 
 from analytic_check import budget
 from analytic_check.elaborate.evidence import Proved
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
-from analytic_check.search.lemma.quotients import Polynomial, Quotients, exact, fraction
+from analytic_check.search.exact_matrices import solution
+from analytic_check.search.lemma.quotients import Polynomial, Quotients, exact
 from analytic_check.search.lemma.task import Task, as_form
-from analytic_check.search.lemma.terms import AT_LEAST, AT_MOST, assumed_atoms, is_scalar, product, used, variables
+from analytic_check.search.lemma.terms import (
+    AT_LEAST,
+    AT_MOST,
+    assumed_atoms,
+    is_scalar,
+    product,
+    used,
+    variables,
+    within_side,
+)
 from analytic_check.theories.lemma import NEGATIVE, POSITIVE, ZERO, Atom
 
 _ROWS, _COLUMNS = 130, 2_500  # times the square of the effort
@@ -51,8 +60,7 @@ def by_combination(task: Task) -> Proved | None:
     f, goal = task.atom.f, task.goal
     hypotheses = [atom for atom in assumed_atoms(goal) if is_scalar(atom.f)]
     for variable, side in zip(variables(goal), goal.domain.box, strict=True):
-        ends = zip(side, (AT_LEAST, AT_MOST), strict=True)
-        hypotheses += [Atom(build.sub(variable, end), signs) for end, signs in ends if not isinstance(end, float)]
+        hypotheses += within_side(variable, side)
     parts = walk(f, *(atom.f for atom in hypotheses))
     facts = [fact for node in parts for fact in _facts_about(node)]
     view = Quotients([f, *(atom.f for atom in (*hypotheses, *facts))])
@@ -198,21 +206,11 @@ def _weights(target: Polynomial, terms: list[_Term], strict: bool) -> list[Fract
 
 def _made_exact(target: Polynomial, terms: list[_Term], floats: np.ndarray, noise: float) -> list[Fraction] | None:
     support = sorted(np.flatnonzero(abs(floats) > noise).tolist(), key=lambda j: -abs(floats[j]))
-    columns = [*(terms[j].p.to_dict() for j in support), target.to_dict()]
-    monomials = sorted(set().union(*columns))
-    weights = [Fraction(0)] * len(terms)
-    for j in support:
-        weights[j] = Fraction(f"{floats[j]:.6g}")
-    if not monomials:
-        return weights
-    echelon, rank = flint.fmpq_mat([[column.get(m, 0) for column in columns] for m in monomials]).rref()
-    for row in echelon.tolist()[:rank]:
-        pivot = next(k for k, entry in enumerate(row) if entry)
-        if pivot == len(support):
-            return None
-        free = sum(fraction(row[k]) * weights[support[k]] for k in range(pivot + 1, len(support)))
-        weights[support[pivot]] = fraction(row[-1]) - free
-    return weights
+    guesses = [Fraction(f"{floats[j]:.6g}") for j in support]
+    if (solved := solution([terms[j].p.to_dict() for j in support], target.to_dict(), guesses)) is None:
+        return None
+    weights = dict(zip(support, solved, strict=True))
+    return [weights.get(j, Fraction(0)) for j in range(len(terms))]
 
 
 def _graph(view: Quotients, weight: Fraction, term: _Term) -> Node:

@@ -14,9 +14,11 @@ from analytic_check.elaborate.evidence import Proved
 from analytic_check.network import build
 from analytic_check.network.calculus import has_corner, is_partial
 from analytic_check.network.graph import Node, walk
+from analytic_check.search.exact_matrices import solution
 from analytic_check.search.lemma.like_terms import Form, Forms, Monomial, constant, key, product, times, total
 from analytic_check.search.lemma.steps import Prover, by
 from analytic_check.search.lemma.task import by_signs, cases, cut
+from analytic_check.search.lemma.terms import AT_LEAST, AT_MOST, NONZERO, functions_of, variables
 from analytic_check.theories.lemma import (
     DEFINED,
     NEGATIVE,
@@ -62,18 +64,17 @@ class Combiner:
         excluded = int(possible_signs(goal)[f][0]) & ~goal.conclusion.signs
         if excluded & UNDEFINED:
             return cut(goal, Atom(f, DEFINED), self.general, again)
-        case = NEGATIVE if excluded == NEGATIVE | POSITIVE else excluded
+        case = NEGATIVE if excluded == NONZERO else excluded
         return cases(goal, Atom(f, case), partial(self._refuted, products=products), again)
 
     def with_signs(self, goal: Entails, then: Prover) -> Proved | None:
         """First show the signs of the variables and divisors, which `0 < h` and `h >= 1` do not state outright."""
-        nodes = walk(*(atom.f for atom in atoms_of(goal.conclusion, *goal.assumptions)))
-        x = build.inputs(len(goal.domain.box))
-        wanted = [build.element(x, i) for i in range(x.size)] + [node.args[0] for node in nodes if is_partial(node)]
+        nodes = walk(*functions_of(goal))
+        wanted = variables(goal) + [node.args[0] for node in nodes if is_partial(node)]
 
         def from_place(place: int, goal: Entails) -> Proved | None:
             for index, f in islice(enumerate(wanted), place, None):
-                for signs in (POSITIVE, NEGATIVE, POSITIVE | ZERO, NEGATIVE | ZERO) if f.size == 1 else ():
+                for signs in (POSITIVE, NEGATIVE, AT_LEAST, AT_MOST) if f.size == 1 else ():
                     part = goal.showing(Atom(f, signs))
                     if not (flags := int(possible_signs(part)[f][0])) & ~signs or flags & UNDEFINED:
                         break
@@ -224,7 +225,6 @@ def _signed_monomials(terms: Sequence[_Term], signs: dict[int, int]) -> list[_Te
 
 def _weights(terms: Sequence[_Term]) -> dict[int, Fraction] | None:
     """Farkas's multipliers. HiGHS proposes the terms to use, and their weights are then solved for exactly."""
-    from flint import fmpq, fmpq_mat
     from scipy.optimize import linprog
     from scipy.sparse import coo_array
 
@@ -244,15 +244,6 @@ def _weights(terms: Sequence[_Term]) -> dict[int, Fraction] | None:
     if not found.success:
         return None
     used = np.flatnonzero(found.x).tolist()
-    system = [
-        [fmpq(*columns[j].get(i, Fraction(0)).as_integer_ratio()) for j in used] + [int(i == 0)]
-        for i in sorted({i for j in used for i in columns[j]})
-    ]
-    reduced, rank = fmpq_mat(system).rref()
-    weights = {}
-    for row in reduced.tolist()[:rank]:
-        if (pivot := next(k for k, entry in enumerate(row) if entry)) == len(used):
-            return None
-        if row[-1]:
-            weights[used[pivot]] = Fraction(int(row[-1].p), int(row[-1].q)) / scales[used[pivot]]
-    return weights
+    if (solved := solution([columns[j] for j in used], {0: 1}, [Fraction(0)] * len(used))) is None:
+        return None
+    return {j: weight / scales[j] for j, weight in zip(used, solved, strict=True) if weight}

@@ -11,14 +11,13 @@ from analytic_check.elaborate.evidence import Proved
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rational, walk
 from analytic_check.numbers import Interval
-from analytic_check.search.lemma.quotients import Quotients, affine_in, fraction
+from analytic_check.search.exact_matrices import fraction
+from analytic_check.search.lemma.quotients import Quotients, affine_in
 from analytic_check.search.lemma.steps import Prover
 from analytic_check.search.lemma.task import Task, as_form, by_identity, by_signs, cases, replacing, using, without
-from analytic_check.search.lemma.terms import AT_LEAST, AT_MOST, assumed_atoms, product, used, variables
+from analytic_check.search.lemma.terms import AT_LEAST, AT_MOST, NONZERO, assumed_atoms, product, used, variables
 from analytic_check.search.points import simplest
 from analytic_check.theories.lemma import NEGATIVE, POSITIVE, UNDEFINED, ZERO, Atom, Entails
-
-_BOTH = NEGATIVE | POSITIVE
 
 
 def by_factors(task: Task) -> Proved | None:
@@ -48,10 +47,10 @@ def _by_product(task: Task, scale: Fraction, powers: list[tuple[Node, int]], str
     facts = []
     for g, n in sorted(powers, key=lambda power: len(walk(power[0]))):
         seen, zero = task.seen(g), 0 if strict or n < 0 else ZERO
-        if n % 2 and seen & _BOTH == _BOTH:
+        if n % 2 and seen & NONZERO == NONZERO:
             return cases(task.goal, Atom(g, AT_LEAST), task.sufficient)
         if n % 2 or not zero:
-            facts.append(Atom(g, (seen & _BOTH or POSITIVE) | zero))
+            facts.append(Atom(g, (seen & NONZERO or POSITIVE) | zero))
     return as_form(task.at_no_cost(), product([scale, *(build.power(g, n) for g, n in powers)]), facts)
 
 
@@ -142,7 +141,11 @@ def by_multiplier(task: Task) -> Proved | None:
     """On a curved edge g = 0: f - c g has the sign even where g has not, for a number c that samples suggest."""
     goal, f, samples = task.goal, task.atom.f, task.samples
     for index, assumed in enumerate(goal.assumptions):
-        if not isinstance(assumed, Atom) or assumed.signs & _BOTH == _BOTH or len(used(variables(goal), assumed.f)) < 2:
+        if (
+            not isinstance(assumed, Atom)
+            or assumed.signs & NONZERO == NONZERO
+            or len(used(variables(goal), assumed.f)) < 2
+        ):
             continue
         others = [part for part in goal.assumptions if part != assumed]
         g, side = (build.neg(assumed.f), AT_MOST) if assumed.signs & NEGATIVE else (assumed.f, AT_LEAST)
@@ -189,10 +192,10 @@ def by_ordering(task: Task) -> Proved | None:
     if p.compose(*(view.symbols[turned.get(g, g)] for g in view.generators)) != p:
         return None
     if len({sum(row) for row in p.monoms()}) > 1:
-        signed = (atom for atom in assumed_atoms(task.goal) if atom.signs & _BOTH in (NEGATIVE, POSITIVE))
+        signed = (atom for atom in assumed_atoms(task.goal) if atom.signs & NONZERO in (NEGATIVE, POSITIVE))
         lines = [atom for atom in signed if all(affine_in(atom.f, name) for name in names) and _has_constant(atom.f)]
         names += [atom.f if atom.signs & POSITIVE else build.neg(atom.f) for atom in lines[:1]] or [build.const(1)]
     for u, v in combinations(names, 2):
-        if task.seen(difference := build.sub(u, v)) & _BOTH == _BOTH:
+        if task.seen(difference := build.sub(u, v)) & NONZERO == NONZERO:
             return cases(task.goal, Atom(difference, AT_LEAST), task.equivalent)
     return None

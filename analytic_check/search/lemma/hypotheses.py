@@ -20,6 +20,7 @@ from analytic_check.search.lemma.terms import (
     AT_LEAST,
     AT_MOST,
     FALSE,
+    NONZERO,
     approximately,
     assumed_atoms,
     functions_of,
@@ -30,6 +31,7 @@ from analytic_check.search.lemma.terms import (
     tidied,
     used,
     variables,
+    within_side,
 )
 from analytic_check.search.points import simplest
 from analytic_check.theories.lemma import (
@@ -43,7 +45,6 @@ from analytic_check.theories.lemma import (
 )
 
 Step = Callable[[], Proved | None]
-_BOTH = NEGATIVE | POSITIVE
 _MOST_KINKS = 16
 
 
@@ -55,7 +56,7 @@ def _solved(goal: Entails) -> Iterator[tuple[Atom, int, Node, Node]]:
     """Each assumption that is a (x - r) for an input x, with the axis, a and r."""
     names = variables(goal)
     for atom in assumed_atoms(goal):
-        if not atom.signs & UNDEFINED and atom.signs & _BOTH != _BOTH and is_small(atom.f):
+        if not atom.signs & UNDEFINED and atom.signs & NONZERO != NONZERO and is_small(atom.f):
             for name in reversed(used(names, atom.f)):
                 if line := affine_in(atom.f, name):
                     yield atom, names.index(name), *line
@@ -67,10 +68,9 @@ def linear_step(task: Task) -> Step | None:
     for atom, axis, slope, root in _solved(goal):
         side, name, scale = goal.domain.box[axis], names[axis], rational(slope)
         if atom.signs == ZERO and (scale or _can_divide(task, atom, slope)):
-            ends = zip(side, (AT_LEAST, AT_MOST), strict=True)
-            facts = [Atom(build.sub(name, end), signs) for end, signs in ends if not isinstance(end, float)]
+            facts = within_side(name, side)
             apart = replace(task, sufficient=partial(_without_equations, task.sufficient))
-            equal = partial(_as_multiple, apart, build.div(atom.f, slope), [Atom(slope, _BOTH)])
+            equal = partial(_as_multiple, apart, build.div(atom.f, slope), [Atom(slope, NONZERO)])
             eliminated = partial(replacing, old=name, new=root, equal=equal, then=task.equivalent, everywhere=True)
             return partial(using, goal, facts, task.equivalent, eliminated)
         if scale and is_constant(root) and abs(approximately(root)) < math.inf:
@@ -92,12 +92,12 @@ def _slope_signs(task: Task, equation: Atom, slope: Node) -> int:
 
 def _can_divide(task: Task, equation: Atom, slope: Node) -> bool:
     """Samples miss the zeros of a slope that takes both signs, so it comes last, and only a proof will do."""
-    if (seen := _slope_signs(task, equation, slope)) != _BOTH:
-        return not seen & ~_BOTH
+    if (seen := _slope_signs(task, equation, slope)) != NONZERO:
+        return not seen & ~NONZERO
     slopes = (other for atom, _, other, _ in _solved(task.goal) if atom == equation)
     if any(_slope_signs(task, equation, other) in (NEGATIVE, POSITIVE) for other in slopes):
         return False
-    return bool(_without_equations(task.sufficient, replace(task.goal, conclusion=Atom(slope, _BOTH))))
+    return bool(_without_equations(task.sufficient, replace(task.goal, conclusion=Atom(slope, NONZERO))))
 
 
 def _without_equations(prover: Prover, goal: Entails) -> Proved | None:
@@ -189,7 +189,7 @@ def tidying_step(task: Task) -> Step | None:
 def by_sides(task: Task) -> Proved | None:
     """An assumption g != 0 is two cases."""
     for atom in assumed_atoms(task.goal):
-        if atom.signs == _BOTH:
+        if atom.signs == NONZERO:
             return cases(task.goal, Atom(atom.f, POSITIVE), task.equivalent)
     return None
 
@@ -227,7 +227,7 @@ def _by_either_factor(task: Task, index: int, g: Node, h: Node) -> Proved | None
 
 def by_signs_of_variables(task: Task) -> Proved | None:
     for name in used(variables(task.goal), task.atom.f) if task.effort and task.goal.assumptions else ():
-        if task.seen(name) & _BOTH == _BOTH:
+        if task.seen(name) & NONZERO == NONZERO:
             return cases(task.goal, Atom(name, AT_LEAST), task.sufficient)
     return None
 

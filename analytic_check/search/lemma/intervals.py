@@ -32,11 +32,10 @@ from analytic_check.search.lemma.special_points import (
     simple_beside,
 )
 from analytic_check.search.lemma.steps import by
+from analytic_check.search.lemma.terms import NONZERO
 from analytic_check.search.points import simplest
 from analytic_check.theories.lemma import (
     DEFINED,
-    NEGATIVE,
-    POSITIVE,
     UNDEFINED,
     ZERO,
     Entails,
@@ -45,7 +44,6 @@ from analytic_check.theories.lemma import (
 )
 
 _GOALS = 600
-_STRICT = NEGATIVE | POSITIVE
 
 
 def ends_of(goal: SignBetween) -> tuple[Any, Any]:
@@ -93,7 +91,7 @@ class IntervalSearch:
 
     def _crosses(self, goal: SignBetween, zero: Fraction) -> bool:
         lo, hi = (simple_beside(zero, side * abs(zero) / (1 << 20)) for side in (-1, 1))
-        if crosses := sign_at(goal.f, lo) | sign_at(goal.f, hi) == _STRICT:
+        if crosses := sign_at(goal.f, lo) | sign_at(goal.f, hi) == NONZERO:
             self.failed.append((replace(goal, lo=build.const(lo), hi=build.const(hi)), None))
         return crosses
 
@@ -109,10 +107,10 @@ class IntervalSearch:
             return None
         if samples.seem_zero and (proof := self._weakly(goal, ZERO, closed_ranges.by_algebra)):
             return proof
-        proof = self._weakly(goal, _STRICT, closed_ranges.by_ranges) or self._by_parts(goal, samples)
+        proof = self._weakly(goal, NONZERO, closed_ranges.by_ranges) or self._by_parts(goal, samples)
         if proof or any(part.f == goal.f and point for part, point in self.failed[earlier:]):
             return proof
-        return self._weakly(goal, _STRICT, closed_ranges.by_algebra) or self._by_factors(goal, samples)
+        return self._weakly(goal, NONZERO, closed_ranges.by_algebra) or self._by_factors(goal, samples)
 
     def _enclosed(self, goal: SignBetween, prove: Callable[[Entails], Json | None]) -> Json | None:
         """On a closed range that is hardly larger."""
@@ -128,7 +126,7 @@ class IntervalSearch:
     def _weakly(self, goal: SignBetween, wanted: int, prove: Callable[[Entails], Json | None]) -> Json | None:
         """That f is 0 or has an allowed one of the wanted signs where it is defined, and then that it is defined."""
         signs = goal.signs & wanted | ZERO | UNDEFINED
-        if not goal.signs & ZERO or signs & _STRICT == _STRICT or (wanted == _STRICT and not signs & _STRICT):
+        if not goal.signs & ZERO or signs & NONZERO == NONZERO or (wanted == NONZERO and not signs & NONZERO):
             return None
         both = [signs, signs if goal.signs & UNDEFINED else DEFINED]
         return by(goal, "intersection", lambda part: self._enclosed(part, prove), self.prove, signs=both)
@@ -199,7 +197,7 @@ class IntervalSearch:
         """Whether f has room to spare around the point, so that a cover may reach it."""
         if abs(value) == math.inf:
             return False
-        wanted = DEFINED if goal.signs & DEFINED == DEFINED else goal.signs & _STRICT
+        wanted = DEFINED if goal.signs & DEFINED == DEFINED else goal.signs & NONZERO
         return bool(sign_at(goal.f, value, (abs(value) or 1) / Fraction(1 << 45)) & wanted)
 
     def _from_the_ends(self, goal: SignBetween, ends: list[bool], touches: bool) -> Json | None:
@@ -234,7 +232,7 @@ class IntervalSearch:
         stuck: list[Fraction] = []
         if length(lo, hi) == math.inf:
             return None
-        is_weak = goal.signs & ZERO and goal.signs & _STRICT != _STRICT
+        is_weak = goal.signs & ZERO and goal.signs & NONZERO != NONZERO
         if not (touches and is_weak) and (proof := self._enclosed(goal, partial(closed_ranges.by_cover, stuck=stuck))):
             return proof
         for t in stuck:
@@ -244,6 +242,6 @@ class IntervalSearch:
             root = root_near(goal.f, t, Interval(lo, hi))
             if root and root.exact and not any(is_same(root.value, end) for end in (lo, hi)):
                 return self._split(goal, [root.exact])
-        proof = self._weakly(goal, _STRICT, closed_ranges.by_touching)
+        proof = self._weakly(goal, NONZERO, closed_ranges.by_touching)
         self.failed += [(goal, None)] * (proof is None)
         return proof

@@ -1,7 +1,5 @@
 """Goals that the other theories prove outright: at a point, by ranges, by exact algebra, or by a cover."""
 
-from typing import Any
-
 from analytic_check.elaborate.evidence import Proved
 from analytic_check.kernel import Json, Nonnegative
 from analytic_check.network import build, calculus
@@ -11,7 +9,7 @@ from analytic_check.search.covers.cover import by_looseness, find_cover
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.signs import tried
 from analytic_check.search.lemma.samples import is_bounded, sign_at
-from analytic_check.search.lemma.steps import by
+from analytic_check.search.lemma.steps import by, with_signs
 from analytic_check.search.lemma.task import Task, briefly, by_identity, where_defined
 from analytic_check.search.lemma.terms import AT_LEAST, AT_MOST, functions_of
 from analytic_check.theories.covers import Cells
@@ -27,26 +25,21 @@ def of_constant(task: Task) -> Proved | None:
     point = build.const([side.lo for side in goal.domain.box])
     for bits in PRECISIONS:
         if (flag := sign_at(f, point, bits)) in (NEGATIVE, POSITIVE):
-            return _with_signs(goal, flag, lambda part: by(part, "closure", lambda _: {"bits": bits}))  # noqa: B023
-        if flag == ZERO & signs and (proof := _with_signs(goal, ZERO, lambda part: _is_zero(task.on(part)))):
+            return with_signs(goal, flag, lambda part: by(part, "closure", lambda _: {"bits": bits}))  # noqa: B023
+        if flag == ZERO & signs and (proof := with_signs(goal, ZERO, lambda part: _is_zero(task.on(part)))):
             return proof
     if flag != UNDEFINED:
         return None
     for place, node in enumerate(walk(f)):
         for element in range(min(node.size, 64)) if calculus.is_partial(node) else ():
             evidence = {"node": place, "element": element, "bits": 256}
-            if proof := _with_signs(goal, UNDEFINED, lambda part: by(part, "closure", lambda _: evidence)):  # noqa: B023
+            if proof := with_signs(goal, UNDEFINED, lambda part: by(part, "closure", lambda _: evidence)):  # noqa: B023
                 return proof
     return None
 
 
 def _is_zero(task: Task) -> Proved | None:
     return by_identity(task.goal, task.equivalent) or by_near_identity(task)
-
-
-def _with_signs(goal: Entails, signs: int, prover: Any) -> Proved | None:
-    assert isinstance(goal.conclusion, Atom)
-    return prover(goal) if signs == goal.conclusion.signs else by(goal, "intersection", prover, signs=[signs, signs])
 
 
 def by_near_identity(task: Task) -> Proved | None:

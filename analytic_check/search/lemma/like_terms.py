@@ -13,13 +13,12 @@ from analytic_check.network import build
 from analytic_check.network.activations import absolute
 from analytic_check.network.calculus import has_corner
 from analytic_check.network.graph import Node, walk
+from analytic_check.search.lemma.terms import SYMMETRIES
 
 Monomial = tuple[tuple[int, Fraction | int], ...]  # places of atoms, in order, with their exponents
 Form = dict[Monomial, Fraction]
 
 _MOST_TERMS = 400
-# f(-t) = sign*f(t) + shift
-_MIRRORED = {"tanh": (-1, 0), "sin": (-1, 0), "atan": (-1, 0), "cos": (1, 0), "sigmoid": (-1, 1), "erfc": (-1, 2)}
 
 
 def constant(value: Fraction | int) -> Form:
@@ -132,7 +131,7 @@ class Forms:
             atom = self._atom((name, key(total((1 / lead, argument)))), build.div(absolute(t), abs(lead)))
             self.kinks.update(place for m in atom for place, _ in m)
             return total((abs(lead) / Fraction(2), atom), (Fraction(1, 2), argument))
-        sign, shift = _MIRRORED.get(name, (0, 0))
+        sign, shift = SYMMETRIES.get(name, (0, 0))
         if not argument and sign < 0:
             return constant(Fraction(shift, 2))
         if lead >= 0 or not sign:

@@ -24,6 +24,7 @@ from analytic_check.search.lemma.terms import (
     tidied,
     used,
     variables,
+    within_side,
 )
 from analytic_check.search.points import simplest
 from analytic_check.theories.lemma import NEGATIVE, POSITIVE, ZERO, Atom, Entails, replaced
@@ -55,8 +56,7 @@ def without_idle_variables(task: Task) -> Proved | None:
         return None
     kept, atoms = [name for name in names if name in linked], [a for a in atoms if linked >= set(used(names, a.f))]
     for name, side in zip(names, goal.domain.box, strict=True):
-        ends = zip(side, (AT_LEAST, AT_MOST), strict=True) if name in linked else ()
-        atoms += [Atom(build.sub(name, end), signs) for end, signs in ends if not isinstance(end, float)]
+        atoms += within_side(name, side) if name in linked else []
     new = {name: build.element(build.inputs(len(kept)), i) for i, name in enumerate(kept)}
     *assumed, atom = (Atom(replaced(atom.f, new), atom.signs) for atom in (*atoms, task.atom))
     return instance(task, kept, assumed, atom, task.equivalent)

@@ -21,6 +21,7 @@ from analytic_check.search.lemma.terms import (
     AT_LEAST,
     AT_MOST,
     FALSE,
+    NONZERO,
     is_constant,
     is_scalar,
     is_small,
@@ -45,7 +46,6 @@ Strategy = Callable[[Task], Proved | None]
 
 _ROUNDS = ((3, 400), (5, 1_000), (7, 2_000), (7, 2_000))  # how many guesses in a row, and how many goals in all
 _MOST_NESTED = 60
-_BOTH = NEGATIVE | POSITIVE
 
 
 def prove(goal: Entails) -> Proved | None:
@@ -179,7 +179,7 @@ def _strategies(task: Task) -> Iterator[Strategy]:
     if signs in (NEGATIVE, AT_MOST):
         yield _turned
         return
-    if signs & ZERO and not seen & _BOTH:
+    if signs & ZERO and not seen & NONZERO:
         yield _by_identity
     yield new_variables.without_idle_variables
     if not task.samples.meeting(goal.assumptions).any():
@@ -189,9 +189,9 @@ def _strategies(task: Task) -> Iterator[Strategy]:
         yield from (forms.by_splitting_logarithm, new_variables.by_one_term, by_sliding)
         yield partial(_with_signs, AT_LEAST, AT_MOST)
         yield leaves.by_near_identity
-    elif signs == _BOTH:
-        if seen & _BOTH != _BOTH:
-            yield partial(_with_signs, seen & _BOTH or POSITIVE, seen & _BOTH or POSITIVE)
+    elif signs == NONZERO:
+        if seen & NONZERO != NONZERO:
+            yield partial(_with_signs, seen & NONZERO or POSITIVE, seen & NONZERO or POSITIVE)
         yield from (forms.by_factors, new_variables.by_one_term, leaves.by_cover)
     elif signs in (POSITIVE, AT_LEAST):
         covers = (leaves.by_cover, hypotheses.by_sampled_bounds) if _has_margin(task) else ()

@@ -11,7 +11,8 @@ from analytic_check import budget
 from analytic_check.errors import NotProved, require
 from analytic_check.network import build
 from analytic_check.network.graph import Node, rational, walk
-from analytic_check.search.lemma.terms import product
+from analytic_check.search.exact_matrices import fraction
+from analytic_check.search.lemma.terms import SYMMETRIES, product
 
 Polynomial = Any  # flint.fmpq_mpoly
 _MOST_TERMS, _MOST_POWER = 3000, 40
@@ -19,10 +20,6 @@ _MOST_TERMS, _MOST_POWER = 3000, 40
 
 def exact(value: Fraction | int) -> flint.fmpq:
     return flint.fmpq(value.numerator, value.denominator)
-
-
-def fraction(value: flint.fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
 
 
 def _is_rational(node: Node) -> bool:
@@ -79,8 +76,9 @@ class Quotients:
             return self.symbols[node], self.one
         a, b = self._quotients[node.args[0]]
         if (other := self._applied.get((node.attr, f"{-a}/{b}"))) is not None and a:
-            if node.attr in ("tanh", "sin", "atan", "cos", "sigmoid", "erfc"):
-                return {"cos": other, "sigmoid": 1 - other, "erfc": 2 - other}.get(node.attr, -other), self.one
+            if node.attr in SYMMETRIES:
+                sign, shift = SYMMETRIES[node.attr]
+                return sign * other + shift, self.one
             if node.attr == "exp":
                 return self.one, other
         return self._applied.setdefault((node.attr, f"{a}/{b}"), self.symbols[node]), self.one

@@ -16,10 +16,18 @@ from analytic_check.network.graph import Node, walk
 from analytic_check.search.lemma.quotients import Quotients, affine_in
 from analytic_check.search.lemma.steps import by
 from analytic_check.search.lemma.task import Task, as_form, cases
-from analytic_check.search.lemma.terms import AT_LEAST, assumed_atoms, is_constant, mirrored, tidied, used, variables
+from analytic_check.search.lemma.terms import (
+    AT_LEAST,
+    NONZERO,
+    assumed_atoms,
+    is_constant,
+    mirrored,
+    tidied,
+    used,
+    variables,
+)
 from analytic_check.theories.lemma import MOVING, NEGATIVE, POSITIVE, UNDEFINED, ZERO, Atom, Entails, replaced
 
-_BOTH = NEGATIVE | POSITIVE
 _MOST_ARGUMENTS = 6
 
 
@@ -42,9 +50,9 @@ def by_sliding(task: Task, most: float = math.inf) -> Proved | None:
     slides = [_Slide(a, b, replaced(f, {b: b, a: MOVING})) for a, b in dict.fromkeys(moves) if a != b]
     slides = [slide for slide in slides if MOVING in walk(slide.moving) and not task.seen(slide.face) & ~(signs | ZERO)]
     ranks = {slide: rank for slide in slides if (rank := _difficulty(task, slide)) <= most}
-    slides = sorted(ranks, key=lambda slide: (ranks[slide], task.seen(_gap(slide)) & _BOTH == _BOTH))
+    slides = sorted(ranks, key=lambda slide: (ranks[slide], task.seen(_gap(slide)) & NONZERO == NONZERO))
     for slide in islice(filter(partial(_is_monotone, task), slides), 2 + task.effort):
-        if task.seen(_gap(slide)) & _BOTH == _BOTH:
+        if task.seen(_gap(slide)) & NONZERO == NONZERO:
             proof = cases(task.goal, Atom(_gap(slide), AT_LEAST), partial(_slid, task, slide))
         else:
             proof = _slid(task, slide, task.goal)
@@ -79,7 +87,7 @@ def _moves(task: Task) -> Iterator[tuple[Node, Node]]:
     arguments.sort(key=lambda node: (node not in applied or node.op == "apply", len(walk(node))))
     yield from permutations(names, 2)
     for a, b in permutations(dict.fromkeys([*arguments[:_MOST_ARGUMENTS], *names]), 2):
-        if not task.seen(replaced(f, {b: b, a: b})) & _BOTH:
+        if not task.seen(replaced(f, {b: b, a: b})) & NONZERO:
             yield a, b
     for variable, side in zip(variables(goal), goal.domain.box, strict=True):
         if variable in names:
@@ -112,7 +120,7 @@ def _is_monotone(task: Task, slide: _Slide) -> bool:
         inside = replaced(slope, {MOVING: build.add(slide.target, build.mul(share, _gap(slide)))})
         if task.seen(build.mul(inside, _gap(slide))) & ~(task.atom.signs | ZERO | UNDEFINED):
             return False
-    return bool(task.seen(_gap(slide)) & _BOTH)
+    return bool(task.seen(_gap(slide)) & NONZERO)
 
 
 def _slid(task: Task, slide: _Slide, goal: Entails) -> Proved | None:

@@ -7,7 +7,7 @@ from analytic_check.elaborate.evidence import Context, Proved
 from analytic_check.elaborate.lemma import applied, proved
 from analytic_check.errors import InputError, NotProved
 from analytic_check.kernel import Field
-from analytic_check.theories.lemma import Entails, SignBetween
+from analytic_check.theories.lemma import Atom, Entails, SignBetween
 from analytic_check.theories.parameters import IfZero
 
 Prover = Callable[[Any], Any]  # from a goal to its evidence, or None
@@ -27,3 +27,9 @@ def by(goal: Entails | SignBetween | IfZero, name: str, *provers: Prover, **choi
     except (NotProved, InputError):  # a step may build a graph that is past a limit
         return None
     return Proved({**evidence, "proofs": proofs}, step.given(*facts))
+
+
+def with_signs(goal: Entails, signs: int, prover: Prover) -> Proved | None:
+    """Proves that the sign is among fewer."""
+    assert isinstance(goal.conclusion, Atom)
+    return prover(goal) if signs == goal.conclusion.signs else by(goal, "intersection", prover, signs=[signs, signs])

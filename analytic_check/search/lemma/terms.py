@@ -9,12 +9,15 @@ import numpy as np
 
 from analytic_check.network import build
 from analytic_check.network.graph import Node, products, rational, rewrite, walk
+from analytic_check.numbers import Interval
 from analytic_check.search.plain import sample
 from analytic_check.theories.lemma import NEGATIVE, POSITIVE, ZERO, Atom, Entails, atoms_of, possible_signs
 from analytic_check.wording.formulas import with_scalars
 
-AT_LEAST, AT_MOST = ZERO | POSITIVE, ZERO | NEGATIVE
+AT_LEAST, AT_MOST, NONZERO = ZERO | POSITIVE, ZERO | NEGATIVE, NEGATIVE | POSITIVE
 FALSE = Atom(build.const(0), POSITIVE)
+# f(-t) = sign*f(t) + shift
+SYMMETRIES = {"tanh": (-1, 0), "sin": (-1, 0), "atan": (-1, 0), "cos": (1, 0), "sigmoid": (-1, 1), "erfc": (-1, 2)}
 _SMALL = 600  # multiplications in a graph that is worth writing out element by element
 
 
@@ -78,6 +81,12 @@ def assumed_atoms(goal: Entails) -> list[Atom]:
     """Each with no sign that it plainly cannot have."""
     found = plain_signs(goal)
     return [Atom(atom.f, found[atom.f]) for atom in goal.assumptions if isinstance(atom, Atom)]
+
+
+def within_side(variable: Node, side: Interval) -> list[Atom]:
+    """One atom for each finite end."""
+    ends = zip(side, (AT_LEAST, AT_MOST), strict=True)
+    return [Atom(build.sub(variable, end), signs) for end, signs in ends if not isinstance(end, float)]
 
 
 def functions_of(goal: Entails) -> list[Node]:

@@ -15,13 +15,12 @@ from analytic_check.numbers import REALS
 from analytic_check.search.lemma.prover import Search
 from analytic_check.search.lemma.steps import by
 from analytic_check.search.lemma.task import briefly, by_signs
-from analytic_check.search.lemma.terms import approximately
+from analytic_check.search.lemma.terms import NONZERO, approximately
 from analytic_check.search.parameters.equations import plainly
 from analytic_check.search.parameters.polynomials import WeightAlgebra
 from analytic_check.search.plain import sample
-from analytic_check.theories.lemma import NEGATIVE, POSITIVE, Atom, Entails, replaced
+from analytic_check.theories.lemma import Atom, Entails, replaced
 
-NONZERO = NEGATIVE | POSITIVE
 _INVERSES = {
     "tanh": lambda y: build.div(build.apply("log", build.div(build.add(1, y), build.sub(1, y))), 2),
     "sigmoid": lambda y: build.apply("log", build.div(y, build.sub(1, y))),

@@ -13,9 +13,10 @@ from analytic_check.kernel import Claim, Field, Json, point_json
 from analytic_check.network.graph import Node
 from analytic_check.network.names import element_names
 from analytic_check.network.problem import Problem
+from analytic_check.search.exact_matrices import fraction
 from analytic_check.search.lemma.decide import atom_words
 from analytic_check.search.lemma.prover import Search
-from analytic_check.search.lemma.quotients import Quotients, fraction
+from analytic_check.search.lemma.quotients import Quotients
 from analytic_check.search.lemma.steps import by
 from analytic_check.search.lemma.task import briefly
 from analytic_check.theories.lemma import All, Entails, atoms_of
