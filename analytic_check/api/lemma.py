@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from analytic_check import budget
-from analytic_check.api.result import Result, reading, resolved, time_limit
+from analytic_check.api.result import VerdictResult, reading, resolved, time_limit
 from analytic_check.errors import OutOfTime
 from analytic_check.kernel import Field, Json, read_function
 from analytic_check.network.graph import Node
@@ -62,18 +62,14 @@ def _exact_text(value: Node) -> str:
     return re.sub(r"([0-9.]+)(?:e([+-]?[0-9]+))?", exact, re.sub(r"\be\b", "exp(1)", value_words(value)))
 
 
-class LemmaResult(Result):
+class LemmaResult(VerdictResult):
     def __init__(self, answer: Answer, warning: str | None = None) -> None:
-        super().__init__([answer.claim])
-        self.verdict, self.reason, self.warning = answer.verdict, answer.reason, warning
+        super().__init__(answer)
+        self.reason, self.warning = answer.reason, warning
         self.counterexample: dict[str, str] | None = None
         if answer.claim and (stated := answer.claim.statement)["counterexample"]:
             values = (read_function(Field(value, "value"), 0) for value in stated["counterexample"])
             self.counterexample = dict(zip(stated["variables"], map(_exact_text, values), strict=False))
-
-    @property
-    def decided(self) -> bool:
-        return self.verdict != "undecided"
 
     def to_json(self) -> Json:
         answer = {"verdict": self.verdict, "counterexample": copy(self.counterexample), "reason": self.reason}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from analytic_check.api.network import Network, Residual
-from analytic_check.api.result import Result
+from analytic_check.api.result import VerdictResult
 from analytic_check.errors import InputError
 from analytic_check.kernel import Field, Json, are_rational
 from analytic_check.network.calculus import is_analytic_everywhere
@@ -33,19 +33,15 @@ def read_question(problem: Problem, on: Any, data: Any) -> Question:
     return Question(problem, Interval(*span) if is_plain else None, rows)
 
 
-class ParametersResult(Result):
+class ParametersResult(VerdictResult):
     def __init__(self, answer: Answer, subject: Any = None) -> None:
-        super().__init__([answer.claim])
-        self.verdict, self.reason, self._subject = answer.verdict, answer.reason or None, subject
+        super().__init__(answer)
+        self.reason, self._subject = answer.reason or None, subject
         self.complete: bool = bool(answer.claim and answer.claim.statement["complete"])
         self._branches: tuple[Branch, ...] = ()
         if claim := answer.claim:
             statement = Field(claim.statement, "statement")
             self._branches = read_branches(statement["zero_when"], Question.read(claim.problem, statement).weights)
-
-    @property
-    def decided(self) -> bool:
-        return self.verdict != "undecided"
 
     @property
     def zero_when(self) -> list[list[Any]]:

@@ -14,6 +14,7 @@ from analytic_check import budget, files
 from analytic_check.elaborate.certificate import certificate_json
 from analytic_check.errors import InputError
 from analytic_check.kernel import Claim, Json
+from analytic_check.search.answer import Answer
 from analytic_check.wording.subject import subject_lines
 
 _LEAST_READING_SECONDS = 1.0
@@ -59,6 +60,18 @@ class Result(Report):
         if not self._claims:
             raise InputError("nothing was decided, so there is no certificate to save")
         files.write_whole(path, certificate_text(certificate_json(self._claims)))
+
+
+class VerdictResult(Result):
+    """The result of a question with one answer."""
+
+    def __init__(self, answer: Answer) -> None:
+        super().__init__([answer.claim])
+        self.verdict = answer.verdict
+
+    @property
+    def decided(self) -> bool:
+        return self.verdict != "undecided"
 
 
 def certificate_text(certificate: Json) -> str:

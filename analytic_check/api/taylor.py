@@ -11,7 +11,7 @@ from analytic_check import limits
 from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_place
 from analytic_check.api.network import residual_of
-from analytic_check.api.result import Result, reading, resolved, time_limit
+from analytic_check.api.result import VerdictResult, reading, resolved, time_limit
 from analytic_check.caching import cached_property
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.kernel import Field, Json
@@ -94,14 +94,13 @@ class Term:
     exact: Any
 
 
-class TaylorResult(Result):
+class TaylorResult(VerdictResult):
     def __init__(
         self, answer: Answer, digits: int, *, exact: bool = False, in_all: bool = False, subject: Any = None
     ) -> None:
-        super().__init__([answer.claim])
+        super().__init__(answer)
         self._statement, self._digits = answer.claim.statement if answer.claim else {}, digits
         self._is_exact, self._in_all, self._subject = exact, in_all, subject
-        self.verdict = answer.verdict
         self.reason = with_input_words(answer.claim.problem if answer.claim else None, answer.reason) or None
         stated = self._statement.get("coefficients", ())
         self._enclosures = None if stated is None else [Enclosure(*ends_of(c)) for c in stated]
@@ -125,10 +124,6 @@ class TaylorResult(Result):
     def _texts(self) -> list[str]:
         shown = self._formulas if self._shows_formulas else ()
         return [formula_text(formula, _LONGEST) or "(too long to show)" for formula in shown]
-
-    @property
-    def decided(self) -> bool:
-        return self.verdict != "undecided"
 
     @property
     def exact(self) -> list[Any] | None:

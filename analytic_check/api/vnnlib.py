@@ -8,7 +8,7 @@ from typing import Any
 from analytic_check import files
 from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.network import network_of
-from analytic_check.api.result import Result, reading, resolved, time_limit
+from analytic_check.api.result import VerdictResult, reading, resolved, time_limit
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.explain.causes import Cause
 from analytic_check.kernel import Json
@@ -70,18 +70,14 @@ class Counterexample:
     y: tuple[Enclosure, ...]
 
 
-class VnnlibResult(Result):
+class VnnlibResult(VerdictResult):
     def __init__(self, answer: Answer, warning: str | None = None) -> None:
-        super().__init__([answer.claim])
-        self.verdict, self.reason, self.warning = answer.verdict, answer.reason or None, warning
+        super().__init__(answer)
+        self.reason, self.warning = answer.reason or None, warning
         self._timed_out, self.counterexample = Cause.TIME_LIMIT in answer.causes, None
         if answer.claim and (found := answer.claim.statement["counterexample"]):
             y = tuple(Enclosure(*ends_of(each)) for each in found["y"])
             self.counterexample = Counterexample(tuple(map(Fraction, found["x"])), y)
-
-    @property
-    def decided(self) -> bool:
-        return self.verdict != "undecided"
 
     def to_json(self) -> Json:
         found = self._claims[0].statement["counterexample"] if self._claims else None

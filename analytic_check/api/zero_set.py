@@ -4,7 +4,7 @@ from typing import Any
 
 from analytic_check.api.enclosure import Enclosure
 from analytic_check.api.lines import one_residual
-from analytic_check.api.result import Result
+from analytic_check.api.result import VerdictResult
 from analytic_check.errors import InputError
 from analytic_check.kernel import Field, Json, Side, sides_json
 from analytic_check.network.problem import Problem
@@ -21,20 +21,16 @@ def read_sides(problem: Problem, on: Any) -> tuple[Side, ...]:
     return sides
 
 
-class ZeroSetResult(Result):
+class ZeroSetResult(VerdictResult):
     def __init__(self, answer: Answer, problem: Problem | None, sides: tuple[Side, ...]) -> None:
         """There is no problem if the time ran out in reading it."""
-        super().__init__([answer.claim])
+        super().__init__(answer)
         self._problem, self._sides = problem, sides
-        self.verdict, self.reason = answer.verdict, answer.reason or None
+        self.reason = answer.reason or None
         found = Field(answer.claim.statement if answer.claim else {}, "statement")
         self.x: Point | None = found["x"].point() if "x" in found else None
         place = found["singularity"].box(len(sides)) if "singularity" in found else None
         self.singularity = place and [Enclosure(*side) for side in place]
-
-    @property
-    def decided(self) -> bool:
-        return self.verdict != "undecided"
 
     def to_json(self) -> Json:
         found = self._claims[0].statement if self._claims else {}

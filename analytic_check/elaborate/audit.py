@@ -18,6 +18,7 @@ from analytic_check.kernel import (
     Undefined,
     Zero,
     evaluation,
+    graph_json,
     read_function,
     structure,
 )
@@ -56,10 +57,24 @@ def inductive_bias_claim(problem: Problem, statement: Json, evidence: Field, con
     return step.given(witness, evaluation.by_balls(sign, evidence["bits"].bits(sign.f), context.arithmetic))
 
 
+def _stored_nodes(problem: Problem) -> list[Node]:
+    """Other values of a tensor name these by their places."""
+    return walk(*(value for tensor in problem.weights.values() for value in tensor.args))
+
+
+def weights_json(problem: Problem, values: dict[str, Node]) -> Json:
+    stored = _stored_nodes(problem)
+    return {name: graph_json(value, stored) for name, value in values.items()}
+
+
+def read_weights(problem: Problem, weights: Field) -> dict[str, Node]:
+    stored = _stored_nodes(problem)
+    return {name: read_function(field, 0, stored) for name, field in weights.entries().items()}
+
+
 def read_witness(problem: Problem, evidence: Field) -> tuple[dict[str, Node], Point, int]:
     """Other values of some tensors, an input, and an element of h."""
-    stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
-    values = {name: read_function(field, 0, stored) for name, field in evidence["weights"].entries().items()}
+    values = read_weights(problem, evidence["weights"])
     return values, evidence["x"].point(problem.inputs), evidence["element"].integer(0, problem.h.size - 1)
 
 

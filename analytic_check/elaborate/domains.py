@@ -6,7 +6,7 @@ from typing import Any
 
 from analytic_check.elaborate import lemma
 from analytic_check.elaborate.analytic import singular
-from analytic_check.elaborate.audit import holds
+from analytic_check.elaborate.audit import holds, read_weights
 from analytic_check.elaborate.bounds import upper_bound
 from analytic_check.elaborate.covers import regular
 from analytic_check.elaborate.evidence import Context, elaborator
@@ -142,8 +142,7 @@ def inductive_bias_claim(problem: Problem, statement: Json, evidence: Field, con
     if isinstance(goal, Entails):
         fact = _throughout(goal, problem, statement, evidence, context)
         return step.given(fact, *(_constant(end, context) for end in ends))
-    stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
-    values = {name: read_function(field, 0, stored) for name, field in evidence["weights"].entries().items()}
+    values = read_weights(problem, evidence["weights"])
     witness = claims.by_witness(goal, values, [read_constant(item) for item in evidence["x"].items(problem.inputs)])
     fails, *defined = witness.premises
     facts = (evaluation.by_balls(value, 53, context.arithmetic) for value in defined)

@@ -4,23 +4,12 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from analytic_check.elaborate.zero_test import prove_zero
-from analytic_check.errors import NotProved
-from analytic_check.kernel import Fact, Poly, TooHard
+from analytic_check.elaborate.zero_test import attempt, prove_zero
+from analytic_check.kernel import Fact, Poly
 from analytic_check.theories.inequalities import polynomial_signs as steps
 from analytic_check.theories.inequalities.polynomial_signs import NotNegative, PowerSum
 
 _DEPTH, _DEGREE = 60, 40
-
-
-def _attempt(rule: Callable[..., Any], *arguments: Any) -> Any:
-    """None if the rule does not apply."""
-    try:
-        return rule(*arguments)
-    except TooHard:
-        raise
-    except NotProved:
-        return None
 
 
 class SignTest:
@@ -59,14 +48,14 @@ class SignTest:
 
     def _by(self, rule: Callable[..., Fact], *arguments: Any, using: tuple[Fact, ...] = ()) -> Fact | None:
         """The rule, with all its premises proved."""
-        step = _attempt(rule, *arguments)
+        step = attempt(rule, *arguments)
         facts = step and self._all(list(step.given(*using).premises))
         return None if facts is None else step.given(*using, *facts)
 
     def _decide(self, goal: NotNegative) -> Fact | None:
         p, algebra, atom = goal.p, goal.p.ring, None
         if all(algebra.atoms[a].real for a in p.atoms()):
-            if fact := _attempt(steps.by_terms, goal) or _attempt(steps.by_ball, p):
+            if fact := attempt(steps.by_terms, goal) or attempt(steps.by_ball, p):
                 return fact if fact.conclusion == goal else None
             atom = max((a for a in p.atoms() if self._is_variable(algebra, a)), default=None)
         if atom is None:
@@ -74,7 +63,7 @@ class SignTest:
             zero = prove_zero(step.premises[0])
             return zero and step.given(zero)
         has_root = any(e.denominator > 1 for e in p.exponents(atom))
-        signed = [] if has_root else self._all(_attempt(steps.sign_premises, algebra, atom))
+        signed = [] if has_root else self._all(attempt(steps.sign_premises, algebra, atom))
         step = steps.by_collecting(goal, atom, signed is not None)
         fact = self._by_powers(step.premises[-1])
         return fact and step.given(*signed or (), fact)
@@ -119,6 +108,6 @@ class SignTest:
         if goal.kind == "exp":
             above, below = self._all([NotNegative(goal.body)]), self._all([NotNegative(-goal.body)])
         else:
-            above, below = self._all(_attempt(steps.sign_premises, goal.algebra, goal.atom)), None
+            above, below = self._all(attempt(steps.sign_premises, goal.algebra, goal.atom)), None
         facts = (*(above or ()), *(below or ()))
         return self._by(steps.by_range, goal, above is not None, below is not None, _DEGREE, using=facts)

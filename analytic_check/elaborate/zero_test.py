@@ -68,7 +68,7 @@ def trying(algebra: Algebra, steps: int) -> Iterator[None]:
         algebra.steps_left += held_back
 
 
-def attempt(rule: Callable[..., Fact], *arguments: Any) -> Fact | None:
+def attempt(rule: Callable[..., Any], *arguments: Any) -> Any:
     """None where the rule does not apply."""
     try:
         return rule(*arguments)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, product
+from itertools import product
 from math import prod
 from textwrap import indent
 from typing import Any
@@ -21,6 +21,7 @@ from analytic_check.readers import vocabulary
 from analytic_check.readers.logic import read_lemma
 from analytic_check.readers.tokens import Source
 from analytic_check.readers.typography import quoted
+from analytic_check.readers.values import bracket_depths
 from analytic_check.theories.lemma import Lemma, lemma_words, read_statement
 
 _SECONDS_TO_WARN = 5
@@ -66,7 +67,7 @@ def read_lemmas(table: Table) -> tuple[dict[str, Lemma], str, str]:
 
 def _value(value: Any) -> str:
     text = str(value) if type(value) is int else as_text(value)
-    depths = list(accumulate((char in "([") - (char in ")]") for char in text))
+    depths = bracket_depths(text)
     if min(depths) < 0 or depths[-1]:
         raise InputError(f"unbalanced bracket in {quoted(text)}")
     return text

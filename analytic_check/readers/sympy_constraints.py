@@ -14,11 +14,11 @@ from analytic_check.network.problem import Constraint, Model, Problem
 from analytic_check.readers import vocabulary
 from analytic_check.readers.recognition import Outputs, in_terms_of_y, may_cancel
 from analytic_check.readers.symbolic import Reader, as_expressions, is_variable, parts_of
+from analytic_check.readers.sympy_logic import CONNECTIVES
 from analytic_check.readers.sympy_view import is_small
 from analytic_check.readers.tensors import find_element
 
 _RELATIONS = {"==": "=", ">=": ">=", "<=": "<="}
-_CONNECTIVES = {sp.And: "and", sp.Or: "or", sp.Not: "not", sp.Implies: "=>"}
 _USE_Y = 'write it as text, like "sum(y) = 1", or with net.y, like sum(net.y) - 1'
 
 
@@ -98,8 +98,8 @@ def read_sympy_constraints(
         return residual
 
     def formula(part: Any) -> Formula:
-        if type(part) in _CONNECTIVES:
-            return Connective(_CONNECTIVES[type(part)], tuple(map(formula, part.args)))
+        if type(part) in CONNECTIVES:
+            return Connective(CONNECTIVES[type(part)], tuple(map(formula, part.args)))
         if not isinstance(part, sp.Rel):
             raise InputError(f"sympy's {type(part).__name__} is no relation; use And, Or, Not and Implies on relations")
         return Comparison(residual_of(part.lhs, part.rhs), _RELATIONS.get(part.rel_op, part.rel_op), build.const(0))
@@ -132,7 +132,7 @@ def _relations(constraint: Any) -> Iterator[Any]:
             yield from _relations(part)
     elif constraint is sp.true or constraint is sp.false:
         raise InputError(f"sympy has already reduced the constraint to {constraint}; {_USE_Y}")
-    elif type(constraint) in _CONNECTIVES:
+    elif type(constraint) in CONNECTIVES:
         yield constraint
     elif not isinstance(constraint, sp.Rel):
         yield constraint, "=", sp.S.Zero

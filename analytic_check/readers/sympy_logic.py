@@ -16,7 +16,7 @@ from analytic_check.readers.tokens import Source
 from analytic_check.readers.typography import quoted
 from analytic_check.readers.values import described
 
-_CONNECTIVES = {sp.And: "and", sp.Or: "or", sp.Not: "not", sp.Implies: "=>"}
+CONNECTIVES = {sp.And: "and", sp.Or: "or", sp.Not: "not", sp.Implies: "=>"}
 # The first that a symbol has says all that the later ones do.
 _SIGNS = {"zero": "=", "positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
 
@@ -48,7 +48,7 @@ def _symbols(formulas: Sequence[Any]) -> list[Any]:
             raise InputError(f"a lemma or a hypothesis is text or a sympy relation, not {described(formula)}")
     symbols = variables_of(list(formulas))
     for symbol in symbols:
-        if not symbol.name.isidentifier() or symbol.name in ("e", "pi", "π", *_CONNECTIVES.values()):
+        if not symbol.name.isidentifier() or symbol.name in ("e", "pi", "π", *CONNECTIVES.values()):
             raise InputError(f"a variable cannot be named {quoted(symbol.name)}; rename the symbol")
         if symbol.is_real is False or (not symbol.is_zero and (symbol.is_algebraic or symbol.is_irrational)):
             raise InputError(f"a lemma is about all real values, which the assumptions of {symbol.name} rule out")
@@ -70,9 +70,9 @@ def _formula(formula: Any, reader: Reader, depth: int = 0) -> Formula:
         return Comparison(left, formula.rel_op.replace("==", "="), right)
     if isinstance(formula, sp.Expr):
         raise InputError(f"a relation is missing. {NOT_A_STATEMENT}")
-    if type(formula) not in (*_CONNECTIVES, sp.Equivalent):
+    if type(formula) not in (*CONNECTIVES, sp.Equivalent):
         raise InputError(f"sympy's {type(formula).__name__} is not supported; use And, Or, Not, Implies or Equivalent")
     parts = tuple(_formula(part, reader, depth + 1) for part in formula.args)
     if isinstance(formula, sp.Equivalent):
         return Connective("and", tuple(Connective("=>", (parts[i - 1], part)) for i, part in enumerate(parts)))
-    return Connective(_CONNECTIVES[type(formula)], parts)
+    return Connective(CONNECTIVES[type(formula)], parts)

@@ -148,18 +148,18 @@ def items_of(value: Any) -> list[Any] | None:
 def _pieces(text: str) -> list[str]:
     limits.at_most(len(text), limits.TEXT_LENGTH, "the length of a text")
     text = _unbracketed(text)
-    commas = [place for place, depth in enumerate(_depths(text)) if text[place] == "," and depth <= 0]
+    commas = [place for place, depth in enumerate(bracket_depths(text)) if text[place] == "," and depth <= 0]
     return [text[a + 1 : b] for a, b in pairwise([-1, *commas, len(text)])]
 
 
-def _depths(text: str) -> list[int]:
+def bracket_depths(text: str) -> list[int]:
     """How many brackets are open after each character."""
     return list(accumulate((char in "([") - (char in ")]") for char in text))
 
 
 def _unbracketed(text: str) -> str:
     text = plain(text).strip()
-    return text[1:-1] if text[:1] + text[-1:] in ("()", "[]") and all(_depths(text)[:-1]) else text
+    return text[1:-1] if text[:1] + text[-1:] in ("()", "[]") and all(bracket_depths(text)[:-1]) else text
 
 
 class Numbers(NamedTuple):

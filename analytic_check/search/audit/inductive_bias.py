@@ -7,11 +7,12 @@ from fractions import Fraction
 import numpy as np
 
 from analytic_check import budget
+from analytic_check.elaborate.audit import weights_json
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import OutOfTime
-from analytic_check.kernel import Json, box_json, graph_json, point_json
+from analytic_check.kernel import Json, box_json, point_json
 from analytic_check.network import build
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import Node
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import Box, Point
 from analytic_check.search.answer import Answer
@@ -59,8 +60,7 @@ def proved_for_all_weights(problem: Problem, box: Box, learned: Sequence[str], s
 
 
 def witness_json(problem: Problem, values: dict[str, Node], found: Witness) -> Json:
-    stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
-    weights = {name: graph_json(value, stored) for name, value in values.items()}
+    weights = weights_json(problem, values)
     return {"weights": weights, "x": point_json(found.x), "element": found.element, "bits": found.bits}
 
 

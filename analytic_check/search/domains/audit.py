@@ -7,11 +7,12 @@ from functools import partial
 from itertools import chain, islice
 
 from analytic_check import budget
+from analytic_check.elaborate.audit import weights_json
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved, OutOfTime
-from analytic_check.kernel import Constant, Json, box_json, constant_json, graph_json
+from analytic_check.kernel import Constant, Json, box_json, constant_json
 from analytic_check.network import build
-from analytic_check.network.graph import Node, walk
+from analytic_check.network.graph import Node
 from analytic_check.network.problem import Model, Problem
 from analytic_check.numbers import has_text
 from analytic_check.readers.violations import violation_of
@@ -125,8 +126,7 @@ class _Audit:
                 step = by_witness(CanBeFalse(problem, self.scope, tuple(learned)), values, point)
                 if not (proof := proofs.briefly(step.premises[0], 0.2)):
                     continue
-                stored = walk(*(value for tensor in problem.weights.values() for value in tensor.args))
-                weights = {name: graph_json(value, stored) for name, value in values.items()}
+                weights = weights_json(problem, values)
                 x = list(map(constant_json, point))
                 statement = {**self.question, "learned": learned, "verdict": "no"}
                 claim = certify(problem, "inductive_bias", statement, {"weights": weights, "x": x, "proof": proof})

@@ -13,7 +13,7 @@ from analytic_check.numbers import Box
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.fitting.dependencies import at_random, dependencies, random_weights
 from analytic_check.search.plain import Plain
-from analytic_check.theories.fitting import Fit, LinearForm, keeps_affine
+from analytic_check.theories.fitting import Fit, LinearForm, is_affine, keeps_affine
 from analytic_check.theories.regions import switches
 
 _MOST_FEATURES, _MOST_COMPARED = 5000, 300
@@ -128,6 +128,4 @@ def _form(h: Node, leaves: tuple[Node, ...], terms: Node) -> Node:
 
 
 def _is_affine_in_input(leaf: Node, fit: Fit) -> bool:
-    order = walk(leaf)
-    moving = moving_nodes(order)
-    return not set(order) & set(fit.tensors) and all(n.op == "input" or keeps_affine(n, moving) for n in moving)
+    return not set(walk(leaf)) & set(fit.tensors) and is_affine(leaf)
