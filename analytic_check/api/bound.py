@@ -20,7 +20,8 @@ from analytic_check.readers.constants import read_exact_box, read_exact_ranges
 from analytic_check.readers.expressions import inputs_used
 from analytic_check.readers.values import comes_from, items_of, read_number
 from analytic_check.search.answer import Answer
-from analytic_check.search.bounds.bound import Bounds, BoundSearch
+from analytic_check.search.bounds.bound import BoundSearch
+from analytic_check.search.bounds.outcome import Bounds
 from analytic_check.search.domains.boxes import window
 from analytic_check.search.executors import executor_for
 from analytic_check.wording.domains import scope_words

@@ -2,20 +2,16 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from fractions import Fraction
 
-import numpy as np
-
 from analytic_check import budget, limits
-from analytic_check.elaborate.bounds import measuring_json
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved, OutOfTime
 from analytic_check.kernel import Claim, Domain, Json, box_json, graph_json, point_json
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.problem import Problem
-from analytic_check.numbers import Box, Interval, Point, brief, from_text, has_text, round_down, round_up, to_text
+from analytic_check.numbers import Box, from_text, has_text, round_up, to_text
 from analytic_check.options import option
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.algebra.simplify import simplified
@@ -24,57 +20,23 @@ from analytic_check.search.analytic.singular import Singularity, regularity
 from analytic_check.search.audit.satisfied import decide_satisfied
 from analytic_check.search.audit.witness import first_violation
 from analytic_check.search.bounds.beam import narrow_peaks
-from analytic_check.search.bounds.frontier import Frontier
 from analytic_check.search.bounds.lower_bound import LowerBound
-from analytic_check.search.bounds.methods import best_method
+from analytic_check.search.bounds.outcome import CHECKING_SECONDS, Bounds, progress_words
+from analytic_check.search.bounds.refinement import Attempt, Refinement
 from analytic_check.search.climb import Climber, worst_points
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.touching import least_point
-from analytic_check.search.points import clipped, simplest
+from analytic_check.search.points import clipped
 from analytic_check.search.substitution.branch_and_bound import is_wide
 from analytic_check.search.substitution.decide import suits
 from analytic_check.search.substitution.maximum import Maximum
-from analytic_check.theories.bounds import Scale, Violation, with_safe_roots
+from analytic_check.theories.bounds import with_safe_roots
 from analytic_check.theories.violation import Holds, by_room_below, slacks
 
-_FIRST_CELLS, _FIRST_ROUNDS = 600, 24  # a first try, before any algebra
 _TOUCH = Fraction(1, 10**4)
 _PEAK_RATIO = 10**6
 _UNDERFLOW = Fraction(1, 10**300)  # a lower bound under this is more likely the foot of a narrow peak than its top
 _USUAL_SECONDS = 60.0  # of which a stage takes its share, if there is more time than that
-_CHECKING_SECONDS = 5.0  # to state the bounds so far, when the search has used up the time
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """The claim of kind `bound` comes last, after any that it rests on. Only the claims are certified."""
-
-    claims: tuple[Claim, ...]
-    reason: str
-    cells: int
-    was_stopped: bool = False
-
-    @classmethod
-    def unknown(cls, stop: OutOfTime) -> "Bounds":
-        return cls((), str(stop), 0, True)
-
-
-@dataclass
-class _Attempt:
-    """A search on one form of h, with the evidence that the form equals h."""
-
-    frontier: Frontier
-    evidence: Json
-
-    def hi(self) -> Fraction | None:
-        return self.frontier.bound(self.frontier.best_bound())
-
-    @property
-    def cells(self) -> int:
-        return self.frontier.tree.size
-
-    def proof(self, hi: Fraction) -> Json:
-        return {**self.evidence, **measuring_json(self.frontier.violation), "cover": self.frontier.cover(hi)}
 
 
 class BoundSearch:
@@ -84,12 +46,12 @@ class BoundSearch:
         self.problem, self.box, self.gap, self.tol = problem, box, gap, tol
         self.digits = max(6, len(str(min(math.ceil(1 / gap), 10 ** (limits.DIGITS - 4)))) + 3) if gap else 15
         self.lower = LowerBound(problem, box, self.digits, tol)
-        self.attempts: list[_Attempt] = []
+        self._covers = Refinement(problem, box, gap, self.lower)
         self.satisfied: Claim | None = None
         self.singularity: Singularity | None = None
         self.touch: Json = {}  # evidence that the violation is at most the target
         self._maximum: Maximum | None = None  # by backward substitution
-        self._last: _Attempt | None = None  # the one to refine, once all other ways have been tried
+        self._last: Attempt | None = None  # the one to refine, once all other ways have been tried
 
     def resume(self) -> Bounds:
         """Search on, and state the bounds so far."""
@@ -100,7 +62,7 @@ class BoundSearch:
         except OutOfTime as error:
             stop = error
         try:
-            with budget.extended(_CHECKING_SECONDS):
+            with budget.extended(CHECKING_SECONDS):
                 return budget.undisturbed(lambda: self.bounds(stop))
         except OutOfTime as error:
             return Bounds.unknown(stop or error)
@@ -114,25 +76,25 @@ class BoundSearch:
             with budget.unshared():
                 self.run()
 
-    def _is_settled(self, attempt: _Attempt | Maximum) -> bool:
+    def _is_settled(self, attempt: Attempt | Maximum) -> bool:
         hi = attempt.hi()
-        return self._is_exceeded() or (hi is not None and hi <= self._target())
+        return self.lower.exceeds_tol() or (hi is not None and hi <= self._target())
 
     def run(self) -> None:
         if self._last:
-            self._refine(self._last)
+            self._covers.refine(self._last)
             return
         h = self.problem.h
         is_layered = suits(h, self.box)
         if is_layered and is_wide(self.box) and self._by_substitution():
             return
-        if not self.attempts:
+        if not self._covers.attempts:
             self.lower.offer(worst_points(self.problem, self.box, 1))
             if 0 < self.lower.lo < _UNDERFLOW:
                 self._search_beam(h)
-            self._begun(h, {})
-        attempt = self.attempts[0]
-        if self._refine(attempt, briefly=True):
+            self._covers.begun(h, {})
+        attempt = self._covers.attempts[0]
+        if self._covers.refine(attempt, briefly=True):
             return
         if is_layered:
             with suppress(OutOfTime), budget.searching(0.25):
@@ -145,7 +107,7 @@ class BoundSearch:
             self._approach(defined)
             return
         if defined is not None and with_safe_roots(h) != h:
-            attempt = self._begun(with_safe_roots(h), {"defined": defined})
+            attempt = self._covers.begun(with_safe_roots(h), {"defined": defined})
         if not self.lower.lo and (self._is_covered_with_room(attempt) or self._is_satisfied()):
             return
         if self._is_touched():
@@ -161,7 +123,7 @@ class BoundSearch:
             if (hi is None or known < hi) and self._by_substitution():
                 return
         self._last = attempt
-        self._refine(attempt)
+        self._covers.refine(attempt)
 
     def _by_substitution(self) -> bool:
         """Whether that has answered the question."""
@@ -173,7 +135,7 @@ class BoundSearch:
                     return True
                 if not search.towards(self._target()):
                     break
-                budget.progress(_progress(self.lower.lo, search.hi(), search.cells))
+                budget.progress(progress_words(self.lower.lo, search.hi(), search.cells))
         return False
 
     def _is_near_enough(self) -> bool:
@@ -186,17 +148,17 @@ class BoundSearch:
             for points in narrow_peaks(form, self.problem.relations, self.box):
                 self.lower.offer(points, promising=True)
 
-    def _may_hide_a_peak(self, attempt: _Attempt) -> bool:
+    def _may_hide_a_peak(self, attempt: Attempt) -> bool:
         """With the bounds so far apart, branch and bound would refine every cell in search of the peak."""
         hi = attempt.hi()
-        return not self._is_exceeded() and self._target() * _PEAK_RATIO < (1 if hi is None or hi > 1 else hi)
+        return not self.lower.exceeds_tol() and self._target() * _PEAK_RATIO < (1 if hi is None or hi > 1 else hi)
 
     def _definedness(self) -> Json | Singularity | None:
         with suppress(OutOfTime), budget.searching(0.5):
             return regularity(self.problem.h, self.box, smooth=False)
         return None
 
-    def _is_covered_with_room(self, attempt: _Attempt) -> bool:
+    def _is_covered_with_room(self, attempt: Attempt) -> bool:
         """Inequalities that seem to hold strictly need no exact proof, and a cover is mostly far cheaper than one.
 
         With many inputs it can be the other way round, so the exact provers get a short turn in between.
@@ -207,7 +169,7 @@ class BoundSearch:
 
         def is_covered(share: float) -> bool:
             with suppress(OutOfTime), budget.within(share * _USUAL_SECONDS), budget.searching(share):
-                return self._refine(attempt)
+                return self._covers.refine(attempt)
             return False
 
         if is_covered(0.05):
@@ -252,10 +214,10 @@ class BoundSearch:
         for digits in (6, 12, 100) if self.tol is not None else (6,):
             steps = [[sign * side.width / 10**digits for side in self.box] for sign in (1, -1)]
             self.lower.offer([clipped(tuple(map(Fraction.__add__, centre, step)), self.box) for step in steps])
-            if self._is_exceeded():
+            if self.lower.exceeds_tol():
                 return
 
-    def _simpler(self, attempt: _Attempt, defined: Json | None) -> _Attempt | None:
+    def _simpler(self, attempt: Attempt, defined: Json | None) -> Attempt | None:
         """A search on h with its exact cancellations carried out, if that starts better."""
         h, relations = self.problem.h, self.problem.relations
         form = simplified(h, self.box)
@@ -263,10 +225,10 @@ class BoundSearch:
             return None
         if first_violation(Problem.of_function(build.sub(h, form), len(self.box)), [self.lower.x], (128,)):
             return None  # it holds only on the other side of a kink
-        trial, known = self._frontier(form), attempt.hi()
+        trial, known = self._covers.frontier(form), attempt.hi()
         self.lower.offer(Climber(form, relations, self.box).peaks(1), promising=True)
-        candidate = _Attempt(trial, {})
-        self._refine(candidate, briefly=True)
+        candidate = Attempt(trial, {})
+        self._covers.refine(candidate, briefly=True)
         hi = candidate.hi()
         if hi is None or (known is not None and 4 * hi > known):
             return None
@@ -274,78 +236,15 @@ class BoundSearch:
         if defined is None or (identity := find_identity(build.sub(h, form), self.box)) is None:
             return None
         candidate.evidence = {"defined": defined, "form": graph_json(form, walk(h)), "identity": identity}
-        self.attempts.append(candidate)
+        self._covers.attempts.append(candidate)
         return candidate
 
-    def _begun(self, form: Node, evidence: Json) -> _Attempt:
-        self.attempts.append(_Attempt(self._frontier(form), evidence))
-        return self.attempts[-1]
-
-    def _frontier(self, form: Node) -> Frontier:
-        violation = Violation(form, self.problem.relations, self._scale(Fraction(0)), best_method(form, self.box))
-        return Frontier(violation, self.box)
-
     def _target(self) -> Fraction:
-        """An upper bound that would end the search."""
-        return self.tol if self.tol is not None else round_down((1 + self.gap) * self.lower.lo, self.digits + 1)
-
-    def _is_exceeded(self) -> bool:
-        return self.tol is not None and self.lower.lo > self.tol
-
-    def _scale(self, base: Fraction) -> Scale:
-        size = self._target() - base
-        twos = size.numerator.bit_length() - size.denominator.bit_length()
-        return Scale(base, twos if size and abs(twos) > 600 else 0)
-
-    def _refine(self, attempt: _Attempt, briefly: bool = False) -> bool:
-        """Whether the question has been answered."""
-        while not self._is_exceeded():
-            budget.tick()
-            frontier, target = attempt.frontier, self._target()
-            scale, top = frontier.violation.scale, frontier.top()
-            if top <= scale.reading(target):
-                return True
-            if briefly and (frontier.effort > _FIRST_CELLS or frontier.rounds >= (_FIRST_ROUNDS if target else 1)):
-                return False
-            hi = frontier.bound(top)
-            if self._is_at_last_digit(hi):
-                return False
-            budget.progress(_progress(self.lower.lo, hi, frontier.tree.size))
-            if (better := self._better_scale(scale, hi)) != scale:
-                if any(attempt is other for other in self.attempts):
-                    self.attempts.append(replace(attempt))
-                attempt.frontier = Frontier(replace(frontier.violation, scale=better), self.box)
-                continue
-            points = frontier.towards(scale.reading(target), scale.reading(self.lower.lo))
-            if points is None:
-                return False
-            for point in points:
-                self.lower.offer(self._near(point, frontier), promising=True)
-        return True
-
-    def _is_at_last_digit(self, hi: Fraction | None) -> bool:
-        """A gap of 0 is out of reach for a maximum with no short exact value, and refining would change no digit."""
-        closest = self.lower.lo * (1 + Fraction(1, 10 ** (self.digits - 2)))
-        return self.tol is None and not self.gap and hi is not None and hi <= closest
-
-    def _better_scale(self, scale: Scale, hi: Fraction | None) -> Scale:
-        """Another one if the target has left float64's range, or the bounds are closer than float64 resolves."""
-        lo, target = self.lower.lo, self._target()
-        if hi is not None and target > lo and (max(hi, target) - lo) * 10**11 < abs(target - scale.base):
-            return self._scale(lo)
-        return scale if target == scale.base or 1e-250 < abs(scale.reading(target)) < 1e250 else self._scale(scale.base)
-
-    def _near(self, centre: Point, frontier: Frontier) -> list[Point]:
-        """A cell's centre that beats the lower bound, the summit above it, and a short point close by."""
-        in_cube = [(x - side.lo) / side.width if side.width else 0 for x, side in zip(centre, self.box, strict=True)]
-        climber = Climber(frontier.violation.function, self.problem.relations, self.box)
-        reaches = [side.width / part.denominator for side, part in zip(self.box, in_cube, strict=True)]
-        short = tuple(simplest(Interval(x - reach, x + reach)) for x, reach in zip(centre, reaches, strict=True))
-        return [*climber.exact(climber.ascend(np.array([in_cube], float))), clipped(short, self.box), centre]
+        return self.lower.target(self.gap)
 
     def bounds(self, stop: OutOfTime | None) -> Bounds:
         reason = str(stop or "")
-        attempts: list[_Attempt | Maximum] = [*self.attempts, *filter(None, [self._maximum])]
+        attempts: list[Attempt | Maximum] = [*self._covers.attempts, *filter(None, [self._maximum])]
         lo, cells = self.lower.lo, sum(attempt.cells for attempt in attempts)
         found = [
             (hi, attempt) for attempt in attempts if (hi := attempt.hi()) is not None and has_text(self._stated(hi))
@@ -370,7 +269,7 @@ class BoundSearch:
         if self.tol is None and hi is not None and hi <= (1 + self.gap) * lo:
             statement["gap"] = to_text(self.gap)
         within = self.tol is not None and hi is not None and hi <= self.tol
-        if self.tol is not None and (within or self._is_exceeded() or statement.get("singularity") == "undefined"):
+        if self.tol is not None and (within or self.lower.exceeds_tol() or statement.get("singularity") == "undefined"):
             statement |= {"tol": to_text(self.tol), "within_tol": within}
 
         earlier = (self.satisfied,) if self.satisfied else ()
@@ -391,10 +290,3 @@ class BoundSearch:
         """Short, and with room for another arithmetic's rounding, as far as the target allows."""
         roomy = round_up(hi * (1 + Fraction(1, 10 ** (self.digits + 1))), self.digits)
         return min(roomy, self._target()) if hi <= self._target() else roomy
-
-
-def _progress(lo: Fraction, hi: Fraction | None, cells: int) -> str:
-    if hi is None:
-        return f"largest violation at least {brief(lo, 6, round_down)}, no upper bound yet, {cells:,} cells"
-    gap = f", gap {brief(100 * (hi / lo - 1), 3)}%" if lo else ""
-    return f"largest violation from {brief(lo, 6, round_down)} to {brief(hi, 6, round_up)}{gap}, {cells:,} cells"

@@ -38,6 +38,13 @@ class LowerBound:
                     self.lo, self.x, self.bits = lo, point, bits
             points = [point for point, value in zip(points, values, strict=True) if not self._is_settled(value)]
 
+    def target(self, gap: Fraction) -> Fraction:
+        """An upper bound that would end the search."""
+        return self.tol if self.tol is not None else round_down((1 + gap) * self.lo, self.digits + 1)
+
+    def exceeds_tol(self) -> bool:
+        return self.tol is not None and self.lo > self.tol
+
     def _is_settled(self, value: Interval | None) -> bool:
         if value is None or (self.tol is not None and self.lo <= self.tol < value.hi and value.width):
             return False

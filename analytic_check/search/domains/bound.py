@@ -17,8 +17,9 @@ from analytic_check.network.graph import Node
 from analytic_check.network.lines import T
 from analytic_check.network.problem import Problem
 from analytic_check.numbers import INFINITY, Point, brief, from_text, round_down, round_up, to_text
-from analytic_check.search.bounds.bound import Bounds, BoundSearch
+from analytic_check.search.bounds.bound import BoundSearch
 from analytic_check.search.bounds.lower_bound import LowerBound
+from analytic_check.search.bounds.outcome import CHECKING_SECONDS, Bounds
 from analytic_check.search.climb import worst_points
 from analytic_check.search.domains import proofs
 from analytic_check.search.domains.boxes import is_bounded, outer_box, window, windows
@@ -30,7 +31,6 @@ from analytic_check.theories.domains import GROWTHS, Scope, SingularIn, Unbounde
 from analytic_check.theories.lemma import POSITIVE, All, Atom, Some
 
 _FAR = np.array([[64], [1e3], [1e6], [1e12], [1e40], [1e100]])
-_CHECKING_SECONDS = 5.0
 
 
 class ScopeBoundSearch:
@@ -56,7 +56,7 @@ class ScopeBoundSearch:
             with budget.watching() as stops, budget.unshared():
                 self._upper_bound(self._target(), 1)
         try:
-            with budget.extended(_CHECKING_SECONDS):
+            with budget.extended(CHECKING_SECONDS):
                 return budget.undisturbed(lambda: self._bounds(budget.spent() or (stops[-1] if stops else None)))
         except OutOfTime as error:
             return Bounds.unknown(error)
@@ -91,11 +91,10 @@ class ScopeBoundSearch:
                         return
 
     def _target(self) -> Fraction:
-        return self.tol if self.tol is not None else round_down((1 + self.gap) * self._lower.lo, self._outer.digits + 1)
+        return self._lower.target(self.gap)
 
     def _is_settled(self) -> bool:
-        is_exceeded = self.tol is not None and self._lower.lo > self.tol
-        return is_exceeded or (self._hi is not None and self._hi <= self._target())
+        return self._lower.exceeds_tol() or (self._hi is not None and self._hi <= self._target())
 
     def _on_outer_box(self) -> None:
         with budget.portion(0.2 if self.scope.hypotheses else 0.8):
