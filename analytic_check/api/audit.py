@@ -12,8 +12,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from analytic_check import budget
-from analytic_check.api.network import Network, network_of
+from analytic_check.api.network import Network
 from analytic_check.api.result import Result, reading, resolved, time_limit
+from analytic_check.api.subjects import network_of
 from analytic_check.errors import InputError, NotProved, OutOfTime
 from analytic_check.explain.advice import advice
 from analytic_check.kernel import Claim, Json, are_rational, sides_json

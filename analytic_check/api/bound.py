@@ -7,8 +7,9 @@ from typing import Any
 
 from analytic_check import budget
 from analytic_check.api.enclosure import Enclosure, ends_of
-from analytic_check.api.network import Network, Residual, problem_of, residual_of
+from analytic_check.api.network import Network, Residual
 from analytic_check.api.result import Result, reading, resolved, time_limit
+from analytic_check.api.subjects import problem_of, residual_of
 from analytic_check.errors import InputError, OutOfTime, printable
 from analytic_check.kernel import Json, Side, are_rational
 from analytic_check.network.formula import Formula, comparisons, with_sides

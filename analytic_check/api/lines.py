@@ -5,7 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from analytic_check.api.network import Network, Residual, problem_of
+from analytic_check.api.network import Network, Residual
+from analytic_check.api.subjects import problem_of
 from analytic_check.errors import InputError
 from analytic_check.network.graph import without_values
 from analytic_check.network.problem import Problem

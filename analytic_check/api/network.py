@@ -1,12 +1,12 @@
 """Networks as users build and hold them. The graph is the network; sympy views of it are made on demand."""
 
-import html
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from analytic_check.api import network_view
 from analytic_check.errors import InputError
 from analytic_check.kernel import Side
 from analytic_check.network.formula import Formula
@@ -15,20 +15,18 @@ from analytic_check.network.names import element_names
 from analytic_check.network.notation import Given
 from analytic_check.network.problem import Constraint, Model, Problem
 from analytic_check.numbers import REALS
-from analytic_check.options import given, option
+from analytic_check.options import given
 from analytic_check.readers import layers
 from analytic_check.readers.arrays import read_array
 from analytic_check.readers.assignment import assigned
 from analytic_check.readers.constants import read_exact_box, read_exact_range
 from analytic_check.readers.expressions import read_constraints, read_hypothesis
-from analytic_check.readers.functions import read_function, read_network
+from analytic_check.readers.functions import read_network
 from analytic_check.readers.glossary import Glossary, as_stored, read_names, read_pairs, with_free_inputs
 from analytic_check.readers.tensors import find_element
 from analytic_check.readers.values import comes_from, described, items_of, model_library
 from analytic_check.readers.violations import as_formula, closed, problem_with
 from analytic_check.wording.formulas import constraints_text, expression_text
-
-_SHOWN_TENSORS = 20
 
 
 class Network:
@@ -220,33 +218,11 @@ class Network:
             constraint, self.model, self.inputs, self.y, lambda: self.outputs, for_all_weights
         )
 
-    def _summary(self) -> str:
-        stored = sum(tensor.size for tensor in self._tensors.values() if tensor.args)
-        symbolic = sum(tensor.size for tensor in self._tensors.values()) - stored
-        counts = [(self.model.inputs, "input"), (self.model.output.size, "output")]
-        counts += [(stored, "stored weight"), (symbolic, "symbolic weight")]
-        return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts if count)
-
     def __repr__(self) -> str:
-        formula = expression_text(self.model.output, 120)
-        return f"<Network with {self._summary()}{f': y = {formula}' if formula else ''}>"
+        return network_view.as_text(self.model, self._tensors)
 
     def _repr_html_(self) -> str:
-        formula = expression_text(self.model.output)
-        rows = [
-            (name, " × ".join(map(str, tensor.attr[1])) or "1", self._role(name, tensor))
-            for name, tensor in self._tensors.items()
-        ]
-        rows[_SHOWN_TENSORS:] = [(f"and {len(rows) - _SHOWN_TENSORS} more", "", "")] * (len(rows) > _SHOWN_TENSORS)
-        body = "".join("<tr>" + "".join(f"<td>{html.escape(cell)}</td>" for cell in row) + "</tr>" for row in rows)
-        return (
-            f"<p><strong>Network</strong> with {self._summary()}</p>"
-            + (f"<p><code>y = {html.escape(formula)}</code></p>" if formula else "")
-            + (f"<table><tr><th>tensor</th><th>shape</th><th>value</th></tr>{body}</table>" if rows else "")
-        )
-
-    def _role(self, name: str, tensor: Node) -> str:
-        return ("stored" if tensor.args else "symbolic") + ", fixed" * (name in self.model.fixed)
+        return network_view.as_html(self.model, self._tensors)
 
     def _repr_latex_(self) -> str | None:
         names = [*self._input_names, *(name for name, tensor in self._tensors.items() if not tensor.args)]
@@ -357,33 +333,7 @@ def load(
     return Network(model)._with_names(names)
 
 
-def network_of(
-    net: Any, example: Any = None, output: Any = None, names: Any = None, let: Any = None, free: Any = None
-) -> Network:
-    if _is_file(net) or model_library(net):
-        net = load(net, output, example=example)
-    elif output:
-        raise InputError(f"{option('output')} chooses among the outputs of a model that is still to be loaded")
-    network = net if isinstance(net, Network) else Network.from_expressions(net)
-    return network._with_names(names, let, free, output=output, example=example)
-
-
-def residual_of(
-    h: Any, constraint: Any, example: Any, output: Any, names: Any, let: Any, free: Any, parameters: Any = ()
-) -> Any:
-    """H as `problem_of` takes it, from the keywords that `taylor`, `zeros` and `bound` share."""
-    if constraint is not None:
-        if isinstance(h, Residual):
-            raise InputError(f"a residual has its constraint already; leave out {option('constraint')}")
-        if parameters and not (isinstance(h, Network) or _is_file(h) or model_library(h)):
-            h = Network.from_expressions(h, parameters=parameters)
-        return network_of(h, example, output, names, let, free).residual(constraint)
-    if unused := [key for key, value in {"names": names, "let": let, "free": free}.items() if value is not None]:
-        raise InputError(f"{option(unused[0])} gives names to use in a constraint: give {option('constraint')} too")
-    return network_of(h, example, output) if model_library(h) or isinstance(h, os.PathLike) or output else h
-
-
-def _is_file(net: Any) -> bool:
+def is_file(net: Any) -> bool:
     return isinstance(net, os.PathLike) or (isinstance(net, str) and net.lower().endswith(".onnx"))
 
 
@@ -396,7 +346,7 @@ def _given(name: str, value: Any, output: Any, example: Any) -> Given | Model:
         raise InputError(f"{name} needs a value, as in {given(let=f'{name}=matrix.npy')}")
     if isinstance(value, Network):
         return as_stored(name, value.model)
-    if not (model_library(value) or (_is_file(value) and os.fsdecode(value).lower().endswith(".onnx"))):
+    if not (model_library(value) or (is_file(value) and os.fsdecode(value).lower().endswith(".onnx"))):
         return read_array(name, value)
     try:
         # Where it has the first model's outputs, those are meant. Otherwise it must have only one.
@@ -425,21 +375,3 @@ def _names(given: Any, argument: str) -> list[str]:
     if wrong := [name for name in names if not isinstance(name, str)]:
         raise InputError(f"{argument} takes a name or a list of names, not {described(wrong[0])}")
     return names
-
-
-def problem_of(h: Any, inputs: int | None = None) -> Problem:
-    """The question that H asks: text, a sympy expression, a Residual, or a Network with one output.
-
-    `inputs` is the number of inputs of an expression that does not mention the last ones.
-    """
-    if isinstance(h, Problem):
-        return h
-    if isinstance(h, Residual):
-        return h.problem
-    if model_library(h):
-        h = load(h)
-    if isinstance(h, Network):
-        if h.model.output.size != 1:
-            raise InputError(f'the network has {h.model.output.size} outputs; choose one, as in net.residual("y[0]")')
-        return Problem.of_function(h.model.output, h.model.inputs)
-    return Problem.of_function(*read_function(h, inputs))

@@ -10,8 +10,8 @@ from typing import Any
 from analytic_check import limits
 from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_place
-from analytic_check.api.network import residual_of
 from analytic_check.api.result import VerdictResult, reading, resolved, time_limit
+from analytic_check.api.subjects import residual_of
 from analytic_check.caching import cached_property
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.kernel import Field, Json

@@ -7,8 +7,8 @@ from typing import Any
 
 from analytic_check import files
 from analytic_check.api.enclosure import Enclosure, ends_of
-from analytic_check.api.network import network_of
 from analytic_check.api.result import VerdictResult, reading, resolved, time_limit
+from analytic_check.api.subjects import network_of
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.explain.causes import Cause
 from analytic_check.kernel import Json

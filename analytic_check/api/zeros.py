@@ -8,9 +8,9 @@ from typing import Any
 from analytic_check import limits
 from analytic_check.api.enclosure import Enclosure, ends_of
 from analytic_check.api.lines import read_line, read_problem
-from analytic_check.api.network import residual_of
 from analytic_check.api.parameters import ParametersResult, read_question
 from analytic_check.api.result import Result, reading, resolved, time_limit
+from analytic_check.api.subjects import residual_of
 from analytic_check.api.zero_set import ZeroSetResult, read_sides
 from analytic_check.errors import InputError, OutOfTime
 from analytic_check.kernel import Json, Side, are_rational, constant_json, sides_json

@@ -11,8 +11,9 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from analytic_check import budget, errors, files
-from analytic_check.api.network import Network, Residual, load, residual_of
+from analytic_check.api.network import Network, Residual, load
 from analytic_check.api.result import Report, Result, Unread, time_limit
+from analytic_check.api.subjects import residual_of
 from analytic_check.cli import streams
 from analytic_check.errors import InputError, OutOfTime
 

@@ -16,7 +16,7 @@ import pytest
 
 import analytic_check as ac
 from analytic_check import budget
-from analytic_check.api.network import problem_of
+from analytic_check.api.subjects import problem_of
 from analytic_check.elaborate import covers, workers
 from analytic_check.elaborate.certificate import certificate_json, replay
 from analytic_check.elaborate.evidence import Context

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from analytic_check.api.network import problem_of
+from analytic_check.api.subjects import problem_of
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.covers import cover_json, covered, read_cover
 from analytic_check.elaborate.evidence import Context

@@ -10,7 +10,7 @@ from fitting.cases import decimals, network, random_layers, simplex_data
 from forging import assert_rejected, edited
 
 import analytic_check as ac
-from analytic_check.api.network import network_of
+from analytic_check.api.subjects import network_of
 from analytic_check.elaborate.certificate import certificate_json
 from analytic_check.readers.data import read_data
 from analytic_check.readers.values import read_box

@@ -11,7 +11,7 @@ import pytest
 
 import analytic_check as ac
 from analytic_check import budget
-from analytic_check.api.network import problem_of
+from analytic_check.api.subjects import problem_of
 from analytic_check.backends.reals import arb_reals
 from analytic_check.errors import Disturbed
 from analytic_check.theories.taylor import arb_series

@@ -286,7 +286,7 @@ def test_rendering_a_graph_that_doubles_at_each_step_is_quick():
 
 def test_text_needs_neither_sympy_nor_mpmath():
     script = (
-        "import sys; from analytic_check.api.network import mlp, problem_of;"
+        "import sys; from analytic_check.api.network import mlp; from analytic_check.api.subjects import problem_of;"
         "problem_of('tanh(x)'); repr(mlp([1, 1, 1], 't^2').with_weights([1, 'log(3)', 0.5, 2]).residual('y = 1'));"
         "print({'sympy', 'mpmath'} & set(sys.modules))"
     )

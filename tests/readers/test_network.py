@@ -6,7 +6,8 @@ import pytest
 import sympy as sp
 from oracle import DATA, evaluate
 
-from analytic_check.api.network import Network, load, mlp, problem_of
+from analytic_check.api.network import Network, load, mlp
+from analytic_check.api.subjects import problem_of
 from analytic_check.errors import InputError
 
 W1, B1, W2, B2 = [[1, 2], [-3, 0.5], [0, 1]], [0.25, 0, -1], [[1, -1, 2], [0.5, 3, -2]], [1, -2]

@@ -7,7 +7,8 @@ import sympy as sp
 from oracle import evaluate
 
 import analytic_check as ac
-from analytic_check.api.network import Network, mlp, problem_of
+from analytic_check.api.network import Network, mlp
+from analytic_check.api.subjects import problem_of
 from analytic_check.errors import InputError
 from analytic_check.network import build
 from analytic_check.network.activations import ACTIVATIONS

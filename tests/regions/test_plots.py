@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import analytic_check as ac
-from analytic_check.api.network import problem_of
+from analytic_check.api.subjects import problem_of
 from analytic_check.cli.main import main
 from analytic_check.numbers import Interval
 from analytic_check.readers.values import read_box

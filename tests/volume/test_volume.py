@@ -10,7 +10,7 @@ import pytest
 
 import analytic_check as ac
 from analytic_check import limits
-from analytic_check.api.network import problem_of
+from analytic_check.api.subjects import problem_of
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate.claims import certify
 from analytic_check.errors import NotProved
