@@ -8,6 +8,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from analytic_check import limits
+from analytic_check.export.coq.coverage import Share
 from analytic_check.proof_graph.results import Proof, StepResult
 from analytic_check.proof_graph.story import story_of
 from analytic_check.report.graph_layout import Layout, Place, lay_out
@@ -33,12 +34,12 @@ def graph_svg(
     shown: Collection[str] | None = None,
     *,
     linked: bool = False,
-    exports: Mapping[str, tuple[int, int]] = {},
+    exports: Mapping[str, Share] = {},
 ) -> str:
     """Each step with its status, an arrow to each step that rests on it, and one to each of its repairs.
 
     An arrow that others imply is left out. If only some steps are `shown`, they are large and run from left to right.
-    With `linked`, each step links to its page in the site. `exports` has its claims for Coq, and in all.
+    With `linked`, each step links to its page in the site. `exports` counts its claims that Coq could check.
     """
     layout, boxes, arrows = arranged(proof, shown)
     return render(

@@ -83,7 +83,7 @@ def test_prove_and_the_site_say_what_exports_and_not_that_coq_ran(proof, tmp_pat
         assert "no export: Coq" in text
     index = (tmp_path / "index.html").read_text("utf-8")
     summary = "1 of 2 claims can be exported for Coq to check, 1 of them in part. Coq was not run here."
-    assert summary in printed and summary in index and "Coq 1/2" in index
+    assert summary in printed and summary in index and "Coq 1/2*" in index
     assert "Theorem claim" in (tmp_path / "coq" / "rules_2.v").read_text("utf-8")
 
 

@@ -94,8 +94,9 @@ def test_each_box_holds_its_text_and_names_its_status(page, paper_site):
         ".node",
         """nodes => nodes.filter(node => {
             const width = node.querySelector("rect:not(.ring)").getBBox().width;
-            const texts = [...node.querySelectorAll("text")];
-            const spills = texts.some(text => text.getBBox().x + text.getBBox().width > width);
+            const texts = [...node.querySelectorAll(":scope > text")];
+            const [frame, label] = [".coq rect", ".coq text"].map(part => node.querySelector(part)?.getBBox().width);
+            const spills = label > frame || texts.some(text => text.getBBox().x + text.getBBox().width > width);
             return spills || !texts.at(-1).textContent.endsWith(node.dataset.status);
         }).map(node => node.dataset.step)""",
     )

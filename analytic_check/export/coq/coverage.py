@@ -12,6 +12,7 @@ from analytic_check.wording.numerals import count
 class Share(NamedTuple):
     exported: int
     claims: int
+    in_part: int  # of those exported
 
 
 class Coverage:
@@ -28,7 +29,8 @@ class Coverage:
 
     def share(self, step: StepResult) -> Share:
         entries = self.entries(step)
-        return Share(sum("theorem" in entry for entry in entries), len(entries))
+        exported = [entry for entry in entries if "theorem" in entry]
+        return Share(len(exported), len(entries), sum(bool(entry["omits"]) for entry in exported))
 
     def words(self, entry: Json) -> str:
         kind = f" of its {entry['kind']} claim" * (len(self._entries[entry["claim"]]) > 1)

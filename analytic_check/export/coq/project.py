@@ -77,8 +77,8 @@ def written(source: Source) -> Written:
     return made
 
 
-def outcomes(source: Source, steps: Collection[str] | None = None) -> list[Outcome]:
-    """For each claim, in reading order. With `steps`, only for those and what they rest on."""
+def outcomes(source: Source) -> list[Outcome]:
+    """For each claim, in reading order."""
     modules: list[Module] = []
     if not isinstance(source, Proof):
         labels, kinds = Names(), [claim.kind for claim in source]
@@ -87,8 +87,7 @@ def outcomes(source: Source, steps: Collection[str] | None = None) -> list[Outco
         return [_outcome(*parts, modules) for parts in zip(names, source, empty, strict=True)]
     labels = Names([_LAST_FILE, *(path.name.removesuffix(".v").lower() for path in PRELUDE.iterdir())])
     files, results = {name: labels.label(name) for name in source.folder.steps}, {s.id: s for s in source.steps}
-    wanted = set(results if steps is None else (*steps, *(n for s in steps for n in source.folder.rests_on(s))))
-    order = [name for name in nx.lexicographical_topological_sort(source.folder.graph) if name in wanted]
+    order = [name for name in nx.lexicographical_topological_sort(source.folder.graph) if name in results]
     found = {name: list(_of_step(results[name], files[name], modules)) for name in order}
     return [outcome for name in results for outcome in found.get(name, ())]
 
@@ -119,7 +118,7 @@ def _of_step(step: StepResult, file: str, modules: list[Module]) -> Iterator[Out
 def _outcome(name: str, claim: Claim, module: Module, modules: list[Module]) -> Outcome:
     outcome, module.claim = Outcome(name, claim.kind, module.step, module.check), claim
     if claim.kind not in KINDS:
-        return outcome._replace(reason=_NOT_EXPORTED.get(claim.kind, "this kind of claim has no export"))
+        return outcome._replace(reason=_NOT_EXPORTED.get(claim.kind, "this kind of claim is not covered"))
     write = getattr(importlib.import_module(f"{__package__}.{KINDS[claim.kind]}"), f"{claim.kind}_theorem")
     if reason := _why_not(partial(write, module, claim)):
         return outcome._replace(reason=reason)

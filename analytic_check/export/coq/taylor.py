@@ -29,7 +29,7 @@ def taylor_theorem(module: Module, claim: Claim) -> None:
     if stated["verdict"] != "analytic":
         raise Skipped(NO_ANALYTICITY)
     if "direction" not in stated or stated.get("removable"):
-        raise Skipped("a series in several inputs, or through 0/0, has no export")
+        raise Skipped("a series in several inputs, or through 0/0, is not covered")
     line, count = Line(module, claim), stated["order"] + 1
     values, assumed = read_formulas(claim.problem, statement, count) if "exact" in stated else ((), ())
     formulas, given = [line.subject.terms(value)[0] for value in values], []

@@ -46,11 +46,11 @@ class Zero(NamedTuple):
 def zeros_theorem(module: Module, claim: Claim) -> None:
     stated, statement = claim.statement, Field(claim.statement, "statement")
     if "zero_when" in stated:
-        raise Skipped("the weights for which h is zero have no export")
+        raise Skipped("sets of weights for which h is zero are not covered")
     if stated["verdict"] == "not_analytic":
         raise Skipped(NO_ANALYTICITY)
     if stated["unresolved"]:
-        raise Skipped("a list of zeros with unresolved ranges has no export")
+        raise Skipped("zeros with unresolved ranges are not covered")
     line, side = Line(module, claim), read_side(statement["on"])
     variables, inside, is_defined = [*line.symbols, line.t], within(line.t, side), module.defined(line.h)
     module.omits.append(ANALYTIC)
