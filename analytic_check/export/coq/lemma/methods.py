@@ -26,6 +26,7 @@ def context_for(module: Module, prover: Prover) -> Context:
         _by_identity,
         _by_like_fact,
         _by_kinks_of_facts,
+        _by_exclusion,
         by_line,
         _by_box,
         _by_form,
@@ -117,6 +118,13 @@ def _by_kinks_of_facts(context: Context, term: Term, wanted: Signs) -> None:
             prover.note(relation, f"(relu_at_least {prover.text(kink.args[0])})")
             prover.note(compare(0, "<=", kink), signs.by_signs(prover, compare(0, "<=", kink)))
     context.linear(signs.as_relation(term, wanted))
+
+
+def _by_exclusion(context: Context, term: Term, wanted: Signs) -> None:
+    """A variable's other signs would leave a fact none."""
+    if term.op != "variable":
+        raise Skipped
+    _by_contradiction(context, signs.as_relation(term, wanted))
 
 
 def by_parts_of_facts(context: Context, goal: Term) -> None:
