@@ -7,7 +7,7 @@ from analytic_check.export.coq import intervals, signs
 from analytic_check.export.coq.lemma import forms
 from analytic_check.export.coq.lemma.bernstein import by_bernstein
 from analytic_check.export.coq.lemma.cells import box_around
-from analytic_check.export.coq.lemma.context import FALSE, NULL, Context, Method
+from analytic_check.export.coq.lemma.context import FALSE, NONZERO, NULL, Context, Method
 from analytic_check.export.coq.lemma.line import by_line
 from analytic_check.export.coq.lemma.linear import negation
 from analytic_check.export.coq.lemma.ranges import by_ranges
@@ -25,7 +25,7 @@ def context_for(module: Module, prover: Prover) -> Context:
     thorough = [
         _by_identity,
         _by_like_fact,
-        _by_kinks_of_facts,
+        _by_terms_of_facts,
         _by_exclusion,
         by_line,
         _by_box,
@@ -109,14 +109,16 @@ def _by_alternatives(context: Context, term: Term, wanted: Signs) -> None:
     raise Skipped
 
 
-def _by_kinks_of_facts(context: Context, term: Term, wanted: Signs) -> None:
-    """A fact about relu u, as abs(t) < 1 is, may bound u."""
-    prover = context.prover
-    for kink in walk(*(fact for fact in prover.facts if fact.op in RELATIONS)):
-        if kink.op == "relu":
-            relation = compare(kink.args[0], "<=", kink)
-            prover.note(relation, f"(relu_at_least {prover.text(kink.args[0])})")
-            prover.note(compare(0, "<=", kink), signs.by_signs(prover, compare(0, "<=", kink)))
+def _by_terms_of_facts(context: Context, term: Term, wanted: Signs) -> None:
+    """By linear arithmetic, with the signs of the facts' own monomials, and with u <= relu u."""
+    prover, polynomials = context.prover, context.polynomials
+    facts = [fact for fact in prover.facts if fact.op in RELATIONS]
+    for kink in (part for part in walk(*facts) if part.op == "relu"):
+        prover.note(compare(kink.args[0], "<=", kink), f"(relu_at_least {prover.text(kink.args[0])})")
+    gaps = (prover.attempt(polynomials.of, signs.as_sign(fact)[0]) for fact in facts if fact.op != "=")
+    for monomial in dict.fromkeys(polynomials.monomial(m) for p in gaps if p for m in p.terms if m):
+        if (possible := context.possible(monomial)) and not possible >= NONZERO:
+            context.know(signs.as_relation(monomial, possible))
     context.linear(signs.as_relation(term, wanted))
 
 
