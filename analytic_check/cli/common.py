@@ -28,11 +28,16 @@ Found = TypeVar("Found", bound=Result)
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--constraint", action="append", metavar="C", help="such as 'sum(y) = 1'; several mean all of them")
-    add("--output", action="append", metavar="NAME", help="one of the model's outputs; several are laid end to end")
+    add_output(parser)
     add("--fixed", action="append", default=[], metavar="NAME", help="a stored tensor that is not learned")
     add("--names", metavar="NAMES", help="names for the inputs and outputs, such as 'x,t -> u,v,p'")
     add_let(parser, "a matrix or vector (.npy or CSV), a number, or a second model (.onnx) to call as NAME(x)")
     add("--free", action="append", metavar="NAME[=A:B]", help="a further variable, such as a shift or an angle")
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--output", action="append", metavar="NAME", help="one of the model's outputs; several are laid end to end")
 
 
 def add_let(parser: argparse.ArgumentParser, purpose: str) -> None:

@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("model", metavar="MODEL", help="an ONNX file")
     add("property", metavar="PROPERTY", help="a VNN-LIB file, whose assertions describe a counterexample")
     add("--result", type=common.destination, metavar="FILE", help="write the competition's result file")
-    add("--output", action="append", metavar="NAME", help="one of the model's outputs; several are laid end to end")
+    common.add_output(parser)
     common.add_workers(parser)
     common.add_search_options(parser)
 
