@@ -203,6 +203,12 @@ def test_a_sum_of_outputs_is_recognised_with_short_weights():
     assert_same_question(net, sum(net.outputs) - 1, "sum(y) = 1")
 
 
+def test_a_strict_sympy_relation_is_read_as_its_text():
+    net = mlp([2, 2, 2])
+    formula = net.problem(net.y[0] > 0).formula
+    assert formula == net.problem("y[0] > 0").formula != net.problem("y[0] < 0").formula
+
+
 def test_stored_outputs_that_cancel_are_not_guessed():
     net = mlp([1, 1, 3], bias=False, weights=[[[1]], [[1], [-1], [2]]])
     for constraint in (sum(net.outputs), net.outputs[0] + net.outputs[1]):
@@ -213,7 +219,6 @@ def test_stored_outputs_that_cancel_are_not_guessed():
 @pytest.mark.parametrize(
     ("constraint", "cause"),
     [
-        (y[0] > 0, "Strict"),
         (y[0] == 1, "sympy.Eq"),
         (sp.Eq(y[0], y[0]), "reduced"),
         (sp.Symbol("y0").diff(x0), "net.y"),
