@@ -33,7 +33,6 @@ class _Proof:
     """`holds` is None where the margin, or an earlier claim, leaves nothing to show."""
 
     holds: Json | None = None
-    margin: Margin | None = None
 
 
 def decide_satisfied(
@@ -58,7 +57,7 @@ def decide_satisfied(
     margin = _margin(problem, box, learned, enforced) if learned is not None and stored and not kink else None
     # Across a kink no proof can give "yes", so the search is only for a witness and for a better reason.
     with budget.within(min(budget.remaining() / 2, 10) if kink else None):
-        proof = _Proof(None, margin) if enforced else _proof_or_witness(problem, box, margin)
+        proof = _Proof(None) if enforced else _proof_or_witness(problem, box, margin)
     if isinstance(proof, Witness):
         return refuted(problem, box, proof)
     if kink:
@@ -98,11 +97,11 @@ def _margin(problem: Problem, box: Box, learned: Sequence[str], enforced: bool) 
 def _proof_or_witness(problem: Problem, box: Box, margin: Margin | None) -> _Proof | Witness | None:
     rest = without_inequalities(problem) if margin else problem
     if rest is None:
-        return _Proof(None, margin)
+        return _Proof(None)
     search = Search()
     with suppress(OutOfTime), budget.searching(0.5 if "=" in rest.relations else 0.8):
         if holds := find_holds(rest, box, (), search):
-            return _Proof(holds, margin)
+            return _Proof(holds)
     with suppress(OutOfTime), budget.searching(0.6):
         if witness := suspected_witness(problem, search.suspects) or hard_witness(problem, box):
             return witness
