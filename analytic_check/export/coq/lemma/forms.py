@@ -207,7 +207,7 @@ def _squared(context: Context, term: Term, wanted: Signs, a: Term, b: Term, way:
     larger, smaller = (a, b) if way in wanted else (b, a)
     side = side_of(wanted)
     context.sign(larger, frozenset([0, side]))
-    factors, equal = factored(context, larger**2 - smaller**2, False)
+    factors, equal = factored(context, larger**2 - smaller**2, True)
     context.sign(_product(factors), scaled(wanted, side))
     context.carry(larger**2 - smaller**2, _product(factors), equal)
     relation, text = "<=" if 0 in wanted else "<", context.prover.text
