@@ -14,6 +14,8 @@ LEMMAS = [
     *((case["lemma"], case["assume"]) for case in _DATA[:43] if _SLOW not in case["lemma"]),
     ("softplus(t) < exp(t)", []),
     ("cos(t) >= 0", ["-pi/2 <= t <= pi/2"]),
+    ("atan(t) <= t", ["t >= 0"]),
+    ("sqrt(u + v) <= sqrt(u) + sqrt(v)", ["u >= 0", "v >= 0"]),
     ("sin(t) <= t", ["t >= 0"]),
     ("tanh(atanh(t)) = t", ["abs(t) < 1"]),
     ("(a*p + b*q + c*r)^2 <= (a^2 + b^2 + c^2)*(p^2 + q^2 + r^2)", []),

@@ -326,7 +326,7 @@ class Line:
         if end is None or is_nan(first := self.at_end(g, start)) or sign(first) == -way:
             raise Skipped
         context.sign(divisor, frozenset([own]))
-        context.sign(substitute(g, {self.x: end}), frozenset([sign(first)]))
+        context.know(signs.as_relation(substitute(g, {self.x: end}), frozenset([sign(first)])))
         is_strict = not first and 0 not in wanted
         self._from(g, context.new_variable(), end, start, frozenset([-start * way, *[0] * (not is_strict)]))
         context.linear(signs.as_relation(g, scaled(wanted, own)))
