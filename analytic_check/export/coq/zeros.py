@@ -78,7 +78,7 @@ def _with_cells(line: Line, system: System, found: list[tuple[Interval, int]], s
     walls = [first if isinstance(first, Fraction) else -outer, *middles, last if isinstance(last, Fraction) else outer]
     for (enclosure, m), (left, right) in zip(found, pairwise(walls), strict=True):
         slope = compare(system.coefficient(m, line.t), "!=", 0)
-        width = Fraction(2) ** math.ceil(math.log2(min(max(right - left, 1e-300), 1e6)))
+        width = Fraction(2) ** math.ceil(math.log2(float(min(right - left, Fraction(10**6))) + 1e-300))
         for reach in (width / 2**k for k in range(2, _HALVINGS)):
             lo, hi = (enclosure.lo // reach - 1) * reach, (enclosure.hi // reach + 2) * reach
             cell = Interval(min(max(lo, left), enclosure.lo), max(min(hi, right), enclosure.hi))
