@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, overload
 
 from analytic_check import limits
 from analytic_check.api.enclosure import Enclosure, ends_of
@@ -29,6 +29,12 @@ from analytic_check.theories.zeros import unresolved_words
 from analytic_check.wording.numerals import box_words
 
 
+@overload
+def zeros(h: Any, on: Any = None, digits: int = 15, *, parameters: Any, **keywords: Any) -> ParametersResult: ...
+@overload
+def zeros(h: Any, *, box: Any, **keywords: Any) -> "ZeroSetResult | ZerosResult": ...
+@overload
+def zeros(h: Any, on: Any = None, digits: int = 15, **keywords: Any) -> "ZerosResult": ...
 def zeros(
     h: Any,
     on: Any = None,

@@ -1,6 +1,7 @@
 """Inside other programs: their processes, their settings and their type checker."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -102,7 +103,8 @@ def test_a_type_checker_sees_the_public_functions(tmp_path):
     (tmp_path / "user.py").write_text("\n".join(lines))
     found = python("-m", "mypy", "--follow-imports=silent", tmp_path / "user.py", cwd=ROOT).stdout
     assert found.count("error:") == 3 and '"AuditResult" has no attribute' in found
-    assert found.count('Revealed type is "def (') == len(ac.__all__) and '-> Any"' not in found
+    assert len(re.findall(r'Revealed type is "(Overload\()?def \(', found)) == len(ac.__all__)
+    assert "-> Any" not in found
 
 
 def test_a_wheel_holds_every_module_and_the_papers_proof(tmp_path):

@@ -100,5 +100,5 @@ def test_a_range_narrower_than_floats_is_drawn_from_its_start():
 
 def test_a_region_is_drawn_as_its_polygon():
     cube = read_box("0:1", 2)
-    corners = Plane(read_box("-1:1", 2)).polygon(Polytope(cube, ((-3, 2, 2),), (True,)))
+    corners = Plane(read_box("-1:1", 2), problem_of("x[0] + x[1]")).polygon(Polytope(cube, ((-3, 2, 2),), (True,)))
     assert sorted(corners.tolist()) == [[0, 1], [1, 0], [1, 1]]
