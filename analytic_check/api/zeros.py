@@ -35,7 +35,7 @@ def zeros(h: Any, on: Any = None, digits: int = 15, *, parameters: Any, **keywor
 def zeros(h: Any, *, box: Any, **keywords: Any) -> "ZeroSetResult | ZerosResult": ...
 @overload
 def zeros(h: Any, on: Any = None, digits: int = 15, **keywords: Any) -> "ZerosResult": ...
-def zeros(
+def zeros(  # type: ignore[misc]  # the overloads leave the other keywords to this signature
     h: Any,
     on: Any = None,
     digits: int = 15,
