@@ -1,4 +1,4 @@
-"""The command line of the first release, as `commands.json` records it. More may be offered, and nothing less."""
+"""The command line of each release, as its record has it. More may be offered, and nothing less."""
 
 import json
 import re
@@ -9,17 +9,16 @@ import sys
 from importlib.metadata import entry_points
 from pathlib import Path
 
-import pytest
+from records import EXAMPLES, recorded
 
 HERE = Path(__file__).parent
-RELEASED = json.loads((HERE / "commands.json").read_text())
 ANSWERS = ("verdict", "valid", "ok", "within_tol", "entire", "complete")
 
 
 def run(line):
     """The exit status of the installed command."""
     (script,) = entry_points(group="console_scripts", name="analytic-check")
-    folders = {"models": HERE.parent / "data/models", "samples": HERE.parent / "format_1"}
+    folders = {"models": HERE.parent / "data/models", "samples": HERE.parent / "format_1", "examples": EXAMPLES}
     try:
         return script.load()([word.format(**folders) for word in shlex.split(line)])
     except SystemExit as stop:
@@ -51,15 +50,14 @@ def prepare(folder):
     (folder / "broken/certificates/last-output.deeper.json").unlink()
 
 
-@pytest.mark.parametrize("command", RELEASED["flags"])
-def test_a_command_keeps_its_flags(command, capsys):
+@recorded("commands", "flags", "command")
+def test_a_command_keeps_its_flags(command, released, capsys):
     assert run(f"{command} --help") == 0
-    assert set(RELEASED["flags"][command]) <= flags_in(capsys.readouterr().out)
+    assert set(released) <= flags_in(capsys.readouterr().out)
 
 
-@pytest.mark.parametrize("line", RELEASED["runs"])
-def test_a_run_keeps_its_exit_status_keys_and_files(line, tmp_path, monkeypatch, capsys):
-    released = RELEASED["runs"][line]
+@recorded("commands", "runs", "line")
+def test_a_run_keeps_its_exit_status_keys_and_files(line, released, tmp_path, monkeypatch, capsys):
     prepare(tmp_path)
     monkeypatch.chdir(tmp_path)
     assert run(line) == released["status"]

@@ -1,18 +1,17 @@
-"""The Python interface of the first release, as `python.json` records it. More may be offered, and nothing less."""
+"""The Python interface of each release, as its record has it. More may be offered, and nothing less."""
 
 import inspect
-import json
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from records import EXAMPLES, recorded
 
 import analytic_check as ac
 import analytic_check.testing
 
 HERE = Path(__file__).parent
-RELEASED = json.loads((HERE / "python.json").read_text())
-NAMES = {"ac": ac, "models": HERE.parent / "data/models", "samples": HERE.parent / "format_1"}
+NAMES = {"ac": ac, "models": HERE.parent / "data/models", "samples": HERE.parent / "format_1", "examples": EXAMPLES}
 
 
 def arguments_of(function):
@@ -28,10 +27,10 @@ def type_name(value):
     return next((kind.__name__ for kind in standard if isinstance(value, kind)), "object")
 
 
-@pytest.mark.parametrize("module", RELEASED["names"])
-def test_released_names_are_still_exported(module):
+@recorded("python", "names", "module")
+def test_released_names_are_still_exported(module, released):
     exporter = eval(module, NAMES)
-    assert set(RELEASED["names"][module]) <= {name for name in exporter.__all__ if hasattr(exporter, name)}
+    assert set(released) <= {name for name in exporter.__all__ if hasattr(exporter, name)}
 
 
 def test_bad_input_is_still_a_value_error():
@@ -40,9 +39,9 @@ def test_bad_input_is_still_a_value_error():
     assert isinstance(raised.value, ValueError)
 
 
-@pytest.mark.parametrize("function", RELEASED["signatures"])
-def test_every_released_call_still_binds_alike(function):
-    released, found = RELEASED["signatures"][function], arguments_of(eval(function, NAMES))
+@recorded("python", "signatures", "function")
+def test_every_released_call_still_binds_alike(function, released):
+    found = arguments_of(eval(function, NAMES))
     positional = [argument[:2] for argument in released if argument[1] == "POSITIONAL_OR_KEYWORD"]
     assert [argument[:2] for argument in found[: len(positional)]] == positional
     now = {name: (kind, default) for name, kind, default in found}
@@ -53,10 +52,10 @@ def test_every_released_call_still_binds_alike(function):
     assert not [name for name, (kind, default) in now.items() if default is None and not kind.startswith("VAR_")]
 
 
-@pytest.mark.parametrize("call", RELEASED["attributes"])
-def test_a_result_keeps_its_attributes_and_their_types(call):
+@recorded("python", "attributes", "call")
+def test_a_result_keeps_its_attributes_and_their_types(call, released):
     result = eval(call, NAMES)
-    for path, released in RELEASED["attributes"][call].items():
+    for path, kind in released.items():
         value = eval(f"result.{path}", {"result": result})
         # What was None may since have been given a value.
-        assert released is None or (value is not None and type_name(value) == released), path
+        assert kind is None or (value is not None and type_name(value) == kind), path
