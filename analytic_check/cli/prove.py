@@ -2,13 +2,13 @@ import argparse
 import os
 import re
 import sys
+from importlib.util import find_spec
 
 from analytic_check import budget
 from analytic_check.api.result import time_limit
 from analytic_check.backends.choice import NAMES
 from analytic_check.cli import common, streams
 from analytic_check.errors import OutOfTime, as_block
-from analytic_check.export.coq.coverage import Coverage
 from analytic_check.proof_graph.folder import shipped_folders
 from analytic_check.proof_graph.prove import prove
 from analytic_check.proof_graph.results import UNDECIDED, Proof
@@ -61,8 +61,11 @@ def run(options: argparse.Namespace) -> int:
 
 def _exports(proof: Proof) -> dict[str, str]:
     """They take longer to find than the replay does, so only the views that list steps have them."""
-    if any(step.status == UNDECIDED for step in proof.steps):
+    # A replay needs no python-flint, and the export does.
+    if any(step.status == UNDECIDED for step in proof.steps) or not find_spec("flint"):
         return {}
+    from analytic_check.export.coq.coverage import Coverage
+
     try:
         with time_limit(None), budget.searching(1):
             return Coverage(proof).notes(proof)

@@ -69,7 +69,7 @@ def test_names_and_text_stay_text(coq, proof, tmp_path):
         (tmp_path / "rules_2.v").read_text("utf-8"),
         coq.exported(ac.taylor(h, 0, 2, exact=True, parameters=weights)),
     ]
-    assert all("Axiom wrong" in " ".join(text.split()) for text in texts)
+    assert all("Axiom wrong" in " ".join(text.replace("\\x20", " ").split()) for text in texts)
     assert coq.complaints([f"{text}Fail Check wrong.\n" for text in texts]) == [None, None]
 
 

@@ -20,7 +20,7 @@ POTENTIALS = 'where.p = "abs(a + b - 2)/2"\npotential = { a = "p", b = "p" }'
 CASES = {
     "connected": (
         ("a*b*x", "connected", 'data = [[1, 1]]\nrestrict = "0 < a < 3"\nchart.b = "1/a"'),
-        ("0 < (item weights 0)", "-1 < (item weights 0)"),
+        ("0 < item weights 0", "-1 < item weights 0"),
     ),
     "a logarithm in the chart": (
         ("a*exp(b*x)", "connected", 'data = [[1, 1]]\nchart.b = "-log(a)"\nconvex = "a > 0"'),

@@ -136,10 +136,10 @@ def test_steps_named_in_the_text_exist(paper):
 
 def test_the_paper_replays_in_mpmath_without_flint():
     script = "import sys; sys.modules['flint'] = None; from analytic_check.cli.main import main; sys.exit(main())"
-    command = [sys.executable, "-c", script, "prove", "--arithmetic", "mpmath", "--json"]
+    command = [sys.executable, "-c", script, "prove", "--arithmetic", "mpmath", "--all"]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr + str(re.findall(r'"cause": "cert.*', done.stdout))
-    assert json.loads(done.stdout)["ok"] is True
+    assert done.returncode == 0, done.stderr + done.stdout
+    assert "OK: every step has the status" in done.stdout
 
 
 def test_the_view_shows_the_chain_from_the_broken_step(paper):

@@ -186,18 +186,19 @@ def _contradiction(rows: list[_Row]) -> frozenset[Term] | None:
     """By the elimination of Fourier and Motzkin."""
     while len(rows) <= _MOST_ROWS:
         budget.tick()
-        for row in rows:
+        for row in (row for row in rows if not any(row.sum)):
             c = row.sum.get((), 0)
             if len(row.sum) == bool(c) and not {"<": c > 0, "<=": c >= 0, "=": c == 0}[row.relation]:
                 return row.sources
         rows = [row for row in rows if any(row.sum)]
-        counts = Counter((m, c > 0) for row in rows for m, c in row.sum.items() if m)
-        if not counts:
+        if not rows:
             break
         if equation := min((row for row in rows if row.relation == "="), key=lambda r: len(r.sum), default=None):
             m = max(equation.sum)
             rows = [_without(m, row, equation) if m in row.sum else row for row in rows if row is not equation]
-        elif free := {m for m, side in counts if not counts[m, not side]}:
+            continue
+        counts = Counter((m, c.numerator > 0) for row in rows for m, c in row.sum.items() if m)
+        if free := {m for m, side in counts if not counts[m, not side]}:
             rows = [row for row in rows if free.isdisjoint(row.sum)]
         else:
             m = min((m for m, _ in counts), key=lambda m: counts[m, True] * counts[m, False])
