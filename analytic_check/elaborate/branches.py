@@ -1,26 +1,25 @@
 """Evidence by branch and bound with backward substitution. docs/claims/substitution.md has its format."""
 
-import zlib
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 
-from analytic_check import budget, limits
+from analytic_check import budget
 from analytic_check.backends.choice import FLOAT_BITS, Arithmetic
 from analytic_check.backends.precise import float_below
 from analytic_check.elaborate import workers
+from analytic_check.elaborate.compression import compressed, decompressed
+from analytic_check.elaborate.covers import RETRIES
 from analytic_check.elaborate.evidence import Context, elaborator
 from analytic_check.elaborate.slopes import Defaults, batch_size, cuts
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel import Fact, Field, Json, binary_json
+from analytic_check.kernel import Fact, Field, Json
 from analytic_check.network.graph import walk
 from analytic_check.theories import substitution as rules
 from analytic_check.theories.substitution import Below, Cells, Clauses, Confined, Layers, Multipliers
 
-_RETRIES = 3  # how often a leaf may be halved because another arithmetic's rounding fails it
-_BYTES_PER_BYTE = 256  # so that a small certificate cannot demand much work
 _PARTS_PER_WORKER = 8
 _LEAST_PART = 16  # cells
 _ARRAYS = {"codes": "<i4", "counts": "<i4", "places": "<i4", "values": "<f4"}
@@ -57,22 +56,11 @@ _MALFORMED = "the branches are not a whole tree with its multipliers"
 
 def _packed(array: np.ndarray) -> str:
     """Like bytes of the numbers lie together, so that they compress."""
-    raw = array.view(np.uint8).reshape(-1, 4).T.tobytes()
-    content = zlib.compress(raw, 1)
-    if len(raw) > _BYTES_PER_BYTE * len(content):
-        packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
-        content = packer.compress(raw) + packer.flush()
-    return binary_json(content)
+    return compressed(array.view(np.uint8).reshape(-1, 4).T.tobytes(), 4, level=1)
 
 
 def _unpacked(evidence: Field, kind: str) -> np.ndarray:
-    content, unpacker = evidence.binary(), zlib.decompressobj()
-    try:
-        raw = unpacker.decompress(content, min(_BYTES_PER_BYTE * len(content), 4 * limits.CELLS) + 1)
-    except zlib.error:
-        raise NotProved(f"{evidence.path} is not compressed") from None
-    is_whole = unpacker.eof and not unpacker.unused_data and len(raw) % 4 == 0
-    require(is_whole, f"{evidence.path} is cut short, or too long")
+    raw = decompressed(evidence, 4, evidence.path)
     return np.frombuffer(np.frombuffer(raw, np.uint8).reshape(4, -1).T.tobytes(), kind)
 
 
@@ -215,7 +203,7 @@ class _Replay:
             np.where(peak > level, tree.codes[nodes] // 2 - 1, -1),
             ~self.is_cut[nodes] & (peak > level),
         )
-        require(retries[is_failed].max(initial=0) < _RETRIES, "the claim is not shown on a leaf of the branches")
+        require(retries[is_failed].max(initial=0) < RETRIES, "the claim is not shown on a leaf of the branches")
         columns[is_failed] = (hi - lo)[is_failed, layers.columns[0]].argmax(axis=1)
         halves = np.where(is_failed[:, None], labels[:, None] + len(tree.codes), self.halves[nodes, None] + [0, 1])
         self._done += int((retries == 0).sum())

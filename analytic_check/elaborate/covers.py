@@ -1,6 +1,5 @@
 """Evidence by a cover, whose codes are compressed by zlib, and evidence for `Defined` and `Analytic`."""
 
-import zlib
 from functools import partial
 
 import numpy as np
@@ -8,16 +7,16 @@ import numpy as np
 from analytic_check import budget, limits
 from analytic_check.backends.choice import Arithmetic
 from analytic_check.elaborate import workers
+from analytic_check.elaborate.compression import compressed, decompressed
 from analytic_check.elaborate.evidence import Context, elaborator
 from analytic_check.errors import NotProved, require
-from analytic_check.kernel import Analytic, Defined, Fact, Field, Json, Pointwise, binary_json, evaluation
+from analytic_check.kernel import Analytic, Defined, Fact, Field, Json, Pointwise, evaluation
 from analytic_check.numbers import Box, brief
 from analytic_check.theories.covers import rules
 from analytic_check.theories.covers.cells import PRECISIONS, Cells
 from analytic_check.theories.covers.rules import CellTest, OnCells
 
-_RETRIES = 3  # how often a cell may be halved because another arithmetic's rounding fails it
-_CODES_PER_BYTE = 64  # so that a small certificate cannot demand much work
+RETRIES = 3  # how often a cell may be halved because another arithmetic's rounding fails it
 _PARTS_PER_WORKER = 32
 _LEAST_PART = 512  # codes, in float64; smaller batches are slower for each cell
 
@@ -35,7 +34,7 @@ def covered(goal: CellTest | Pointwise, evidence: Field, context: Context) -> Fa
     least = _LEAST_PART if context.arithmetic.name == "auto" else _LEAST_PART // 32
     size = max(len(codes) // (_PARTS_PER_WORKER * executor.workers), least)
     if executor.workers == 1 or len(codes) < 2 * size:
-        return step.given(_passed(whole, codes, context.arithmetic, _RETRIES))
+        return step.given(_passed(whole, codes, context.arithmetic, RETRIES))
     top, parts, covers = _parts(whole.cells, codes, size)
     split = rules.by_parts(whole, top, parts)
     tasks = list(zip(split.premises, covers, strict=True))
@@ -45,7 +44,7 @@ def covered(goal: CellTest | Pointwise, evidence: Field, context: Context) -> Fa
 
 def _part_passed(arithmetic: Arithmetic, part: tuple[OnCells, np.ndarray]) -> Fact:
     with budget.reporting_to(lambda message: None):
-        return _passed(*part, arithmetic, _RETRIES)
+        return _passed(*part, arithmetic, RETRIES)
 
 
 def _proves_part(part: tuple[OnCells, np.ndarray], fact: Fact) -> bool:
@@ -105,25 +104,11 @@ def code_type(box: Box) -> np.dtype:
     return np.min_scalar_type(len(PRECISIONS) + len(box)).newbyteorder("<")
 
 
-def _most_codes(content: bytes) -> int:
-    return min(limits.CELLS, _CODES_PER_BYTE * len(content))
-
-
 def read_cover(evidence: Field, box: Box) -> np.ndarray:
-    content, kind, unpacker = evidence["tree"].binary(), code_type(box), zlib.decompressobj()
-    try:
-        raw = unpacker.decompress(content, _most_codes(content) * kind.itemsize + 1)
-    except zlib.error:
-        raise NotProved(f"{evidence.path} is not a compressed tree") from None
-    whole = unpacker.eof and not unpacker.unused_data and len(raw) % kind.itemsize == 0
-    require(whole, f"{evidence.path} is cut short, or holds more cells than its size allows")
-    return np.frombuffer(raw, kind)
+    kind = code_type(box)
+    return np.frombuffer(decompressed(evidence["tree"], kind.itemsize, evidence.path), kind)
 
 
 def cover_json(codes: np.ndarray, box: Box) -> Json:
-    raw = codes.astype(code_type(box)).tobytes()
-    content = zlib.compress(raw, 6)
-    if len(codes) > _most_codes(content):
-        packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
-        content = packer.compress(raw) + packer.flush()
-    return {"tree": binary_json(content)}
+    kind = code_type(box)
+    return {"tree": compressed(codes.astype(kind).tobytes(), kind.itemsize, level=6)}

@@ -105,3 +105,8 @@ def used_elements(root: Node, signs: Mapping[Node, np.ndarray]) -> dict[Node, np
                 factor = signs.get(node.args[0], np.zeros(1)) == (1 if place == 1 else -1)
             used[arg] |= transpose(_Masks(), node, place, used[node], factor)
     return {node: mask[0] for node, mask in used.items()}
+
+
+def accumulate(totals: dict[Any, Any], key: object, part: Any) -> None:
+    """Adjoints that reach one node by several paths add up."""
+    totals[key] = totals[key] + part if key in totals else part

@@ -6,9 +6,10 @@ from analytic_check.network import build, calculus
 from analytic_check.network.graph import symbols_in, walk
 from analytic_check.search.algebra.identity import find_identity
 from analytic_check.search.covers.cover import by_looseness, find_cover
+from analytic_check.search.domains.boxes import is_bounded
 from analytic_check.search.inequalities.inequality import Search
 from analytic_check.search.inequalities.signs import tried
-from analytic_check.search.lemma.samples import is_bounded, sign_at
+from analytic_check.search.lemma.samples import sign_at
 from analytic_check.search.lemma.steps import by, with_signs
 from analytic_check.search.lemma.task import Task, briefly, by_identity, where_defined
 from analytic_check.search.lemma.terms import AT_LEAST, AT_MOST, functions_of

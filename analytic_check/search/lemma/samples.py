@@ -1,6 +1,5 @@
 """Signs of functions at many points of a box. They tell the search which steps can succeed, and prove nothing."""
 
-import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -106,7 +105,3 @@ def may_hold(condition: Condition, point: Node, bits: int) -> bool:
     if isinstance(condition, Atom):
         return bool(sign_at(condition.f, point, bits) & condition.signs)
     return (all if isinstance(condition, All) else any)(may_hold(part, point, bits) for part in condition.parts)
-
-
-def is_bounded(box: Box) -> bool:
-    return all(side.width < math.inf for side in box)

@@ -60,7 +60,7 @@ class BranchAndBound:
         self._inherited = dict.fromkeys(range(len(goal.clauses)), Inheritance())
         self._records: list[Record] = []
         self._next_label, self._parts = len(goal.clauses), 0
-        self._due = self._entries = self.cells = self.passes = 0
+        self._due = self._entries = self.cells = 0
         self._room = _OPEN_BYTES // (16 * self.layers.columns[-1].stop)  # for open cells
         self._credit = 0.0  # passes that the attack may spend
 
@@ -159,7 +159,7 @@ class BranchAndBound:
                 self._inherited[label] = bequest._replace(cuts=(*bequest.cuts, (column, side))) if is_unit else bequest
         self._next_label, self._due = self._next_label + new.size, max(self._due - 1, 0)
         self.cells, self._entries = self.cells + len(labels), self._entries + len(guide.entries.rows)
-        self.passes, self._credit = self.passes + guide.passes, self._credit + _ATTACK_SHARE * guide.passes
+        self._credit += _ATTACK_SHARE * guide.passes
         if len(rows):
             self._attack(Cells(*(part[rows] for part in cells)), guide.corners[rows])
 
@@ -188,14 +188,13 @@ class BranchAndBound:
             self._inherited |= outcome._inherited
             self._records += outcome._records
             self.cells, self._entries = self.cells + outcome.cells, self._entries + outcome._entries
-            self.passes += outcome.passes
         self.attack.values(np.array([outcome.attack.point for outcome in outcomes]))
 
     def _part(self, place: int) -> "BranchAndBound":
         part, self._parts = copy(self), self._parts + 1
         part.fact, part.attack = singled_out(self.fact, place), self.attack.afresh(self._parts)
         part._inherited = {label: self._inherited[label] for label in part.fact.conclusion.batches[0].label.tolist()}
-        part._records, part._next_label, part.cells, part._entries, part.passes = [], self._parts * _LABELS, 0, 0, 0
+        part._records, part._next_label, part.cells, part._entries = [], self._parts * _LABELS, 0, 0
         part._room = 0 if self._is_crowded() else self._room // 4
         return part
 

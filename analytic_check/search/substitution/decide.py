@@ -17,6 +17,7 @@ from analytic_check.network.tensor import Tensor
 from analytic_check.numbers import Box, Point
 from analytic_check.search.climb import Climber
 from analytic_check.search.covers.cover import by_looseness, find_cover
+from analytic_check.search.domains.boxes import is_bounded
 from analytic_check.search.points import clipped
 from analytic_check.search.substitution.attack import Attack
 from analytic_check.search.substitution.branch_and_bound import BranchAndBound, is_wide
@@ -34,9 +35,8 @@ Steps = Generator[np.ndarray | None, None, Json]
 def suits(f: Node, box: Box) -> bool:
     """Whether substitution beats a cover, which has the better model of a smooth function in few inputs."""
     units = [node for node in moving_nodes(walk(f)) if node.op in ("apply", "power")]
-    hard = sum(node.size for node in (units if is_wide(box) else filter(has_corner, units)))
-    is_finite = not any(isinstance(end, float) for side in box for end in side)
-    return hard >= (1 if is_wide(box) else _LEAST_UNITS) and is_finite and is_layered(f) and not symbols_in(f)
+    is_worth = bool(units) if is_wide(box) else sum(node.size for node in filter(has_corner, units)) >= _LEAST_UNITS
+    return is_worth and is_bounded(box) and is_layered(f) and not symbols_in(f)
 
 
 def steps(goal: Below) -> Steps:

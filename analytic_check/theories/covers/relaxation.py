@@ -18,7 +18,7 @@ from analytic_check.backends.arrays import Array, Enclosures
 from analytic_check.network import build
 from analytic_check.network.graph import Node, walk
 from analytic_check.network.interpreter import step
-from analytic_check.network.transposes import transpose
+from analytic_check.network.transposes import accumulate, transpose
 from analytic_check.theories.covers.local_models import LocalModel, Modeller
 from analytic_check.theories.covers.spans import Span, Spans
 
@@ -186,7 +186,7 @@ class Relaxation:
                 linear = linear + e.dot(by_cell, shift[..., None])[..., 0]
                 offs.append(e.magnitude(shift) if form.remainder is None else e.magnitude(shift) + form.remainder)
                 if form.remainder is not None:
-                    _accumulate(crossing, term.argument, factor)
+                    accumulate(crossing, term.argument, factor)
             # The square of a number at most `off` in size is within off^2 / 2 of off^2 / 2.
             corner = quadratic * (offs[0] * offs[-1] * self.half if squared else offs[0] * offs[-1])
             centre = centre + (corner - weight * model.offset).sum(-1) if squared else centre
@@ -219,21 +219,17 @@ class Relaxation:
                     weights[node] = weight
                     for term in self.models[node].terms:
                         if self.forms[term.argument].remainder is not None:
-                            _accumulate(pending, term.argument, _summed_to(weight * term.slope, term.argument))
+                            accumulate(pending, term.argument, _summed_to(weight * term.slope, term.argument))
                     continue
                 for place, arg in enumerate(node.args):
                     if self.forms[arg].remainder is not None:
                         factor = self.forms[node.args[1 - place]].centre if node.op in ("mul", "matmul") else None
-                        _accumulate(pending, arg, transpose(self.e, node, place, weight, factor))
+                        accumulate(pending, arg, transpose(self.e, node, place, weight, factor))
         return weights
 
 
 def _total(parts: Sequence[Array]) -> Array:
     return reduce(add, parts)
-
-
-def _accumulate(totals: dict[Node, Array], node: Node, part: Array) -> None:
-    totals[node] = totals[node] + part if node in totals else part
 
 
 def _summed_to(weight: Array, argument: Node) -> Array:

@@ -19,7 +19,7 @@ from analytic_check.network import build
 from analytic_check.network.calculus import has_jump
 from analytic_check.network.graph import Node, moving_nodes, rewrite, walk
 from analytic_check.network.interpreter import step
-from analytic_check.network.transposes import transpose
+from analytic_check.network.transposes import accumulate, transpose
 from analytic_check.theories.inequalities.shares import is_shares
 
 TINY = 2.0**-300  # added to every size, so that an underflow is a small relative error
@@ -39,7 +39,10 @@ def _without_softmax(node: Node, args: tuple[Node, ...]) -> Node:
 
 def is_layered(f: Node) -> bool:
     """Whether f moves with the input, and has no `where`, no jump and no product of moving parts but a softmax."""
-    f = rewrite(f, _without_softmax)
+    return _has_only_layers(rewrite(f, _without_softmax))
+
+
+def _has_only_layers(f: Node) -> bool:
     moving = moving_nodes(walk(f))
     return f in moving and not any(
         node.op == "where" or has_jump(node) or (node.op in _PRODUCTS and moving.issuperset(node.args))
@@ -51,8 +54,8 @@ class Layers:
     """`arrays` is the arithmetic of a pass: the enclosures themselves, or bare floats that err by `growth`."""
 
     def __init__(self, f: Node, inputs: int, e: Enclosures) -> None:
-        require(is_layered(f), "backward substitution takes only affine maps and functions of one variable")
         f = rewrite(f, _without_softmax)
+        require(_has_only_layers(f), "backward substitution takes only affine maps and functions of one variable")
         order, x = walk(f), build.inputs(inputs)
         moving = moving_nodes(order)
         require(all(node == x for node in moving if node.op == "input"), "the box has another number of sides")
@@ -113,10 +116,6 @@ class Layers:
             for place, arg in enumerate(node.args):
                 if arg not in constants:
                     factor = constants[node.args[1 - place]] if node.op in _PRODUCTS else None
-                    _add(pending, arg, transpose(self.arrays, node, place, adjoint, factor))
+                    accumulate(pending, arg, transpose(self.arrays, node, place, adjoint, factor))
         for unit, part in pending.items():
-            _add(totals, self._layer_of[unit], part)
-
-
-def _add(totals: dict[Any, Array], key: object, part: Array) -> None:
-    totals[key] = totals[key] + part if key in totals else part
+            accumulate(totals, self._layer_of[unit], part)
